@@ -1,0 +1,175 @@
+use super::{MAX_CELLS, Size};
+use crate::error::{Result, ensure, invalid};
+use std::{
+    fmt,
+    hash::{Hash, Hasher},
+};
+
+/// The exponent of 131072, the greatest tile of 4x4.
+pub const MAX_EXPONENT: u8 = 17;
+
+/// Stands for a large tile. It is the digit `x` in base 36, which is how boards are written.
+pub const LARGE: u8 = 33;
+
+/// A set of cells: cell (row, column) is bit row × columns + column.
+pub type Mask = u16;
+
+pub fn cells_of(mut mask: Mask) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let cell = (mask != 0).then(|| mask.trailing_zeros() as usize)?;
+        mask &= mask - 1;
+        Some(cell)
+    })
+}
+
+/// What a cell adds to the tile sum.
+pub fn tile_of(exponent: u8) -> u32 {
+    (1u64 << exponent) as u32 & !1
+}
+
+pub fn exponent_of(tile: u64) -> Result<u8> {
+    ensure!(tile >= 2 && tile.is_power_of_two(), "{tile} is no tile; tiles are the powers of two from 2 to 131072");
+    ensure!(tile <= 1 << MAX_EXPONENT, "{tile} is above the greatest tile, 131072");
+    Ok(tile.ilog2() as u8)
+}
+
+/// A rectangle of tiles up to 131072.
+///
+/// It prints as its exponents in reading order, and parses from any notation that shows its size.
+///
+/// ```
+/// let board: tb2048::Board = "8 4 . / . . 2".parse()?;
+/// assert_eq!(board.exponents(), [3, 2, 0, 0, 0, 1]);
+/// assert_eq!(board.to_string(), "320001");
+/// # Ok::<(), tb2048::Error>(())
+/// ```
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Board {
+    /// Cells past the board's size are zero.
+    pub(crate) cells: [u8; MAX_CELLS],
+    size: Size,
+}
+
+impl Board {
+    pub(crate) fn empty(size: Size) -> Self {
+        Self { cells: [0; MAX_CELLS], size }
+    }
+
+    /// A board from one exponent a cell in reading order: 0 is empty, 1 is a 2, and 17 is 131072.
+    pub fn new(size: Size, exponents: &[u8]) -> Result<Self> {
+        let (wanted, found) = (size.cells(), exponents.len());
+        ensure!(wanted == found, "a {size} board has {wanted} cells, but this one has {found}");
+        if let Some(cell) = exponents.iter().position(|&exponent| exponent > MAX_EXPONENT) {
+            return Err(invalid!("{}: exponent {} is above 17 (131072)", size.place(cell), exponents[cell]));
+        }
+        let mut board = Self::empty(size);
+        board.cells[..wanted].copy_from_slice(exponents);
+        Ok(board)
+    }
+
+    /// The inverse of `Display`, large tiles included.
+    pub(crate) fn from_digits(size: Size, digits: &str) -> Result<Self> {
+        let (wanted, found) = (size.cells(), digits.chars().count());
+        ensure!(wanted == found, "a {size} board has {wanted} cells, but this one has {found}");
+        let mut board = Self::empty(size);
+        for (cell, digit) in digits.chars().enumerate() {
+            let exponent = digit.to_digit(36).map(|e| e as u8).filter(|&e| e <= MAX_EXPONENT || e == LARGE);
+            board.cells[cell] =
+                exponent.ok_or_else(|| invalid!("{}: `{digit}` is no exponent; use 0-9 and a-h", size.place(cell)))?;
+        }
+        Ok(board)
+    }
+
+    /// The board's rows and columns.
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    /// One exponent a cell, in reading order.
+    pub fn exponents(&self) -> &[u8] {
+        &self.cells[..self.size.cells()]
+    }
+
+    /// The sum of the tiles.
+    pub fn tile_sum(&self) -> u32 {
+        self.cells.iter().map(|&exponent| tile_of(exponent)).sum()
+    }
+
+    /// The greatest tile, or 0 on an empty board.
+    pub fn top_tile(&self) -> u32 {
+        tile_of(self.top_exponent())
+    }
+
+    pub(crate) fn top_exponent(&self) -> u8 {
+        self.cells.iter().map(|&exponent| if exponent == LARGE { 0 } else { exponent }).max().unwrap_or(0)
+    }
+
+    /// The score of building every tile from 2s. A move scores exactly its change in this.
+    pub(crate) fn potential(&self) -> u64 {
+        self.cells.iter().map(|&exponent| u64::from(exponent.saturating_sub(1)) * u64::from(tile_of(exponent))).sum()
+    }
+
+    pub(crate) fn cells_where(&self, test: impl Fn(u8) -> bool) -> Mask {
+        let mask = self.cells.iter().enumerate().fold(0, |mask, (cell, &e)| mask | Mask::from(test(e)) << cell);
+        mask & self.size.all_cells()
+    }
+
+    /// The protoboard.
+    pub(crate) fn occupied(&self) -> Mask {
+        self.cells_where(|exponent| exponent != 0)
+    }
+
+    pub(crate) fn large_cells(&self) -> Mask {
+        self.cells_where(|exponent| exponent == LARGE)
+    }
+
+    pub(crate) fn tile_count(&self) -> usize {
+        self.cells.iter().filter(|&&exponent| exponent != 0).count()
+    }
+
+    pub(crate) fn with(mut self, cell: usize, exponent: u8) -> Self {
+        self.cells[cell] = exponent;
+        self
+    }
+
+    /// The cells as one number, in the same order as boards.
+    pub(crate) fn key(&self) -> u128 {
+        u128::from_be_bytes(self.cells)
+    }
+
+    /// Every way to read the `count` largest tiles as large: more than one where tiles tie for the last place.
+    pub(crate) fn large_readings(&self, count: usize) -> Vec<Board> {
+        if count == 0 {
+            return vec![*self];
+        }
+        let mut descending = self.cells;
+        descending.sort_unstable_by(|a, b| b.cmp(a));
+        let Some(&least) = descending.get(count - 1).filter(|&&exponent| exponent != 0) else { return Vec::new() };
+        let (certain, tied) = (self.cells_where(|e| e > least), self.cells_where(|e| e == least));
+        let subsets = std::iter::successors(Some(tied), |&subset| subset.checked_sub(1).map(|less| less & tied));
+        subsets
+            .map(|subset| subset | certain)
+            .filter(|large| large.count_ones() as usize == count)
+            .map(|large| cells_of(large).fold(*self, |board, cell| board.with(cell, LARGE)))
+            .collect()
+    }
+}
+
+impl Hash for Board {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write(&self.cells);
+    }
+}
+
+impl fmt::Display for Board {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let digits = self.exponents().iter().map(|&exponent| char::from_digit(exponent.into(), 36).unwrap_or('?'));
+        f.pad(&digits.collect::<String>())
+    }
+}
+
+impl fmt::Debug for Board {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {self}", self.size)
+    }
+}

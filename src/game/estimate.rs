@@ -1,0 +1,38 @@
+//! A guess at a game's size, before it is solved.
+
+use super::{Game, LARGE};
+
+/// In solved games from 2x4 to 3x4, about this share of the boards that fit are reachable.
+const REACHABLE_SHARE: f64 = 0.1;
+
+fn choose(n: usize, k: usize) -> f64 {
+    (0..k).map(|i| n.saturating_sub(i) as f64 / (i + 1) as f64).product()
+}
+
+impl Game {
+    /// The number of positions, to within an order of magnitude or two.
+    pub(crate) fn estimated_positions(&self) -> f64 {
+        let options = self.options();
+        let cells = options.open_cells().count_ones() as usize;
+        let room = options.budget.map_or(cells, |budget| budget.min(cells));
+        let large = options.large_count();
+        let frozen =
+            options.given_starts().map(|start| frozen_tiles(start.exponents(), room - large)).min().unwrap_or(0);
+        let free = room - large - frozen;
+
+        let pinned = options.keep.iter().map(|mask| mask.count_ones() as usize).min().unwrap_or(0);
+        let large_placings = options.keep.len().max(1) as f64 * choose(cells - pinned, large - pinned);
+        let frozen_placings: f64 = (0..frozen).map(|placed| (cells - large - placed) as f64).product();
+        let kinds = options.goal.map_or(free + 1, |goal| (goal.ilog2() as usize - 1).min(free + 1)) as f64;
+        let small: f64 = (0..=free).map(|tiles| choose(cells - large - frozen, tiles) * kinds.powi(tiles as i32)).sum();
+        REACHABLE_SHARE * large_placings * frozen_placings * small / self.symmetries().len() as f64
+    }
+}
+
+/// How many of a start's top tiles are too large to be matched in the room that they leave.
+fn frozen_tiles(exponents: &[u8], room: usize) -> usize {
+    let mut tiles: Vec<u8> = exponents.iter().copied().filter(|&exponent| exponent != 0 && exponent != LARGE).collect();
+    tiles.sort_unstable_by(|a, b| b.cmp(a));
+    let out_of_reach = |&count: &usize| usize::from(tiles[count - 1]) > room - count + 1;
+    (1..=tiles.len()).rev().find(out_of_reach).unwrap_or(0)
+}

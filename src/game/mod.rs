@@ -1,0 +1,20 @@
+//! Boards, rules and symmetry, in plain scalar code. No I/O.
+
+mod board;
+mod direction;
+mod estimate;
+pub mod formation;
+mod naming;
+mod options;
+mod rules;
+mod size;
+mod starts;
+mod symmetry;
+
+pub use board::{Board, LARGE, MAX_EXPONENT, Mask, cells_of, exponent_of, tile_of};
+pub use direction::{Move, Moves};
+pub use naming::{mask_text, parse_mask};
+pub use options::GameOptions;
+pub use rules::{ALMOST_ONE, ALMOST_ZERO, Game, Reachability, Slide};
+pub use size::{MAX_CELLS, Size};
+pub use symmetry::Symmetry;

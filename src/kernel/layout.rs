@@ -1,0 +1,133 @@
+//! How a board is packed into 64 bits: one nibble, or slot, a cell.
+
+use crate::error::{Result, ensure};
+use crate::game::{Board, Game, LARGE, MAX_CELLS, Size, cells_of, tile_of};
+
+pub const SLOTS: usize = MAX_CELLS;
+
+/// The lowest slots, whose boards share a word of a layer's bitmap.
+pub const SUFFIX_CELLS: usize = 5;
+
+/// The nibble that never merges. It is a large tile in a game that has them, and else 32768.
+pub const TOP_NIBBLE: u8 = 15;
+
+#[derive(Clone, Debug)]
+pub struct Layout {
+    size: Size,
+    cell_of_slot: [u8; SLOTS],
+    slot_of_cell: [u8; SLOTS],
+    /// The exponent that each nibble stands for.
+    exponents: [u8; 16],
+    /// The nibbles that can occur, as a bit set.
+    alphabet: u16,
+    /// For each symmetry, how far each cell's nibble is shifted in the packed image.
+    shifts: Vec<[u8; SLOTS]>,
+}
+
+impl Layout {
+    /// Gives the lowest slots to the cells that vary most: those farthest from the large tiles, and then the last.
+    pub fn for_game(game: &Game) -> Self {
+        let (options, size) = (game.options(), game.size());
+        let kept = options.keep.iter().fold(0, |cells, mask| cells | mask);
+        let distance = |a: usize, b: usize| {
+            (a / size.columns()).abs_diff(b / size.columns()) + (a % size.columns()).abs_diff(b % size.columns())
+        };
+        let freedom = |cell: usize| {
+            let remoteness: usize = cells_of(kept).map(|large| distance(cell, large)).sum();
+            (options.walls >> cell & 1 == 0, kept >> cell & 1 == 0, remoteness, cell)
+        };
+        let mut cells: Vec<u8> = (0..size.cells() as u8).collect();
+        cells.sort_by_key(|&cell| std::cmp::Reverse(freedom(cell.into())));
+
+        let large = options.large_count() > 0;
+        let room = options.budget.unwrap_or(SLOTS).min(options.open_cells().count_ones() as usize);
+        let greatest_start = options.given_starts().map(Board::top_exponent).max().unwrap_or(0);
+        let by_room = if greatest_start > 2 { usize::from(greatest_start) + room } else { room + 1 };
+        let by_goal = options.goal.filter(|_| options.goal_cells.is_none()).map_or(u32::MAX, u32::ilog2);
+        let by_sum = game.last_playable_sum().max(tile_of(greatest_start)).ilog2();
+        let greatest = (by_room as u32).min(by_goal).min(by_sum).min(15);
+        Self::new(game, &cells, u16::MAX >> (15 - greatest) | u16::from(large) << TOP_NIBBLE)
+            .expect("the cells are a permutation")
+    }
+
+    /// `None` unless `cells`, which gives the cell of each slot, names every cell once.
+    pub fn new(game: &Game, cells: &[u8], alphabet: u16) -> Option<Self> {
+        let size = game.size();
+        if cells.len() != size.cells() || (0..size.cells() as u8).any(|cell| !cells.contains(&cell)) {
+            return None;
+        }
+        let cell_of_slot: [u8; SLOTS] = std::array::from_fn(|slot| cells.get(slot).copied().unwrap_or(slot as u8));
+        let mut slot_of_cell = [0; SLOTS];
+        let mut shifts = vec![[0; SLOTS]; game.symmetries().len()];
+        for (slot, &cell) in cell_of_slot.iter().enumerate() {
+            slot_of_cell[usize::from(cell)] = slot as u8;
+            for (shifts, symmetry) in shifts.iter_mut().zip(game.symmetries()) {
+                shifts[symmetry.source(cell.into())] = 4 * slot as u8;
+            }
+        }
+        let mut exponents = std::array::from_fn(|nibble| nibble as u8);
+        if game.options().large_count() > 0 {
+            exponents[usize::from(TOP_NIBBLE)] = LARGE;
+        }
+        Some(Self { size, cell_of_slot, slot_of_cell, exponents, alphabet, shifts })
+    }
+
+    pub fn cells(&self) -> &[u8] {
+        &self.cell_of_slot[..self.size.cells()]
+    }
+
+    pub fn alphabet(&self) -> u16 {
+        self.alphabet
+    }
+
+    pub fn cell(&self, slot: usize) -> usize {
+        self.cell_of_slot[slot].into()
+    }
+
+    pub fn slot(&self, cell: usize) -> u8 {
+        self.slot_of_cell[cell]
+    }
+
+    pub fn has_large_tiles(&self) -> bool {
+        self.exponents[usize::from(TOP_NIBBLE)] == LARGE
+    }
+
+    /// What a nibble adds to the tile sum.
+    pub fn tile(&self, nibble: usize) -> u32 {
+        tile_of(self.exponents[nibble])
+    }
+
+    /// Fails if a board of this tile sum could hold a tile that has no nibble.
+    pub fn check_sum(&self, game: &Game, sum: u32) -> Result<()> {
+        let limit = if self.has_large_tiles() { 1 << 15 } else { 1 << 16 };
+        let options = game.options();
+        let goal_comes_first = options.goal_cells.is_none() && options.goal.is_some_and(|goal| goal < limit);
+        ensure!(
+            sum < limit || goal_comes_first,
+            "from: tiles that sum to {sum} are too large for the solver, whose limit is a sum below {limit}; read the top tiles as large with --large"
+        );
+        Ok(())
+    }
+
+    /// The least packed image of a board, or `None` if it has a tile that this game cannot.
+    pub fn pack_canonical(&self, board: &Board) -> Option<u64> {
+        let nibbles = board.cells.map(|exponent| exponent.min(TOP_NIBBLE));
+        let fits = |(&nibble, exponent): (&u8, u8)| {
+            (self.exponents[usize::from(nibble)] == exponent) & (self.alphabet >> nibble & 1 == 1)
+        };
+        if !nibbles.iter().zip(board.cells).fold(true, |all, pair| all & fits(pair)) {
+            return None;
+        }
+        let nibbles = &nibbles[..self.size.cells()];
+        let image = |shifts: &[u8; SLOTS]| {
+            nibbles.iter().zip(shifts).fold(0, |packed, (&nibble, shift)| packed | u64::from(nibble) << shift)
+        };
+        self.shifts.iter().map(image).min()
+    }
+
+    pub fn unpack(&self, packed: u64) -> Board {
+        let mut board = Board::empty(self.size);
+        board.cells = self.slot_of_cell.map(|slot| self.exponents[(packed >> (4 * slot) & 15) as usize]);
+        board
+    }
+}

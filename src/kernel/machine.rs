@@ -1,0 +1,73 @@
+//! What depends on the processor and the operating system: the instruction set, prefetching and huge pages.
+
+use bytemuck::Zeroable;
+use fearless_simd::Level;
+use std::sync::atomic::AtomicU64;
+
+/// The instruction set of the vector code.
+#[derive(Clone, Copy)]
+pub struct Isa(pub Level);
+
+impl Isa {
+    /// AVX2 where the processor has it, unless `TB2048_PORTABLE` is set. Both write the same bytes.
+    pub fn detect() -> Self {
+        let portable = std::env::var_os("TB2048_PORTABLE").is_some_and(|value| !value.is_empty() && value != "0");
+        Self(if portable { Level::baseline() } else { Self::best() })
+    }
+
+    fn best() -> Level {
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        return Level::new().as_avx2().map_or(Level::baseline(), Level::Avx2);
+        #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+        Level::new()
+    }
+
+    /// Runs scalar code with the instruction set's population count and shifts. Mark the closure `#[inline(always)]`.
+    #[inline(always)]
+    pub fn run<R>(self, work: impl FnOnce() -> R) -> R {
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        if let Some(avx2) = self.0.as_avx2() {
+            return fearless_simd::Simd::vectorize(avx2, work);
+        }
+        work()
+    }
+}
+
+/// Starts loading `items[index]` into the cache.
+#[inline(always)]
+#[allow(unsafe_code, unused_variables)]
+pub fn prefetch<T>(items: &[T], index: usize) {
+    // SAFETY: every x86-64 processor has the instruction, and it neither faults nor changes memory at any address.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(items.as_ptr().wrapping_add(index).cast());
+    }
+}
+
+/// Zeroed memory for random access. Large blocks ask for huge pages, which spare most TLB misses and page faults.
+#[allow(unsafe_code)]
+pub fn zeroed<T: Zeroable>(length: usize) -> Vec<T> {
+    let items: Vec<T> = bytemuck::zeroed_vec(length);
+    #[cfg(target_os = "linux")]
+    {
+        const HUGE_PAGE: usize = 2 << 20;
+        let start = items.as_ptr().cast::<u8>();
+        let skipped = start.align_offset(HUGE_PAGE);
+        let whole_pages = size_of_val(items.as_slice()).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
+        if whole_pages > 0 {
+            // SAFETY: the range lies inside the allocation, and this advice leaves its contents as they are.
+            unsafe { libc::madvise(start.wrapping_add(skipped).cast_mut().cast(), whole_pages, libc::MADV_HUGEPAGE) };
+        }
+    }
+    items
+}
+
+/// Lets many threads fill memory that one owner will later read as plain numbers.
+#[allow(unsafe_code)]
+pub fn as_atomics(numbers: &mut [u64]) -> &[AtomicU64] {
+    assert!(numbers.as_ptr().cast::<AtomicU64>().is_aligned());
+    // SAFETY: the two types have the same size and bit patterns, the alignment was just checked, and the exclusive
+    // borrow keeps every other access away for as long as the atomics live.
+    unsafe { std::slice::from_raw_parts(numbers.as_mut_ptr().cast(), numbers.len()) }
+}

@@ -1,0 +1,105 @@
+use super::Word;
+use crate::kernel::{Layout, SUFFIX_CELLS};
+use std::sync::OnceLock;
+
+const SUFFIX_BITS: usize = 4 * SUFFIX_CELLS;
+const SUFFIXES: usize = 1 << SUFFIX_BITS;
+
+/// Numbers start in the second word, so that no key is zero.
+const FIRST_NUMBER: u16 = 64;
+
+/// Gives a packed board its word and bit within a layer.
+///
+/// In one layer a board's prefix fixes the tile sum of its suffix, so the suffix is numbered among those with that sum.
+pub struct Numbering {
+    numbers: Box<[u16; SUFFIXES]>,
+    /// The nibbles that can occur, each with its tile.
+    alphabet: Vec<(u32, u32)>,
+    byte_sums: [u32; 256],
+    /// Where the suffixes of each half sum start in `suffixes`, and then their end.
+    starts: Vec<u32>,
+    /// The inverse of `numbers`. A query does without it.
+    suffixes: OnceLock<Vec<u32>>,
+}
+
+fn for_each_suffix(alphabet: &[(u32, u32)], mut visit: impl FnMut(u32, usize)) {
+    let longer = |highs: Vec<(u32, u32)>, _| -> Vec<(u32, u32)> {
+        highs
+            .iter()
+            .flat_map(|&(high, sum)| alphabet.iter().map(move |&(nibble, tile)| (high << 4 | nibble, sum + tile)))
+            .collect()
+    };
+    for (high, sum) in (1..SUFFIX_CELLS).fold(vec![(0, 0)], longer) {
+        for &(nibble, tile) in alphabet {
+            visit(high << 4 | nibble, (sum + tile) as usize / 2);
+        }
+    }
+}
+
+impl Numbering {
+    pub fn new(layout: &Layout) -> Self {
+        let nibbles = (0..16).filter(|nibble| layout.alphabet() >> nibble & 1 == 1);
+        let alphabet: Vec<(u32, u32)> = nibbles.map(|nibble| (nibble, layout.tile(nibble as usize))).collect();
+        let greatest = alphabet.iter().map(|&(_, tile)| tile as usize).max().unwrap_or(0);
+        let mut counts = vec![0; SUFFIX_CELLS * greatest / 2 + 2];
+        let mut numbers: Box<[u16; SUFFIXES]> = bytemuck::zeroed_box();
+        for_each_suffix(&alphabet, |suffix, half_sum| {
+            numbers[suffix as usize] = FIRST_NUMBER + counts[half_sum] as u16;
+            counts[half_sum] += 1;
+        });
+        let starts = counts.iter().scan(0, |next, count| Some(std::mem::replace(next, *next + count))).collect();
+        let byte_sums = std::array::from_fn(|byte| layout.tile(byte >> 4) + layout.tile(byte & 15));
+        Self { numbers, alphabet, byte_sums, starts, suffixes: OnceLock::new() }
+    }
+
+    /// The key of a board's word, and the place of its bit there.
+    #[inline(always)]
+    pub fn locate(&self, board: u64) -> (u64, u32) {
+        let number = self.numbers[board as usize % SUFFIXES];
+        (board >> SUFFIX_BITS << 8 | u64::from(number / 64), u32::from(number) % 64)
+    }
+
+    #[inline(always)]
+    pub fn tile_sum(&self, board: u64) -> u32 {
+        board.to_le_bytes().iter().map(|&byte| self.byte_sums[usize::from(byte)]).sum()
+    }
+
+    /// Whether every bit of a word read from a file stands for a board of this layer.
+    pub fn is_valid(&self, word: Word, sum: u32) -> bool {
+        let Some(half_sum) = sum.checked_sub(self.tile_sum(word.key >> 8)).map(|rest| rest as usize / 2) else {
+            return false;
+        };
+        let Some(&[start, end]) = self.starts.get(half_sum..half_sum + 2) else { return false };
+        let numbers = u32::from(FIRST_NUMBER)..u32::from(FIRST_NUMBER) + end - start;
+        word.key >> (72 - SUFFIX_BITS) == 0
+            && word.bits != 0
+            && numbers.contains(&(word.key as u8 as u32 * 64 + word.bits.ilog2()))
+    }
+
+    /// Replaces `boards` by those of some words of one layer, in order.
+    #[inline(always)]
+    pub fn decode(&self, words: &[Word], sum: u32, boards: &mut Vec<u64>) {
+        let suffixes = self.suffixes.get_or_init(|| self.invert());
+        boards.clear();
+        for word in words {
+            let prefix = word.key >> 8;
+            let start = self.starts[(sum - self.tile_sum(prefix)) as usize / 2] as usize;
+            let suffixes = &suffixes[start + usize::from(word.key as u8 - 1) * 64..][..64];
+            let mut bits = word.bits;
+            boards.extend((0..bits.count_ones()).map(|_| {
+                let suffix = suffixes[bits.trailing_zeros() as usize % 64];
+                bits &= bits.wrapping_sub(1);
+                prefix << SUFFIX_BITS | u64::from(suffix)
+            }));
+        }
+    }
+
+    fn invert(&self) -> Vec<u32> {
+        let mut suffixes = vec![0; self.alphabet.len().pow(SUFFIX_CELLS as u32) + 64];
+        for_each_suffix(&self.alphabet, |suffix, half_sum| {
+            suffixes[self.starts[half_sum] as usize + usize::from(self.numbers[suffix as usize] - FIRST_NUMBER)] =
+                suffix;
+        });
+        suffixes
+    }
+}

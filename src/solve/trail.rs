@@ -1,0 +1,151 @@
+//! What the forward pass leaves for the backward pass: every layer's boards, in scratch files.
+//!
+//! Each file is a checkpoint. It says where the next one starts, so a resumed solve follows the chain.
+
+use super::scratch_path;
+use crate::error::Result;
+use crate::layer::Layer;
+use crate::store::{Block, Folder, Table, TableKind, TableWriter, word_block};
+use serde::{Deserialize, Serialize};
+
+/// Scratch is not part of the format, so another release starts afresh.
+pub const RELEASE: &str = env!("CARGO_PKG_VERSION");
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Side {
+    Positions,
+    Afterstates,
+}
+
+/// Tile sums are even, which leaves a bit for the side.
+fn group(sum: u32, side: Side) -> u32 {
+    sum + side as u32
+}
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct SetSize {
+    pub boards: u64,
+    pub words: u64,
+}
+
+impl From<&Layer> for SetSize {
+    fn from(layer: &Layer) -> Self {
+        Self { boards: layer.len() as u64, words: layer.words.len() as u64 }
+    }
+}
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct LayerSurvey {
+    pub sum: u32,
+    /// Won positions included.
+    pub positions: SetSize,
+    pub afterstates: SetSize,
+    pub won: u64,
+    pub lost: u64,
+}
+
+impl LayerSurvey {
+    pub fn boards(&self) -> u64 {
+        self.positions.boards + self.afterstates.boards
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stretch {
+    release: String,
+    layers: Vec<LayerSurvey>,
+    top_exponent: u8,
+    /// None once the pass is over.
+    next_sum: Option<u32>,
+}
+
+pub struct Trail<'a> {
+    folder: &'a Folder,
+    /// Each file, by the sum that it starts from.
+    files: Vec<(u32, Table)>,
+    pub layers: Vec<LayerSurvey>,
+    pub top_exponent: u8,
+    /// The sum from which nothing is saved yet, or `None` once the pass is over.
+    pub unsaved_from: Option<u32>,
+    writer: Option<TableWriter>,
+}
+
+fn file_name(first_sum: u32) -> String {
+    format!("forward-{first_sum:06}.tbl")
+}
+
+impl<'a> Trail<'a> {
+    /// Takes up the files that can be read, from the first on.
+    pub fn resume(folder: &'a Folder) -> Self {
+        let mut trail = Self {
+            folder,
+            files: Vec::new(),
+            layers: Vec::new(),
+            top_exponent: 0,
+            unsaved_from: Some(0),
+            writer: None,
+        };
+        while let Some(first_sum) = trail.unsaved_from {
+            let Ok((stretch, table)) = trail.open(first_sum) else { break };
+            if stretch.release != RELEASE || stretch.next_sum.is_some_and(|next| next <= first_sum) {
+                break;
+            }
+            trail.files.push((first_sum, table));
+            trail.layers.extend(stretch.layers);
+            (trail.top_exponent, trail.unsaved_from) = (stretch.top_exponent, stretch.next_sum);
+        }
+        trail
+    }
+
+    fn open(&self, first_sum: u32) -> Result<(Stretch, Table)> {
+        let table = Table::open(
+            &scratch_path(self.folder).join(file_name(first_sum)),
+            TableKind::Scratch,
+            self.folder.fingerprint,
+        )?;
+        Ok((table.description()?, table))
+    }
+
+    pub fn encode(layer: &Layer, side: Side) -> Vec<Block> {
+        word_block::encode(TableKind::Scratch, group(layer.sum, side), &layer.words, None)
+    }
+
+    pub fn append(&mut self, blocks: &[Block]) -> Result<()> {
+        let mut writer = self.take_writer()?;
+        writer.append(blocks)?;
+        self.writer = Some(writer);
+        Ok(())
+    }
+
+    fn take_writer(&mut self) -> Result<TableWriter> {
+        self.writer.take().map_or_else(
+            || TableWriter::create_in(&scratch_path(self.folder), TableKind::Scratch, self.folder.fingerprint),
+            Ok,
+        )
+    }
+
+    /// Makes the layers appended so far durable.
+    pub fn save(&mut self, next_sum: Option<u32>) -> Result<()> {
+        let Some(first_sum) = self.unsaved_from.filter(|&first_sum| Some(first_sum) != next_sum) else { return Ok(()) };
+        let layers = self.layers[self.layers.partition_point(|layer| layer.sum < first_sum)..].to_vec();
+        let stretch = Stretch { release: RELEASE.into(), layers, top_exponent: self.top_exponent, next_sum };
+        self.take_writer()?.commit(&file_name(first_sum), &stretch)?;
+        self.files.push((first_sum, self.open(first_sum)?.1));
+        self.unsaved_from = next_sum;
+        Ok(())
+    }
+
+    /// A saved layer. It is empty where play never has this sum.
+    pub fn read(&self, sum: u32, side: Side) -> Result<Layer> {
+        match self.files.iter().rfind(|(first_sum, _)| *first_sum <= sum) {
+            Some((_, table)) => Ok(word_block::read_layer(table, group(sum, side), sum, 0)?.0),
+            None => Ok(Layer::new(sum, Vec::new())),
+        }
+    }
+
+    pub fn survey(&self, sum: u32) -> LayerSurvey {
+        self.layers
+            .binary_search_by_key(&sum, |layer| layer.sum)
+            .map_or(LayerSurvey { sum, ..Default::default() }, |index| self.layers[index])
+    }
+}

@@ -1,0 +1,39 @@
+//! The only memory maps.
+
+use crate::error::{AtPath, Result};
+use memmap2::{Mmap, MmapMut};
+use std::{fs::File, path::Path};
+
+/// Maps a database file. The map holds no file descriptor.
+#[allow(unsafe_code)]
+pub fn map(file: &File) -> std::io::Result<Mmap> {
+    // SAFETY: a map is sound while nobody changes the file in place. We only ever replace a file by a rename, which
+    // leaves mapped pages as they are, and the docs ask the same of other programs.
+    unsafe { Mmap::map(file) }
+}
+
+/// Takes a map's pages out of this process's resident memory. They come back when read.
+#[allow(unsafe_code, unused_variables)]
+pub fn release(map: &Mmap) {
+    // SAFETY: the map is read-only and shared with a file that does not change, so its pages come back the same.
+    #[cfg(unix)]
+    let _ = unsafe { map.unchecked_advise(memmap2::UncheckedAdvice::DontNeed) };
+}
+
+/// Zeroed memory that counts against the heap bound.
+pub fn anonymous(bytes: usize) -> std::io::Result<MmapMut> {
+    let map = MmapMut::map_anon(bytes)?;
+    #[cfg(target_os = "linux")]
+    let _ = map.advise(memmap2::Advice::HugePage);
+    Ok(map)
+}
+
+/// Zeroed memory that the system can page out to a nameless file in `folder`.
+#[allow(unsafe_code)]
+pub fn spilled(folder: &Path, bytes: usize) -> Result<MmapMut> {
+    let file = tempfile::tempfile_in(folder).at(folder)?;
+    // With the space reserved, a full disk is an error here and not a signal later.
+    fs4::FileExt::allocate(&file, bytes as u64).at(folder)?;
+    // SAFETY: the file has no name, so nobody else can change it.
+    unsafe { MmapMut::map_mut(&file) }.at(folder)
+}

@@ -1,0 +1,21 @@
+//! Files: the container, its blocks and checksums, the manifest, and atomic writes.
+
+pub mod atomic;
+mod bytes;
+mod container;
+#[cfg(test)]
+pub mod faults;
+mod manifest;
+pub mod mapping;
+mod scale;
+pub mod solution;
+pub mod word_block;
+mod writer;
+
+pub use container::{Table, TableKind, foreign};
+pub use manifest::{Folder, Manifest, read_json};
+pub use scale::{Precision, Scale};
+pub use writer::{Block, TableWriter};
+
+/// The version of the byte layout in schema/format.md.
+pub const FORMAT_VERSION: u32 = 1;

@@ -1,0 +1,170 @@
+//! How a value becomes bytes.
+
+use crate::error::{Error, Result, invalid};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use std::{fmt, str::FromStr};
+
+/// The bits of a stored value.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "u32", into = "u32")]
+#[non_exhaustive]
+pub enum Precision {
+    /// Fixed point.
+    Bits16 = 16,
+    /// Fixed point.
+    #[default]
+    Bits32 = 32,
+    /// Floating point, as computed.
+    Bits64 = 64,
+}
+
+impl JsonSchema for Precision {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "Precision".into()
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({ "description": "The bits of a stored value.", "type": "integer", "enum": [16, 32, 64] })
+    }
+}
+
+impl Precision {
+    pub(crate) fn bytes(self) -> usize {
+        self as usize / 8
+    }
+}
+
+impl From<Precision> for u32 {
+    fn from(precision: Precision) -> u32 {
+        precision as u32
+    }
+}
+
+impl TryFrom<u32> for Precision {
+    type Error = Error;
+
+    fn try_from(bits: u32) -> Result<Self> {
+        bits.to_string().parse()
+    }
+}
+
+impl FromStr for Precision {
+    type Err = Error;
+
+    fn from_str(bits: &str) -> Result<Self> {
+        let known =
+            [Self::Bits16, Self::Bits32, Self::Bits64].into_iter().find(|precision| precision.to_string() == bits);
+        known.ok_or_else(|| invalid!("precision is {bits}; it must be 16, 32 or 64"))
+    }
+}
+
+impl fmt::Display for Precision {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (*self as u32).fmt(f)
+    }
+}
+
+/// What the stored numbers of a table mean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Scale {
+    pub precision: Precision,
+    /// A fixed-point value is the stored integer times two to this power. It is 0 at 64 bits.
+    pub step_exponent: i8,
+    /// Whether the values are chances, of which only certainties are stored as 0 or 1.
+    pub chance: bool,
+}
+
+/// The relative rounding that thousands of layers of 64-bit sums stay well within.
+const FLOAT_NOISE: f64 = 1e-12;
+
+impl Scale {
+    pub const UNROUNDED_SCORE: Self = Self { precision: Precision::Bits64, step_exponent: 0, chance: false };
+
+    /// The finest step that holds every value up to `greatest`.
+    pub fn new(precision: Precision, greatest: u64, chance: bool) -> Self {
+        let whole_bits = greatest.max(1).ilog2() as i8 + 1;
+        let step_exponent = if precision == Precision::Bits64 { 0 } else { whole_bits - precision as i8 };
+        Self { precision, step_exponent, chance }
+    }
+
+    #[inline(always)]
+    pub fn step(self) -> f64 {
+        f64::from_bits(((1023 + i64::from(self.step_exponent)) as u64) << 52)
+    }
+
+    /// The most that storing changes a value. A chance kept off 0 or 1 can move a whole step.
+    pub fn error_bound(self) -> f64 {
+        match self.precision {
+            Precision::Bits64 => 0.0,
+            _ if self.chance => self.step(),
+            _ => self.step() / 2.0,
+        }
+    }
+
+    /// Whether this precision cannot tell `value` from `best`, which is at least as great.
+    pub fn ties(self, value: f64, best: f64) -> bool {
+        match self.precision {
+            _ if self.chance && (best == 1.0 || value == 0.0) => value == best,
+            Precision::Bits64 => best - value <= best * FLOAT_NOISE,
+            _ => best - value < self.step(),
+        }
+    }
+
+    /// Whether a stored value can follow from stored successors that give `derived`.
+    pub fn agrees(self, stored: f64, derived: f64) -> bool {
+        let certainty = |value: f64| (self.chance && value == 0.0, self.chance && value == 1.0);
+        (stored - derived).abs() <= 2.0 * self.error_bound() + derived * FLOAT_NOISE
+            && certainty(stored) == certainty(derived)
+    }
+
+    /// The nearest whole number of steps, with halves going up.
+    #[inline(always)]
+    fn steps(self, value: f64, per_unit: f64) -> u32 {
+        let mut steps = value * per_unit + 0.5;
+        if self.chance {
+            let (least, most) = (f64::from(value > 0.0), per_unit - f64::from(value < 1.0));
+            steps = if steps > least { steps } else { least };
+            steps = if steps < most { steps } else { most };
+        }
+        steps as u32
+    }
+
+    /// A value as it would read back.
+    pub fn round(self, value: f64) -> f64 {
+        if self.precision == Precision::Bits64 {
+            value
+        } else {
+            f64::from(self.steps(value, 1.0 / self.step())) * self.step()
+        }
+    }
+
+    #[inline(always)]
+    pub fn encode(self, values: &[f64], bytes: &mut Vec<u8>) {
+        let (start, per_unit) = (bytes.len(), 1.0 / self.step());
+        bytes.resize(start + values.len() * self.precision.bytes(), 0);
+        match self.precision {
+            Precision::Bits16 => {
+                put(values, &mut bytes[start..], |value| (self.steps(value, per_unit) as u16).to_le_bytes())
+            }
+            Precision::Bits32 => put(values, &mut bytes[start..], |value| self.steps(value, per_unit).to_le_bytes()),
+            Precision::Bits64 => put(values, &mut bytes[start..], f64::to_le_bytes),
+        }
+    }
+
+    #[inline(always)]
+    pub fn decode(self, bytes: &[u8], index: usize) -> f64 {
+        match self.precision {
+            Precision::Bits16 => f64::from(u16::from_le_bytes(bytes.as_chunks().0[index])) * self.step(),
+            Precision::Bits32 => f64::from(u32::from_le_bytes(bytes.as_chunks().0[index])) * self.step(),
+            Precision::Bits64 => f64::from_le_bytes(bytes.as_chunks().0[index]),
+        }
+    }
+}
+
+#[inline(always)]
+fn put<const WIDTH: usize>(values: &[f64], bytes: &mut [u8], encode: impl Fn(f64) -> [u8; WIDTH]) {
+    for (stored, &value) in bytes.as_chunks_mut().0.iter_mut().zip(values) {
+        *stored = encode(value);
+    }
+}

@@ -1,0 +1,42 @@
+//! Figures as people read them.
+
+/// `1234567` as `1,234,567`.
+pub fn grouped(number: impl Into<u128>) -> String {
+    let digits = number.into().to_string();
+    let mut text = String::new();
+    for (place, digit) in digits.chars().enumerate() {
+        if place > 0 && (digits.len() - place).is_multiple_of(3) {
+            text.push(',');
+        }
+        text.push(digit);
+    }
+    text
+}
+
+fn scaled(mut amount: f64, units: &[(&str, f64)], last: &str) -> String {
+    let mut unit = last;
+    for &(name, per_next) in units {
+        if amount < per_next {
+            unit = name;
+            break;
+        }
+        amount /= per_next;
+    }
+    match amount {
+        ..9.95 if amount.fract() != 0.0 => format!("{amount:.1}{unit}"),
+        ..1e6 => format!("{amount:.0}{unit}"),
+        _ => format!("{amount:.1e}{unit}"),
+    }
+}
+
+pub fn bytes(amount: f64) -> String {
+    scaled(amount, &[(" B", 1e3), (" kB", 1e3), (" MB", 1e3), (" GB", 1e3), (" TB", 1e3)], " PB")
+}
+
+pub fn duration(seconds: f64) -> String {
+    scaled(seconds, &[(" s", 60.0), (" min", 60.0), (" h", 24.0), (" days", 365.0)], " years")
+}
+
+pub fn roughly(count: f64) -> String {
+    scaled(count, &[("", 1e3), (" thousand", 1e3), (" million", 1e3), (" billion", 1e3)], " trillion")
+}
