@@ -1,10 +1,14 @@
-use super::{layout::SLOTS, planes::LANES};
+use super::{
+    layout::SLOTS,
+    planes::{LANES, Pairs},
+};
+use fearless_simd::{prelude::*, u16x8};
 
 /// The boards of one call. Their successors stay in the first-level cache.
 pub const BATCH: usize = 256;
 
 pub(super) const GROUPS: usize = BATCH / LANES;
-const MAX_EDGES: usize = SLOTS * BATCH;
+pub const MAX_EDGES: usize = SLOTS * BATCH;
 
 /// For each byte, the places of its set bits.
 static SET_BITS: [[u16; 8]; 256] = {
@@ -28,11 +32,14 @@ pub struct Batch {
     /// An edge's move or slot × BATCH + the lane of the board that it leaves.
     pub(super) tags: [u16; MAX_EDGES + 8],
     pub(super) targets: [u64; MAX_EDGES + LANES],
-    /// Every move's afterstate, legal or not, by tag.
+    /// The boards that the targets are picked from: after `slides`, every move's afterstate, legal or not, by tag.
     pub(super) slid: [u64; 4 * BATCH],
     /// A quarter of the merge score along rows, then along columns, by lane.
     pub(super) quarter_scores: [u16; 2 * BATCH],
     pub(super) empty_cells: [u8; BATCH],
+    /// Where the edges of each move or slot end.
+    pub(super) ends: [usize; SLOTS],
+    pub(super) pairs: Pairs,
     pub(super) won: [u32; GROUPS],
     /// The boards that have a legal move, over every call to `slides`.
     pub movable: u64,
@@ -49,6 +56,8 @@ impl Batch {
             slid: [0; _],
             quarter_scores: [0; _],
             empty_cells: [0; _],
+            ends: [0; _],
+            pairs: Pairs([[0; _]; _]),
             won: [0; _],
             movable: 0,
             top_exponent: 0,
@@ -93,16 +102,19 @@ impl Batch {
 
     /// Lists an edge for each set bit, without a branch that depends on the boards.
     #[inline(always)]
-    pub(super) fn list_edges(&mut self, kinds: &[[u32; GROUPS]], groups: usize) {
+    pub(super) fn list_edges<S: Simd>(&mut self, simd: S, kinds: &[[u32; GROUPS]], groups: usize) {
         let mut len = 0;
-        for (kind, masks) in kinds.iter().enumerate().filter(|(_, masks)| **masks != [0; GROUPS]) {
+        for (kind, masks) in kinds.iter().enumerate() {
+            let groups = if *masks == [0; GROUPS] { 0 } else { groups };
             for (group, mask) in masks[..groups].iter().enumerate() {
                 for (eighth, byte) in mask.to_le_bytes().into_iter().enumerate() {
                     let first = (kind * BATCH + group * LANES + eighth * 8) as u16;
-                    self.tags[len..len + 8].copy_from_slice(&SET_BITS[usize::from(byte)].map(|bit| first + bit));
+                    let tags = u16x8::load_array_ref(simd, &SET_BITS[usize::from(byte)]) + first;
+                    tags.store_slice(&mut self.tags[len % MAX_EDGES..][..8]);
                     len += byte.count_ones() as usize;
                 }
             }
+            self.ends[kind] = len;
         }
         self.len = len;
     }

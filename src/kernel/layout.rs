@@ -1,12 +1,14 @@
 //! How a board is packed into 64 bits: one nibble, or slot, a cell.
 
 use crate::error::{Result, ensure};
-use crate::game::{Board, Game, LARGE, MAX_CELLS, Size, cells_of, tile_of};
+use crate::game::{Board, Game, LARGE, MAX_CELLS, Mask, Size, cells_of, tile_of};
 
 pub const SLOTS: usize = MAX_CELLS;
 
 /// The lowest slots, whose boards share a word of a layer's bitmap.
 pub const SUFFIX_CELLS: usize = 5;
+
+pub const SUFFIX_BITS: usize = 4 * SUFFIX_CELLS;
 
 /// The nibble that never merges. It is a large tile in a game that has them, and else 32768.
 pub const TOP_NIBBLE: u8 = 15;
@@ -18,8 +20,11 @@ pub struct Layout {
     slot_of_cell: [u8; SLOTS],
     /// The exponent that each nibble stands for.
     exponents: [u8; 16],
-    /// The nibbles that can occur, as a bit set.
+    /// The nibbles that can occur in the suffix and in the other cells that vary, as a bit set.
     alphabet: u16,
+    walls: Mask,
+    /// The cells that always hold a large tile.
+    pinned: Mask,
     /// For each symmetry, how far each cell's nibble is shifted in the packed image.
     shifts: Vec<[u8; SLOTS]>,
 }
@@ -29,23 +34,30 @@ impl Layout {
     pub fn for_game(game: &Game) -> Self {
         let (options, size) = (game.options(), game.size());
         let kept = options.keep.iter().fold(0, |cells, mask| cells | mask);
+        let pinned = pinned_cells(game);
         let distance = |a: usize, b: usize| {
             (a / size.columns()).abs_diff(b / size.columns()) + (a % size.columns()).abs_diff(b % size.columns())
         };
         let freedom = |cell: usize| {
             let remoteness: usize = cells_of(kept).map(|large| distance(cell, large)).sum();
-            (options.walls >> cell & 1 == 0, kept >> cell & 1 == 0, remoteness, cell)
+            ((options.walls | pinned) >> cell & 1 == 0, kept >> cell & 1 == 0, remoteness, cell)
         };
         let mut cells: Vec<u8> = (0..size.cells() as u8).collect();
         cells.sort_by_key(|&cell| std::cmp::Reverse(freedom(cell.into())));
 
-        let large = options.large_count() > 0;
+        if size.cells() == 9 && game.symmetries().len() == 8 && options.walls & !(1 << 4) == 0 && kept == 0 {
+            // Round the rim, every byte of every image is a corner and its neighbour, which spares the kernel work.
+            cells = vec![7, 8, 3, 6, 1, 0, 5, 2, 4];
+        }
+
+        let varying = (options.open_cells() & !pinned).count_ones() as usize;
+        let large = options.large_count() > if varying < SUFFIX_CELLS { 0 } else { pinned.count_ones() as usize };
         let room = options.budget.unwrap_or(SLOTS).min(options.open_cells().count_ones() as usize);
         let greatest_start = options.given_starts().map(Board::top_exponent).max().unwrap_or(0);
         let by_room = if greatest_start > 2 { usize::from(greatest_start) + room } else { room + 1 };
         let by_goal = options.goal.filter(|_| options.goal_cells.is_none()).map_or(u32::MAX, u32::ilog2);
         let by_sum = game.last_playable_sum().max(tile_of(greatest_start)).ilog2();
-        let greatest = (by_room as u32).min(by_goal).min(by_sum).min(15);
+        let greatest = (by_room as u32).min(by_goal).min(by_sum).min(if options.large_count() > 0 { 14 } else { 15 });
         Self::new(game, &cells, u16::MAX >> (15 - greatest) | u16::from(large) << TOP_NIBBLE)
             .expect("the cells are a permutation")
     }
@@ -69,7 +81,16 @@ impl Layout {
         if game.options().large_count() > 0 {
             exponents[usize::from(TOP_NIBBLE)] = LARGE;
         }
-        Some(Self { size, cell_of_slot, slot_of_cell, exponents, alphabet, shifts })
+        Some(Self {
+            size,
+            cell_of_slot,
+            slot_of_cell,
+            exponents,
+            alphabet,
+            walls: game.options().walls,
+            pinned: pinned_cells(game),
+            shifts,
+        })
     }
 
     pub fn cells(&self) -> &[u8] {
@@ -78,6 +99,27 @@ impl Layout {
 
     pub fn alphabet(&self) -> u16 {
         self.alphabet
+    }
+
+    /// The cells that are neither walls nor pinned. `for_game` gives them the lowest slots.
+    pub fn varying_cells(&self) -> Mask {
+        self.size.all_cells() & !(self.walls | self.pinned)
+    }
+
+    /// The part of a packed board that every board of the game shares.
+    pub fn fixed_nibbles(&self) -> u64 {
+        cells_of(self.pinned).map(|cell| u64::from(TOP_NIBBLE) << (4 * self.slot(cell))).sum()
+    }
+
+    /// Every run of this many nibbles of the alphabet, in order, each with its tile sum.
+    pub fn runs(&self, length: usize) -> Vec<(u32, u32)> {
+        let longer = |runs: Vec<(u32, u32)>, _| {
+            let extended = |(run, sum): (u32, u32)| {
+                cells_of(self.alphabet).map(move |nibble| (run << 4 | nibble as u32, sum + self.tile(nibble)))
+            };
+            runs.into_iter().flat_map(extended).collect()
+        };
+        (0..length).fold(vec![(0, 0)], longer)
     }
 
     pub fn cell(&self, slot: usize) -> usize {
@@ -113,7 +155,8 @@ impl Layout {
     pub fn pack_canonical(&self, board: &Board) -> Option<u64> {
         let nibbles = board.cells.map(|exponent| exponent.min(TOP_NIBBLE));
         let fits = |(&nibble, exponent): (&u8, u8)| {
-            (self.exponents[usize::from(nibble)] == exponent) & (self.alphabet >> nibble & 1 == 1)
+            (self.exponents[usize::from(nibble)] == exponent)
+                & ((self.alphabet >> nibble & 1 == 1) | (exponent == LARGE))
         };
         if !nibbles.iter().zip(board.cells).fold(true, |all, pair| all & fits(pair)) {
             return None;
@@ -130,4 +173,8 @@ impl Layout {
         board.cells = self.slot_of_cell.map(|slot| self.exponents[(packed >> (4 * slot) & 15) as usize]);
         board
     }
+}
+
+fn pinned_cells(game: &Game) -> Mask {
+    game.options().keep.iter().copied().reduce(|cells, mask| cells & mask).unwrap_or(0)
 }

@@ -82,13 +82,15 @@ impl Kernel {
     #[inline(always)]
     fn slides_with<S: Simd>(&self, simd: S, positions: &[u64], playable: bool, with_scores: bool, batch: &mut Batch) {
         let zero = u8x32::splat(simd, 0);
-        let (mut before, mut after, mut top) = ([zero; SLOTS], [zero; SLOTS], zero);
+        let (mut before, mut after) = ([zero; SLOTS], [zero; SLOTS]);
         let mut legal = [[0; GROUPS]; 4];
         batch.won = [0; GROUPS];
         for (group, boards) in positions.chunks(LANES).enumerate() {
             unpack(simd, boards, &mut before);
-            top = top.max(self.greatest(simd, &before, &self.open_slots));
-            batch.won[group] = self.won(simd, &before).to_bitmask() as u32;
+            // A position differs from its afterstate by a 2 or a 4, and nothing else needs a second look.
+            if batch.top_exponent < 3 || self.game.options().goal == Some(4) || !self.game.options().from.is_empty() {
+                batch.won[group] = self.inspect(simd, &before, &mut batch.top_exponent);
+            }
             let playing = used_lanes(boards) & !batch.won[group];
             let mut movable = 0;
             for (direction, lines) in self.lines.iter().enumerate().filter(|_| playable) {
@@ -115,13 +117,18 @@ impl Kernel {
                 legal[direction][group] = (moved & self.allowed(simd, &after)).to_bitmask() as u32 & playing;
                 if legal[direction][group] != 0 {
                     movable |= legal[direction][group];
-                    self.pack_canonical(simd, &after, &mut batch.slid[direction * BATCH + group * LANES..]);
+                    self.pack_canonical(
+                        simd,
+                        &after,
+                        &mut batch.pairs,
+                        &mut batch.slid[direction * BATCH + group * LANES..],
+                    );
                 }
             }
             batch.movable += u64::from(movable.count_ones());
         }
-        batch.top_exponent = batch.top_exponent.max(top.reduce_max());
-        batch.list_edges(&legal, positions.len().div_ceil(LANES));
+
+        batch.list_edges(simd, &legal, positions.len().div_ceil(LANES));
         for (target, &tag) in batch.targets.iter_mut().zip(&batch.tags[..batch.len]) {
             *target = batch.slid[usize::from(tag) % (4 * BATCH)];
         }
@@ -139,7 +146,9 @@ impl Kernel {
             allowed |= least.simd_eq(TOP_NIBBLE);
         }
         if let Some(budget) = self.game.options().budget {
-            allowed &= self.count_empty(simd, afterstates).simd_gt(self.open_slots.len().saturating_sub(budget) as u8);
+            allowed &= self
+                .count_empty(simd, afterstates)
+                .simd_gt((self.game.options().open_cells().count_ones() as usize).saturating_sub(budget) as u8);
         }
         allowed
     }

@@ -12,7 +12,7 @@ use fearless_simd::{dispatch, prelude::*, u8x32};
 impl Kernel {
     /// Lists the empty cells of up to `BATCH` afterstates, a slot at a time. `toggle_tile` then gives the positions.
     pub fn find_empty_cells(&self, afterstates: &[u64], batch: &mut Batch) {
-        dispatch!(self.isa.0, simd => self.find(simd, afterstates, &self.open_slots, 0, batch));
+        dispatch!(self.isa.0, simd => self.find(simd, afterstates, &self.varying_slots, 0, batch));
     }
 
     /// Lists the tiles with this exponent on these cells. `toggle_tile` then gives the boards without them.
@@ -28,15 +28,13 @@ impl Kernel {
 
     #[inline(always)]
     fn find<S: Simd>(&self, simd: S, boards: &[u64], slots: &[u8], nibble: u8, batch: &mut Batch) {
-        let mut top = u8x32::splat(simd, 0);
-        let mut planes = [top; SLOTS];
+        let mut planes = [u8x32::splat(simd, 0); SLOTS];
         let mut found = [[0; GROUPS]; SLOTS];
         batch.won = [0; GROUPS];
         for (group, boards) in boards.chunks(LANES).enumerate() {
             unpack(simd, boards, &mut planes);
             if nibble == 0 {
-                top = top.max(self.greatest(simd, &planes, &self.open_slots));
-                batch.won[group] = self.won(simd, &planes).to_bitmask() as u32;
+                batch.won[group] = self.inspect(simd, &planes, &mut batch.top_exponent);
                 self.count_empty(simd, &planes).store_slice(&mut batch.empty_cells[group * LANES..][..LANES]);
             }
             let playing = used_lanes(boards) & !batch.won[group];
@@ -45,20 +43,26 @@ impl Kernel {
                     plane(&planes, slot).simd_eq(nibble).to_bitmask() as u32 & playing;
             }
         }
-        batch.top_exponent = batch.top_exponent.max(top.reduce_max());
-        batch.list_edges(&found, boards.len().div_ceil(LANES));
+
+        batch.list_edges(simd, &found, boards.len().div_ceil(LANES));
     }
 
     #[inline(always)]
     fn toggle_with<S: Simd>(&self, simd: S, boards: &[u64], exponent: u8, batch: &mut Batch) {
-        for (target, &tag) in batch.targets.iter_mut().zip(&batch.tags[..batch.len]) {
-            *target = boards[Batch::lane(tag)] ^ u64::from(exponent) << (usize::from(tag) / BATCH % SLOTS * 4);
+        batch.slid[..boards.len()].copy_from_slice(boards);
+        let mut start = 0;
+        for (slot, &end) in batch.ends.iter().enumerate() {
+            let tile = u64::from(exponent) << (4 * slot);
+            for (target, &tag) in batch.targets[start..end].iter_mut().zip(&batch.tags[start..end]) {
+                *target = batch.slid[Batch::lane(tag)] ^ tile;
+            }
+            start = end;
         }
-        if self.symmetries.len() > 1 {
+        if self.images.count > 1 {
             let mut planes = [u8x32::splat(simd, 0); SLOTS];
             for group in batch.targets[..batch.len.next_multiple_of(LANES)].chunks_exact_mut(LANES) {
                 unpack(simd, group, &mut planes);
-                self.pack_canonical(simd, &planes, group);
+                self.pack_canonical(simd, &planes, &mut batch.pairs, group);
             }
         }
     }

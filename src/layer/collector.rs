@@ -1,155 +1,75 @@
 //! Gathers boards from many threads into a layer.
-//!
-//! Each thread merges boards into words in a small cache of its own. Only the words that fall out of it reach the
-//! shared table, so threads seldom touch the same memory.
 
 use super::{
-    Layer, Numbering, Word,
-    table::{hash, home, next},
+    Layer, Numbering, Space,
+    hashed_set::{HashedSet, WordCache},
 };
-use crate::control::Job;
+use crate::control::lock;
 use crate::error::Result;
-use crate::kernel::machine::{prefetch, zeroed};
-use rayon::prelude::*;
-use std::sync::{
-    PoisonError, RwLock,
-    atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed},
-};
+use crate::kernel::machine::zeroed;
+use std::sync::{Arc, Mutex};
 
-const CACHE_BITS: u32 = 14;
-const FLUSH_WORDS: usize = 512;
-
-type SharedSlot = [AtomicU64; 2];
-
-pub struct Collector<'a> {
-    job: &'a Job,
-    sum: u32,
-    /// The memory that the job already holds.
-    held: u64,
-    slots: RwLock<Vec<SharedSlot>>,
-    /// The words in the table, and those on their way in.
-    words: AtomicUsize,
+pub enum Collector<'a> {
+    /// Each thread fills a bitmap of its own.
+    Direct(Arc<Space>, Mutex<Vec<Vec<u64>>>),
+    Hashed(HashedSet<'a>),
 }
 
-impl<'a> Collector<'a> {
-    pub fn new(job: &'a Job, sum: u32, expected_words: usize, held: u64) -> Result<Self> {
-        let collector = Self { job, sum, held, slots: RwLock::default(), words: AtomicUsize::new(0) };
-        let slots = collector.allocate(2 * expected_words + 2 * FLUSH_WORDS)?;
-        Ok(Self { slots: RwLock::new(slots), ..collector })
-    }
+/// One thread's way into a [`Collector`].
+pub enum Inlet<'a> {
+    Direct { space: &'a Space, bitmap: Vec<u64>, bitmaps: &'a Mutex<Vec<Vec<u64>>> },
+    Hashed(&'a HashedSet<'a>, &'a mut WordCache),
+}
 
-    fn allocate(&self, slots: usize) -> Result<Vec<SharedSlot>> {
-        // Beside the table lives either the one that it replaces, or its words on their way out.
-        let bytes = 2 * (slots * size_of::<SharedSlot>()) as u64;
-        let what = format_args!("layer {}, which may not be the widest,", self.sum);
-        self.job.check_memory(self.held + bytes, what)?;
-        Ok(zeroed(slots))
-    }
-
-    fn add(&self, words: &[Word]) -> Result<()> {
-        loop {
-            let slots = self.slots.read().unwrap_or_else(PoisonError::into_inner);
-            let capacity = slots.len();
-            if self.words.fetch_add(words.len(), Relaxed) + words.len() <= capacity / 4 * 3 {
-                words.iter().for_each(|word| prefetch(&slots, home(word.key, capacity)));
-                let known = words.iter().filter(|&&word| !merge(&slots, word)).count();
-                self.words.fetch_sub(known, Relaxed);
-                return Ok(());
-            }
-            self.words.fetch_sub(words.len(), Relaxed);
-            drop(slots);
-            let mut slots = self.slots.write().unwrap_or_else(PoisonError::into_inner);
-            if slots.len() == capacity {
-                let larger = self.allocate(2 * capacity)?;
-                slots.iter().map(read).filter(|word| word.key != 0).for_each(|word| _ = merge(&larger, word));
-                *slots = larger;
-            }
+impl Collector<'_> {
+    pub fn inlet<'a>(&'a self, cache: &'a mut WordCache) -> Inlet<'a> {
+        match self {
+            Self::Direct(space, bitmaps) => Inlet::Direct { space, bitmap: zeroed(space.words), bitmaps },
+            Self::Hashed(set) => Inlet::Hashed(set, cache),
         }
     }
 
     pub fn finish(self) -> Layer {
-        let slots = self.slots.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let parts: Vec<Vec<Word>> = slots.par_chunks(1 << 14).map(used_words).collect();
-        drop(slots);
-        let mut words = parts.concat();
-        drop(parts);
-        words.par_sort_unstable_by_key(|word| word.key);
-        Layer::new(self.sum, words)
-    }
-}
-
-fn read([key, bits]: &SharedSlot) -> Word {
-    Word { key: key.load(Relaxed), bits: bits.load(Relaxed) }
-}
-
-/// Half the slots are free, in no pattern, so this avoids a branch.
-fn used_words(slots: &[SharedSlot]) -> Vec<Word> {
-    let mut words = vec![Word::default(); slots.len()];
-    let mut used = 0;
-    for word in slots.iter().map(read) {
-        words[used] = word;
-        used += usize::from(word.key != 0);
-    }
-    words[..used].to_vec()
-}
-
-/// Returns whether the word's key was new.
-fn merge(slots: &[SharedSlot], word: Word) -> bool {
-    let mut slot = home(word.key, slots.len());
-    loop {
-        let [key, bits] = &slots[slot];
-        let found = match key.load(Relaxed) {
-            0 => key.compare_exchange(0, word.key, Relaxed, Relaxed).unwrap_or_else(|taken| taken),
-            taken => taken,
-        };
-        if found == 0 || found == word.key {
-            bits.fetch_or(word.bits, Relaxed);
-            return found == 0;
+        match self {
+            Self::Direct(space, bitmaps) => space.union(&std::mem::take(&mut *lock(&bitmaps))),
+            Self::Hashed(set) => set.finish(),
         }
-        slot = next(slot, slots.len());
     }
 }
 
-/// One thread's boards on their way into a [`Collector`].
-pub struct Staging {
-    cache: Box<[Word; 1 << CACHE_BITS]>,
-    used: Vec<u16>,
-    evicted: Vec<Word>,
-}
-
-impl Staging {
-    pub fn new() -> Self {
-        let cache = vec![Word::default(); 1 << CACHE_BITS].try_into().expect("the lengths agree");
-        Self { cache, used: Vec::new(), evicted: Vec::new() }
-    }
-
+impl Inlet<'_> {
+    /// Takes up to `MAX_EDGES` canonical boards.
     #[inline(always)]
-    pub fn insert(&mut self, numbering: &Numbering, boards: &[u64], collector: &Collector) -> Result<()> {
-        let cache = &mut *self.cache;
-        for &board in boards {
-            let (key, bit) = numbering.locate(board);
-            let line = (hash(key) >> (64 - CACHE_BITS)) as usize;
-            let word = &mut cache[line];
-            if word.key != key {
-                match std::mem::replace(word, Word { key, bits: 0 }) {
-                    Word { key: 0, .. } => self.used.push(line as u16),
-                    old => self.evicted.push(old),
+    pub fn insert(&mut self, numbering: &Numbering, boards: &[u64]) -> Result<()> {
+        match self {
+            Self::Direct { space, bitmap, .. } => {
+                let (address, bitmap) = (space.addresses(numbering), bitmap.as_mut_slice());
+                let (eights, rest) = boards.as_chunks::<8>();
+                let mut set = |address: usize| bitmap[address / 64] |= 1 << (address % 64);
+                for eight in eights {
+                    // Found first and stored second, so that no load waits behind a store.
+                    let mut addresses = [0; 8];
+                    for (found, &board) in addresses.iter_mut().zip(eight) {
+                        *found = address(board);
+                    }
+                    for found in addresses {
+                        set(found);
+                    }
                 }
+                for &board in rest {
+                    set(address(board));
+                }
+                Ok(())
             }
-            word.bits |= 1 << bit;
+            Self::Hashed(set, cache) => cache.insert(numbering, boards, set),
         }
-        if self.evicted.len() >= FLUSH_WORDS { self.hand_over(collector) } else { Ok(()) }
     }
 
-    /// Empties the cache into the collector.
-    pub fn flush(&mut self, collector: &Collector) -> Result<()> {
-        self.evicted.extend(self.used.drain(..).map(|line| std::mem::take(&mut self.cache[usize::from(line)])));
-        self.hand_over(collector)
-    }
-
-    fn hand_over(&mut self, collector: &Collector) -> Result<()> {
-        let added = self.evicted.chunks(FLUSH_WORDS).try_for_each(|words| collector.add(words));
-        self.evicted.clear();
-        added
+    pub fn close(self) -> Result<()> {
+        match self {
+            Self::Direct { bitmap, bitmaps, .. } => lock(bitmaps).push(bitmap),
+            Self::Hashed(set, cache) => cache.flush(set)?,
+        }
+        Ok(())
     }
 }

@@ -1,13 +1,22 @@
 //! A layer in memory: a sparse bitmap of packed boards, how one is collected, and how values are found in it.
 
 mod collector;
+mod hashed_set;
+mod indexed;
 mod numbering;
+mod space;
 mod sweep;
 mod table;
 mod words;
 
-pub use collector::{Collector, Staging};
+pub use collector::Collector;
+pub use indexed::IndexedLayer;
 pub use numbering::Numbering;
-pub use sweep::{Sweeper, Worker};
-pub use table::{Finder, IndexedLayer, MISSING, Slot, WordTable};
+use space::{Prefixes, Space};
+pub use sweep::Sweeper;
+pub use table::{Finder, MISSING, Slot, WordTable};
 pub use words::{Layer, Piece, Word, cut};
+
+fn check_layer_memory(job: &crate::control::Job, sum: u32, bytes: u64) -> crate::Result<()> {
+    job.check_memory(bytes, format_args!("layer {sum}, which may not be the widest,"))
+}

@@ -1,8 +1,7 @@
 use super::Word;
-use crate::kernel::{Layout, SUFFIX_CELLS};
+use crate::kernel::{Layout, SUFFIX_BITS, SUFFIX_CELLS};
 use std::sync::OnceLock;
 
-const SUFFIX_BITS: usize = 4 * SUFFIX_CELLS;
 const SUFFIXES: usize = 1 << SUFFIX_BITS;
 
 /// Numbers start in the second word, so that no key is zero.
@@ -13,8 +12,7 @@ const FIRST_NUMBER: u16 = 64;
 /// In one layer a board's prefix fixes the tile sum of its suffix, so the suffix is numbered among those with that sum.
 pub struct Numbering {
     numbers: Box<[u16; SUFFIXES]>,
-    /// The nibbles that can occur, each with its tile.
-    alphabet: Vec<(u32, u32)>,
+    layout: Layout,
     byte_sums: [u32; 256],
     /// Where the suffixes of each half sum start in `suffixes`, and then their end.
     starts: Vec<u32>,
@@ -22,15 +20,11 @@ pub struct Numbering {
     suffixes: OnceLock<Vec<u32>>,
 }
 
-fn for_each_suffix(alphabet: &[(u32, u32)], mut visit: impl FnMut(u32, usize)) {
-    let longer = |highs: Vec<(u32, u32)>, _| -> Vec<(u32, u32)> {
-        highs
-            .iter()
-            .flat_map(|&(high, sum)| alphabet.iter().map(move |&(nibble, tile)| (high << 4 | nibble, sum + tile)))
-            .collect()
-    };
-    for (high, sum) in (1..SUFFIX_CELLS).fold(vec![(0, 0)], longer) {
-        for &(nibble, tile) in alphabet {
+/// Visits every suffix in order, with half its tile sum.
+fn for_each_suffix(layout: &Layout, mut visit: impl FnMut(u32, usize)) {
+    let lasts = layout.runs(1);
+    for (high, sum) in layout.runs(SUFFIX_CELLS - 1) {
+        for &(nibble, tile) in &lasts {
             visit(high << 4 | nibble, (sum + tile) as usize / 2);
         }
     }
@@ -38,24 +32,34 @@ fn for_each_suffix(alphabet: &[(u32, u32)], mut visit: impl FnMut(u32, usize)) {
 
 impl Numbering {
     pub fn new(layout: &Layout) -> Self {
-        let nibbles = (0..16).filter(|nibble| layout.alphabet() >> nibble & 1 == 1);
-        let alphabet: Vec<(u32, u32)> = nibbles.map(|nibble| (nibble, layout.tile(nibble as usize))).collect();
-        let greatest = alphabet.iter().map(|&(_, tile)| tile as usize).max().unwrap_or(0);
+        let greatest = layout.runs(1).iter().map(|&(_, tile)| tile as usize).max().unwrap_or(0);
         let mut counts = vec![0; SUFFIX_CELLS * greatest / 2 + 2];
         let mut numbers: Box<[u16; SUFFIXES]> = bytemuck::zeroed_box();
-        for_each_suffix(&alphabet, |suffix, half_sum| {
+        for_each_suffix(layout, |suffix, half_sum| {
             numbers[suffix as usize] = FIRST_NUMBER + counts[half_sum] as u16;
             counts[half_sum] += 1;
         });
         let starts = counts.iter().scan(0, |next, count| Some(std::mem::replace(next, *next + count))).collect();
         let byte_sums = std::array::from_fn(|byte| layout.tile(byte >> 4) + layout.tile(byte & 15));
-        Self { numbers, alphabet, byte_sums, starts, suffixes: OnceLock::new() }
+        Self { numbers, layout: layout.clone(), byte_sums, starts, suffixes: OnceLock::new() }
+    }
+
+    /// Gives the number of a board's suffix, or 0 if the game has no such suffix.
+    #[inline(always)]
+    pub fn numbers(&self) -> impl Fn(u64) -> u16 + Copy + '_ {
+        let numbers = &*self.numbers;
+        move |board| numbers[board as usize % SUFFIXES]
+    }
+
+    #[inline(always)]
+    pub fn suffixes_with_sum(&self, sum: u32) -> u32 {
+        self.starts.get(sum as usize / 2..sum as usize / 2 + 2).map_or(0, |bounds| bounds[1] - bounds[0])
     }
 
     /// The key of a board's word, and the place of its bit there.
     #[inline(always)]
     pub fn locate(&self, board: u64) -> (u64, u32) {
-        let number = self.numbers[board as usize % SUFFIXES];
+        let number = self.numbers()(board);
         (board >> SUFFIX_BITS << 8 | u64::from(number / 64), u32::from(number) % 64)
     }
 
@@ -66,11 +70,8 @@ impl Numbering {
 
     /// Whether every bit of a word read from a file stands for a board of this layer.
     pub fn is_valid(&self, word: Word, sum: u32) -> bool {
-        let Some(half_sum) = sum.checked_sub(self.tile_sum(word.key >> 8)).map(|rest| rest as usize / 2) else {
-            return false;
-        };
-        let Some(&[start, end]) = self.starts.get(half_sum..half_sum + 2) else { return false };
-        let numbers = u32::from(FIRST_NUMBER)..u32::from(FIRST_NUMBER) + end - start;
+        let suffixes = self.suffixes_with_sum(sum.wrapping_sub(self.tile_sum(word.key >> 8)));
+        let numbers = u32::from(FIRST_NUMBER)..u32::from(FIRST_NUMBER) + suffixes;
         word.key >> (72 - SUFFIX_BITS) == 0
             && word.bits != 0
             && numbers.contains(&(word.key as u8 as u32 * 64 + word.bits.ilog2()))
@@ -95,8 +96,8 @@ impl Numbering {
     }
 
     fn invert(&self) -> Vec<u32> {
-        let mut suffixes = vec![0; self.alphabet.len().pow(SUFFIX_CELLS as u32) + 64];
-        for_each_suffix(&self.alphabet, |suffix, half_sum| {
+        let mut suffixes = vec![0; self.starts[self.starts.len() - 1] as usize + 64];
+        for_each_suffix(&self.layout, |suffix, half_sum| {
             suffixes[self.starts[half_sum] as usize + usize::from(self.numbers[suffix as usize] - FIRST_NUMBER)] =
                 suffix;
         });

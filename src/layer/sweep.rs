@@ -1,26 +1,27 @@
 //! Passes over a whole layer on every thread: the two steps forward, and the two steps back.
 
-use super::{Collector, Finder, IndexedLayer, Layer, Numbering, Piece, Staging};
-use crate::control::{Job, PerThread};
+use super::{
+    Collector, Finder, IndexedLayer, Layer, Numbering, Piece, Prefixes, Slot, Space, Word, WordTable,
+    check_layer_memory,
+    hashed_set::{HashedSet, WordCache},
+};
+use crate::control::{Job, PerThread, lock};
 use crate::error::Result;
 use crate::game::Game;
-use crate::kernel::{
-    BATCH, Batch, Kernel, Layout,
-    machine::{prefetch, zeroed},
-};
+use crate::kernel::{BATCH, Batch, Kernel, Layout, MAX_EDGES, machine::zeroed};
 use rayon::prelude::*;
 use std::{
-    sync::atomic::{AtomicUsize, Ordering::Relaxed},
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
     time::Duration,
 };
-
-/// Values up to this many stay in the caches, where prefetching only costs time.
-const CACHED_VALUES: usize = 1 << 18;
 
 /// One thread's buffers.
 pub struct Worker {
     pub batch: Box<Batch>,
-    staging: Staging,
+    cache: WordCache,
     boards: Vec<u64>,
     finders: Vec<Finder>,
     indices: Vec<usize>,
@@ -31,29 +32,67 @@ pub struct Sweeper<'a> {
     pub numbering: Numbering,
     pub workers: PerThread<Worker>,
     pub job: &'a Job,
+    prefixes: Option<Prefixes>,
+    /// A layer's positions and afterstates share one.
+    last_space: Mutex<Option<Arc<Space>>>,
 }
 
 impl<'a> Sweeper<'a> {
     pub fn new(game: &Game, layout: Layout, job: &'a Job) -> Self {
         let worker = || Worker {
             batch: Batch::new(),
-            staging: Staging::new(),
+            cache: WordCache::new(),
             boards: Vec::new(),
-            finders: Vec::new(),
-            indices: Vec::new(),
+            finders: vec![Finder::default(); MAX_EDGES],
+            indices: vec![0; MAX_EDGES],
         };
         Self {
             numbering: Numbering::new(&layout),
+            prefixes: Prefixes::new(&layout),
+            last_space: Mutex::default(),
             kernel: Kernel::new(game, layout),
             workers: PerThread::new(worker),
             job,
         }
     }
 
+    fn space(&self, sum: u32) -> Option<Arc<Space>> {
+        let (prefixes, last) = (self.prefixes.as_ref()?, &mut *lock(&self.last_space));
+        last.take_if(|space| space.sum != sum);
+        Some(last.get_or_insert_with(|| Arc::new(Space::new(prefixes, &self.numbering, sum))).clone())
+    }
+
+    /// Fails if the layer does not fit beside the `held` bytes.
+    pub fn collector(&self, sum: u32, expected_words: u64, held: u64) -> Result<Collector<'a>> {
+        let Some(space) = self.space(sum) else {
+            return HashedSet::new(self.job, sum, expected_words as usize, held).map(Collector::Hashed);
+        };
+        let bytes = space.words * (8 * self.job.threads + 2 * size_of::<Word>());
+        check_layer_memory(self.job, sum, held + space.bytes() + bytes as u64)?;
+        Ok(Collector::Direct(space, Mutex::default()))
+    }
+
+    pub fn index(&self, layer: &Layer) -> IndexedLayer {
+        if let Some(space) = self.space(layer.sum) {
+            let words = space.spread(layer);
+            return IndexedLayer::Direct(space, words);
+        }
+        let mut slots = zeroed(WordTable::slots_for(layer.words.len()));
+        WordTable::fill(&mut slots, layer);
+        IndexedLayer::Hashed(slots)
+    }
+
+    /// The size of an index of this many words, in the layer of the latest collector.
+    pub fn index_bytes(&self, words: u64) -> u64 {
+        let direct = lock(&self.last_space).as_ref().map(|space| space.bytes() + 16 * space.words as u64);
+        direct.unwrap_or((WordTable::slots_for(words as usize) * size_of::<Slot>()) as u64)
+    }
+
     /// Adds boards that are already canonical.
     pub fn collect_boards(&self, boards: &[u64], collector: &Collector) -> Result<()> {
-        let staging = &mut self.workers.mine().staging;
-        staging.insert(&self.numbering, boards, collector).and(staging.flush(collector))
+        let cache = &mut self.workers.mine().cache;
+        let mut inlet = collector.inlet(cache);
+        boards.chunks(MAX_EDGES).try_for_each(|boards| inlet.insert(&self.numbering, boards)).and(inlet.close())
     }
 
     /// Adds the positions that follow each layer of afterstates by a new tile with its exponent.
@@ -101,7 +140,8 @@ impl<'a> Sweeper<'a> {
             Some(&tasks[first..first + run(first)])
         };
         (0..threads).into_par_iter().with_max_len(1).try_for_each(|_| {
-            let Worker { batch, staging, boards, .. } = &mut *self.workers.mine();
+            let Worker { batch, cache, boards, .. } = &mut *self.workers.mine();
+            let mut inlet = collector.inlet(cache);
             let collected = self.kernel.isa.run(
                 #[inline(always)]
                 || {
@@ -110,13 +150,13 @@ impl<'a> Sweeper<'a> {
                         self.numbering.decode(&layer.words[piece.words.clone()], layer.sum, boards);
                         for boards in boards.chunks(BATCH) {
                             expand(boards, exponent, batch);
-                            staging.insert(&self.numbering, batch.targets(), collector)?;
+                            inlet.insert(&self.numbering, batch.targets())?;
                         }
                     }
                     Ok(())
                 },
             );
-            collected.and(staging.flush(collector))
+            collected.and(inlet.close())
         })
     }
 
@@ -218,23 +258,7 @@ impl<'a> Sweeper<'a> {
         mut visit: impl FnMut(&Batch, u16, f64),
     ) {
         let Worker { batch, finders, indices, .. } = worker;
-        let (table, numbering) = (layer.table(), &self.numbering);
-        if values.len() <= CACHED_VALUES {
-            for (&tag, &target) in batch.tags().iter().zip(batch.targets()) {
-                visit(batch, tag, values[table.finish(table.start(numbering, target))]);
-            }
-            return;
-        }
-        finders.resize(batch.targets().len(), Finder::default());
-        indices.resize(batch.targets().len(), 0);
-        for (finder, &target) in finders.iter_mut().zip(batch.targets()) {
-            *finder = table.start(numbering, target);
-            table.prefetch(*finder);
-        }
-        for (index, &finder) in indices.iter_mut().zip(finders.iter()) {
-            *index = table.finish(finder);
-            prefetch(values, *index);
-        }
+        layer.find(&self.numbering, batch.targets(), finders, indices, values);
         for (&tag, &index) in batch.tags().iter().zip(indices.iter()) {
             visit(batch, tag, values[index]);
         }

@@ -1,7 +1,7 @@
 //! From a board to its index in a layer, by a hash table of the layer's words.
 
 use super::{Layer, Numbering, Word};
-use crate::kernel::machine::{as_atomics, prefetch, zeroed};
+use crate::kernel::machine::{as_atomics, prefetch};
 use rayon::prelude::*;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -59,17 +59,18 @@ impl WordTable<'_> {
     #[inline(always)]
     pub fn start(self, numbering: &Numbering, board: u64) -> Finder {
         let (key, bit) = numbering.locate(board);
-        Finder { key, slot: home(key, self.0.len()), bit }
+        Finder { key, slot: home(key, self.0.len()) as u32, bit }
     }
 
     /// Lets a search's cache miss pass while others are started.
     #[inline(always)]
     pub fn prefetch(self, finder: Finder) {
-        prefetch(self.0, finder.slot);
+        prefetch(self.0, finder.slot as usize);
     }
 
     #[inline(always)]
-    pub fn finish(self, Finder { key, mut slot, bit }: Finder) -> usize {
+    pub fn finish(self, Finder { key, slot, bit }: Finder) -> usize {
+        let mut slot = slot as usize;
         loop {
             let [found, bits, first] = self.0[slot];
             if found == key {
@@ -87,41 +88,6 @@ impl WordTable<'_> {
 #[derive(Clone, Copy, Default)]
 pub struct Finder {
     key: u64,
-    slot: usize,
+    slot: u32,
     bit: u32,
-}
-
-/// A layer whose boards can be looked up.
-pub struct IndexedLayer {
-    slots: Vec<Slot>,
-}
-
-impl IndexedLayer {
-    pub fn new(layer: &Layer) -> Self {
-        let mut slots = zeroed(WordTable::slots_for(layer.words.len()));
-        WordTable::fill(&mut slots, layer);
-        Self { slots }
-    }
-
-    pub fn bytes_for(words: u64) -> u64 {
-        (WordTable::slots_for(words as usize) * size_of::<Slot>()) as u64
-    }
-
-    #[inline(always)]
-    pub fn table(&self) -> WordTable<'_> {
-        WordTable(&self.slots)
-    }
-
-    #[inline(always)]
-    pub fn index_of(&self, numbering: &Numbering, board: u64) -> usize {
-        self.table().finish(self.table().start(numbering, board))
-    }
-
-    /// The words again, in order.
-    pub fn words(&self) -> Vec<Word> {
-        let mut words: Vec<Word> =
-            self.slots.par_iter().filter(|slot| slot[0] != 0).map(|&[key, bits, _]| Word { key, bits }).collect();
-        words.par_sort_unstable_by_key(|word| word.key);
-        words
-    }
 }

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::control::not_enough_disk;
 use crate::error::Result;
-use crate::layer::{IndexedLayer, Layer};
+use crate::layer::Layer;
 use crate::store::solution::Part;
 use crate::store::{Block, Scale, TableKind, TableWriter, word_block};
 use std::{
@@ -51,7 +51,7 @@ impl Solver<'_> {
         let mut frontier = Frontier::default();
         if let Some((checkpoint, table)) = saved {
             self.job.note(format!("resuming the backward pass below layer {}", checkpoint.done_from));
-            frontier = Frontier::restore(&checkpoint, &table, trail)?;
+            frontier = Frontier::restore(&checkpoint, &table, trail, &self.sweeper)?;
             parts.retain(|part| part.first_sum < checkpoint.done_from);
         }
         if let Some(only) = only {
@@ -136,7 +136,7 @@ impl Solver<'_> {
                         FINISHING_GRACE,
                     )
                 },
-                || (IndexedLayer::new(&afterstates), write(unwritten)),
+                || (self.sweeper.index(&afterstates), write(unwritten)),
             );
             let values = written.and(values)?;
             frontier.layers.retain(|layer| layer.sum == sum + 2);
@@ -146,7 +146,7 @@ impl Solver<'_> {
                 |scale: Scale| word_block::encode(TableKind::Layers, sum, &afterstates.words, Some((&values, scale)));
             let (position_values, (blocks, (position_index, next))) = rayon::join(
                 || self.sweeper.position_values(&positions, (&index, &values), FINISHING_GRACE),
-                || rayon::join(|| scale.map(compress), || (IndexedLayer::new(&positions), read_both(trail, next))),
+                || rayon::join(|| scale.map(compress), || (self.sweeper.index(&positions), read_both(trail, next))),
             );
             let valued = ValuedPositions { sum, index: position_index, values: position_values? };
 

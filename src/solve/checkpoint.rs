@@ -8,7 +8,7 @@ use super::{
 use crate::control::Job;
 use crate::error::{AtPath, Result};
 use crate::kernel::machine::zeroed;
-use crate::layer::IndexedLayer;
+use crate::layer::{IndexedLayer, Sweeper};
 use crate::store::{Block, Folder, Precision, Scale, Table, TableKind, TableWriter};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -71,7 +71,7 @@ impl Frontier {
         writer.commit(FILE_NAME, &Checkpoint { release: RELEASE.into(), precision, done_from, sums, start: self.start })
     }
 
-    pub fn restore(checkpoint: &Checkpoint, table: &Table, trail: &Trail) -> Result<Self> {
+    pub fn restore(checkpoint: &Checkpoint, table: &Table, trail: &Trail, sweeper: &Sweeper) -> Result<Self> {
         let restore_layer = |&sum: &u32| {
             let positions = trail.read(sum, Side::Positions)?;
             let (mut values, blocks) = (zeroed::<f64>(positions.len()), table.group(sum));
@@ -88,7 +88,7 @@ impl Frontier {
                     .for_each(|(index, value)| *value = Scale::UNROUNDED_SCORE.decode(&raw, index));
                 table.release();
             }
-            Ok(ValuedPositions { sum, index: IndexedLayer::new(&positions), values })
+            Ok(ValuedPositions { sum, index: sweeper.index(&positions), values })
         };
         Ok(Self { layers: checkpoint.sums.iter().map(restore_layer).collect::<Result<_>>()?, start: checkpoint.start })
     }

@@ -2,11 +2,11 @@
 
 use super::{
     Solver,
-    trail::{LayerSurvey, Side, Trail},
+    trail::{LayerSurvey, SetSize, Side, Trail},
 };
 use crate::control::not_enough_disk;
 use crate::error::{ErrorKind, Result};
-use crate::layer::{Collector, Layer};
+use crate::layer::Layer;
 use std::time::Instant;
 
 /// Disk left untouched, so that the work can always be saved.
@@ -75,9 +75,8 @@ impl Solver<'_> {
         self.job.check_stop()?;
         self.check_scratch_space(sum, frontier.bytes())?;
         let below = trail.survey(sum.saturating_sub(if game.options().four_chance == 1.0 { 4 } else { 2 }));
-        let collector = |words: u64, held: u64| Collector::new(self.job, sum, words as usize, held);
 
-        let positions = collector(below.positions.words, frontier.bytes())?;
+        let positions = sweeper.collector(sum, below.positions.words, frontier.bytes())?;
         let sources: Vec<_> =
             game.new_exponents().map(|exponent| (&frontier.afterstates[usize::from(exponent - 1)], exponent)).collect();
         let unwritten = frontier.unwritten.take();
@@ -95,14 +94,18 @@ impl Solver<'_> {
             sweeper.kernel.layout.check_sum(game, sum)?;
         }
 
-        let afterstates = collector(below.afterstates.words, frontier.bytes() + positions.bytes())?;
+        let afterstates = sweeper.collector(sum, below.afterstates.words, frontier.bytes() + positions.bytes())?;
         if let Some(starts) = self.starts.afterstates.get(&sum) {
             sweeper.collect_boards(&starts.boards, &afterstates)?;
         }
         let (won, lost) = sweeper.collect_afterstates(&positions, &afterstates)?;
         let afterstates = afterstates.finish();
 
-        let survey = LayerSurvey { sum, positions: (&positions).into(), afterstates: (&afterstates).into(), won, lost };
+        let size = |layer: &Layer| {
+            let words = layer.words.len() as u64;
+            SetSize { boards: layer.len() as u64, words, index_bytes: sweeper.index_bytes(words) }
+        };
+        let survey = LayerSurvey { sum, positions: size(&positions), afterstates: size(&afterstates), won, lost };
         trail.layers.extend((survey.boards() > 0).then_some(survey));
         trail.top_exponent =
             sweeper.workers.all().map(|worker| worker.batch.top_exponent).fold(trail.top_exponent, u8::max);

@@ -26,12 +26,7 @@ fn group(sum: u32, side: Side) -> u32 {
 pub struct SetSize {
     pub boards: u64,
     pub words: u64,
-}
-
-impl From<&Layer> for SetSize {
-    fn from(layer: &Layer) -> Self {
-        Self { boards: layer.len() as u64, words: layer.words.len() as u64 }
-    }
+    pub index_bytes: u64,
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]

@@ -118,16 +118,17 @@ impl Scale {
             && certainty(stored) == certainty(derived)
     }
 
-    /// The nearest whole number of steps, with halves going up.
+    /// The nearest whole number of steps, with halves going to the even one.
     #[inline(always)]
     fn steps(self, value: f64, per_unit: f64) -> u32 {
-        let mut steps = value * per_unit + 0.5;
+        let mut steps = value * per_unit;
         if self.chance {
             let (least, most) = (f64::from(value > 0.0), per_unit - f64::from(value < 1.0));
             steps = if steps > least { steps } else { least };
             steps = if steps < most { steps } else { most };
         }
-        steps as u32
+        // Adding 2^52 leaves the whole part in the low bits. Unlike a cast, this is vectorised everywhere.
+        (steps + (1u64 << 52) as f64).to_bits() as u32
     }
 
     /// A value as it would read back.

@@ -24,8 +24,7 @@ impl Block {
     pub fn new(kind: TableKind, group: u32, key: u64, raw: &[u8]) -> Self {
         thread_local!(static COMPRESSOR: RefCell<Compressor<'static>> = RefCell::default());
         // Scratch is read once, so it gets next to no effort.
-        let level =
-            if kind == TableKind::Scratch { -50 } else { std::env::var("LV").map_or(1, |v| v.parse().unwrap()) };
+        let level = if kind == TableKind::Scratch { -50 } else { 1 };
         let stored = COMPRESSOR.with_borrow_mut(|compressor| {
             compressor.set_compression_level(level).and_then(|()| compressor.compress(raw))
         });
