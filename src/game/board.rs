@@ -173,3 +173,19 @@ impl fmt::Debug for Board {
         write!(f, "{} {self}", self.size)
     }
 }
+
+impl serde::Serialize for Board {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl schemars::JsonSchema for Board {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "Board".into()
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({ "description": "Exponents in reading order.", "type": "string", "pattern": "^[0-9a-hx]{2,16}$" })
+    }
+}

@@ -16,5 +16,5 @@ pub use direction::{Move, Moves};
 pub use naming::{mask_text, parse_mask};
 pub use options::GameOptions;
 pub use rules::{ALMOST_ONE, ALMOST_ZERO, Game, Reachability, Slide};
-pub use size::{MAX_CELLS, Size};
+pub use size::{BySize, MAX_CELLS, Size};
 pub use symmetry::Symmetry;

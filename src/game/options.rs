@@ -1,6 +1,6 @@
 //! The options that define a game, and the checks that they agree with each other.
 
-use super::{Board, Mask, Size, cells_of, exponent_of, mask_text};
+use super::{Board, Mask, Size, Symmetry, cells_of, exponent_of, mask_text};
 use crate::error::{Result, ensure, invalid};
 
 pub const DEFAULT_FOUR_CHANCE: f64 = 0.1;
@@ -70,6 +70,13 @@ impl GameOptions {
             let large = board.large_cells();
             self.keep.iter().any(|&mask| large & mask == mask)
         }
+    }
+
+    /// The first of a board's images that misses the walls and keeps the formation. Only large tiles may be turned.
+    pub(crate) fn orient(&self, board: &Board) -> Option<(Board, Symmetry)> {
+        let orientations = if board.large_cells() == 0 { vec![Symmetry::IDENTITY] } else { Symmetry::all(self.size) };
+        let mut images = orientations.into_iter().map(|orientation| (orientation.apply(board), orientation));
+        images.find(|(image, _)| image.occupied() & self.walls == 0 && self.keeps_formation(image))
     }
 
     pub(crate) fn is_won(&self, board: &Board) -> bool {

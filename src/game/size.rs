@@ -1,5 +1,5 @@
 use crate::error::{Error, Result, ensure, invalid};
-use std::{fmt, str::FromStr};
+use std::{fmt, str::FromStr, sync::OnceLock};
 
 pub const MAX_CELLS: usize = 16;
 
@@ -64,5 +64,20 @@ impl FromStr for Size {
 impl fmt::Display for Size {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}x{}", self.rows, self.columns)
+    }
+}
+
+/// Something for each size, made when first needed.
+pub struct BySize<T>(Vec<OnceLock<T>>);
+
+impl<T> Default for BySize<T> {
+    fn default() -> Self {
+        Self((0..MAX_CELLS * MAX_CELLS).map(|_| OnceLock::new()).collect())
+    }
+}
+
+impl<T> BySize<T> {
+    pub fn get(&self, size: Size, make: impl FnOnce() -> T) -> &T {
+        self.0[(size.rows() - 1) * MAX_CELLS + size.columns() - 1].get_or_init(make)
     }
 }

@@ -46,6 +46,16 @@ impl Game {
         self.is_among(&options.from, position)
     }
 
+    /// Whether any start position has this many tiles.
+    pub(crate) fn may_start_with(&self, tiles: usize) -> bool {
+        let options = self.options();
+        if options.given_starts().next().is_none() {
+            tiles == 2
+        } else {
+            options.from.iter().any(|start| start.tile_count() == tiles)
+        }
+    }
+
     pub(crate) fn is_start_afterstate(&self, afterstate: &Board) -> bool {
         self.is_among(&self.options().after, afterstate)
     }

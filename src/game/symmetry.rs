@@ -10,6 +10,9 @@ pub struct Symmetry {
 }
 
 impl Symmetry {
+    pub const IDENTITY: Self =
+        Self { source: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15], moves: Move::ALL };
+
     /// The distinct symmetries of a rectangle, the identity first.
     pub fn all(size: Size) -> Vec<Self> {
         let (rows, columns) = (size.rows(), size.columns());

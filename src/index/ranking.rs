@@ -29,7 +29,11 @@ pub struct Ranking {
 impl Ranking {
     /// With the usual greatest tile: 2048 on 4x4, and elsewhere the greatest that fits.
     pub fn new(size: Size) -> Self {
-        Self::with_radix(size, if size == Size::STANDARD { 11 } else { size.cells() as u8 + 1 })
+        Self::with_radix(size, Self::default_max_tile(size).ilog2() as u8)
+    }
+
+    pub(crate) fn default_max_tile(size: Size) -> u32 {
+        if size == Size::STANDARD { 2048 } else { 2 << size.cells() }
     }
 
     /// With tiles up to `max_tile`, a power of two from 2 to 131072.

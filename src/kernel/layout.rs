@@ -151,21 +151,29 @@ impl Layout {
         Ok(())
     }
 
-    /// The least packed image of a board, or `None` if it has a tile that this game cannot.
-    pub fn pack_canonical(&self, board: &Board) -> Option<u64> {
-        let nibbles = board.cells.map(|exponent| exponent.min(TOP_NIBBLE));
-        let fits = |(&nibble, exponent): (&u8, u8)| {
-            (self.exponents[usize::from(nibble)] == exponent)
-                & ((self.alphabet >> nibble & 1 == 1) | (exponent == LARGE))
-        };
-        if !nibbles.iter().zip(board.cells).fold(true, |all, pair| all & fits(pair)) {
-            return None;
+    /// `None` if the board has a tile that this game cannot.
+    #[inline(always)]
+    pub fn pack(&self, board: &Board) -> Option<u64> {
+        let (mut packed, mut exponents) = (0, 0u64);
+        for (&exponent, slot) in board.exponents().iter().zip(self.slot_of_cell) {
+            packed |= u64::from(exponent.min(TOP_NIBBLE)) << (4 * slot);
+            exponents |= 1 << exponent;
         }
-        let nibbles = &nibbles[..self.size.cells()];
+        let allowed = if self.has_large_tiles() {
+            u64::from(self.alphabet & !(1 << TOP_NIBBLE)) | 1 << LARGE
+        } else {
+            self.alphabet.into()
+        };
+        (exponents & !allowed == 0).then_some(packed)
+    }
+
+    /// The least packed image of a board.
+    pub fn pack_canonical(&self, board: &Board) -> Option<u64> {
+        let nibbles = &board.cells.map(|exponent| exponent.min(TOP_NIBBLE))[..self.size.cells()];
         let image = |shifts: &[u8; SLOTS]| {
             nibbles.iter().zip(shifts).fold(0, |packed, (&nibble, shift)| packed | u64::from(nibble) << shift)
         };
-        self.shifts.iter().map(image).min()
+        Some(self.shifts[1..].iter().map(image).fold(self.pack(board)?, u64::min))
     }
 
     pub fn unpack(&self, packed: u64) -> Board {

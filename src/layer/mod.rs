@@ -14,7 +14,7 @@ pub use indexed::IndexedLayer;
 pub use numbering::Numbering;
 use space::{Prefixes, Space};
 pub use sweep::Sweeper;
-pub use table::{Finder, MISSING, Slot, WordTable};
+pub use table::{Finder, MISSING, Slot, WordTable, home, next};
 pub use words::{Layer, Piece, Word, cut};
 
 fn check_layer_memory(job: &crate::control::Job, sum: u32, bytes: u64) -> crate::Result<()> {

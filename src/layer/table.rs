@@ -18,12 +18,12 @@ pub(super) fn hash(key: u64) -> u64 {
 
 /// Where the search for a key starts.
 #[inline(always)]
-pub(super) fn home(key: u64, slots: usize) -> usize {
+pub fn home(key: u64, slots: usize) -> usize {
     ((u128::from(hash(key)) * slots as u128) >> 64) as usize
 }
 
 #[inline(always)]
-pub(super) fn next(slot: usize, slots: usize) -> usize {
+pub fn next(slot: usize, slots: usize) -> usize {
     if slot + 1 == slots { 0 } else { slot + 1 }
 }
 

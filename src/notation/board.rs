@@ -28,6 +28,8 @@ pub struct BoardReader {
     pub exponents: bool,
     /// How to read `0x…`.
     pub notation: Option<Notation>,
+    /// Without a size, a number of cells that just one of these has is read as that one.
+    pub(crate) likely_sizes: Vec<Size>,
 }
 
 /// The small boards that 2048EndgameTablebase pads to 4x4, with `f` on the cells outside.
@@ -41,8 +43,10 @@ impl BoardReader {
 
     /// Reads one board.
     pub fn read(&self, text: &str) -> Result<Board> {
+        // Between tab-separated cells, a tab at either end is an empty cell.
+        let is_tabbed = text.trim().contains('\t');
         let text = text.trim_matches(|mark: char| {
-            mark.is_whitespace() || "\u{feff}\u{200b}\"'`“”‘’".contains(mark) && mark != '\t'
+            mark.is_whitespace() && !(is_tabbed && mark == '\t') || "\u{feff}\u{200b}\"'`“”‘’".contains(mark)
         });
         ensure!(!text.is_empty(), "the board is blank; write one such as 3200000000010000 or \"8 4 . / . . 2\"");
         let is_id = text.contains(':') && !text.starts_with('{');
@@ -69,7 +73,17 @@ impl BoardReader {
             return self.read_digits(&digits.chars().rev().collect::<String>());
         }
         if text.starts_with('{') {
-            return self.fit(grid::read_game_state(text)?);
+            let object: serde_json::Value =
+                serde_json::from_str(text).map_err(|error| invalid!("its JSON is malformed: {error}"))?;
+            // One of our own rows.
+            return match object["board"].as_str() {
+                Some(digits) => Self {
+                    size: self.size.or(object["size"].as_str().and_then(|size| size.parse().ok())),
+                    ..self.clone()
+                }
+                .read_digits(digits),
+                None => self.fit(grid::read_game_state(&object)?),
+            };
         }
         let one_word = text.chars().all(|mark| mark.is_alphanumeric() || "._+,".contains(mark));
         if one_word
@@ -142,6 +156,10 @@ impl BoardReader {
 
     fn size_for(&self, shown: Option<Size>, cells: usize) -> Result<Size> {
         ensure!(cells <= 16, "it has {cells} cells, and the limit is 16");
+        let likely = || match self.likely_sizes.iter().filter(|size| size.cells() == cells).collect::<Vec<_>>()[..] {
+            [only] => Some(*only),
+            _ => None,
+        };
         match (self.size, shown) {
             (Some(wanted), Some(shown)) if wanted != shown => {
                 Err(invalid!("it is {shown}, but a {wanted} board is expected"))
@@ -152,6 +170,7 @@ impl BoardReader {
             (wanted, shown) => wanted
                 .or(shown)
                 .or(Size::square(cells))
+                .or_else(likely)
                 .ok_or_else(|| invalid!("{cells} cells make no square; split the rows with `/`, or give --size")),
         }
     }

@@ -100,9 +100,8 @@ pub fn read_cell(word: &str, as_exponents: bool) -> Result<u8> {
 }
 
 /// The original game's `gameState`, whose cells come column first.
-pub fn read_game_state(text: &str) -> Result<Grid> {
-    let state: Value = serde_json::from_str(text).map_err(|error| invalid!("its JSON is malformed: {error}"))?;
-    let grid = state.get("grid").unwrap_or(&state);
+pub fn read_game_state(state: &Value) -> Result<Grid> {
+    let grid = state.get("grid").unwrap_or(state);
     let columns =
         grid["cells"].as_array().and_then(|columns| columns.iter().map(Value::as_array).collect::<Option<Vec<_>>>());
     let columns =

@@ -1,11 +1,18 @@
 //! Boards, games and replays, to and from text.
 
 mod board;
+mod choice;
 mod game_file;
 mod grid;
+mod lines;
+mod list;
+pub mod screenshot;
 
 pub use board::{BoardReader, Notation, csv_form, drawing};
+pub use choice::GameChoice;
 pub use game_file::GameFile;
+pub use lines::decode;
+pub use list::{BoardList, Item};
 
 use crate::error::{AtPath, Result, ensure};
 use std::{io::Read, path::Path};
@@ -23,4 +30,18 @@ pub fn read_small_file(path: &Path) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).at(path)?;
     check(bytes.len() as u64).map(|()| bytes)
+}
+
+/// Reads a number whose digits may be grouped in threes by commas, or anyhow by underscores.
+pub fn whole_number<T: std::str::FromStr>(text: &str) -> Option<T> {
+    let text = text.trim();
+    text.split(',').skip(1).all(|group| group.len() == 3).then(|| text.replace([',', '_'], "").parse().ok())?
+}
+
+/// A user's text as a CSV cell that no spreadsheet runs as a formula.
+pub fn spreadsheet_text(text: &str) -> String {
+    let is_number = text.parse::<f64>().is_ok_and(f64::is_finite);
+    let is_formula =
+        text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']) && !is_number;
+    if is_formula { format!("'{text}") } else { text.into() }
 }

@@ -79,6 +79,11 @@ pub(crate) fn check_solvable(game: &Game) -> Result<()> {
     Ok(())
 }
 
+/// The precision of a backward pass that has saved some work.
+pub(crate) fn begun_precision(folder: &Folder) -> Option<Precision> {
+    checkpoint::find(folder).map(|(checkpoint, _)| checkpoint.precision)
+}
+
 pub(crate) fn check_precision(folder: &Folder, found: Precision, wanted: Option<Precision>) -> Result<()> {
     let (wanted, path) = (wanted.unwrap_or(found), folder.path.display());
     ensure!(

@@ -23,14 +23,15 @@ pub enum TableKind {
     Summary,
     Layers,
     Shard,
+    Request,
     Scratch,
 }
 
 impl TableKind {
-    const ALL: [Self; 4] = [Self::Summary, Self::Layers, Self::Shard, Self::Scratch];
+    const ALL: [Self; 5] = [Self::Summary, Self::Layers, Self::Shard, Self::Request, Self::Scratch];
 
     pub(super) fn tag(self) -> [u8; 4] {
-        *[b"SUMM", b"LAYR", b"SHRD", b"SCRA"][self as usize]
+        *[b"SUMM", b"LAYR", b"SHRD", b"REQU", b"SCRA"][self as usize]
     }
 }
 

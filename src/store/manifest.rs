@@ -2,10 +2,10 @@
 
 use super::{FORMAT_VERSION, atomic};
 use crate::error::{AtPath, Error, Result, ensure, invalid};
-use crate::game::Game;
-use crate::notation::{GameFile, read_small_file};
+use crate::game::{Game, GameOptions, formation};
+use crate::notation::{GameFile, decode, read_small_file};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde::{Deserialize, Serialize};
 use std::{
     fs,
     path::{Path, PathBuf},
@@ -20,10 +20,6 @@ pub struct Manifest {
     /// The hash of the game's canonical text, in 16 hex digits.
     fingerprint: String,
     game: GameFile,
-}
-
-pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    serde_json::from_slice(&read_small_file(path)?).map_err(|error| Error::damaged(path, error))
 }
 
 /// A folder whose manifest has been read.
@@ -135,5 +131,23 @@ impl Folder {
 
     pub fn solve_command(&self) -> String {
         format!("tb2048 solve {} -o {}", self.game_arguments(), self.quoted())
+    }
+}
+
+/// The options of a size, a formation, a game file, or the game of a database.
+pub fn named_game(name: &str) -> Result<GameOptions> {
+    let path = Path::new(name);
+    let is_size = name.chars().all(|mark| mark.is_ascii_digit() || "xX×".contains(mark));
+    match GameOptions::formation(name) {
+        Some(formation) => Ok(formation),
+        None if path.is_file() => {
+            GameOptions::from_toml(&decode(&read_small_file(path)?)).map_err(|error| error.within(name))
+        }
+        None if is_size && name.contains(['x', 'X', '×']) => name.parse().map(GameOptions::new),
+        None if path.is_dir() => Ok(Folder::open(path)?.game.options().clone()),
+        None => Err(invalid!(
+            "`{name}` is no game: give a size such as 3x3, a formation ({}), or a TOML file that exists",
+            formation::NAMES.join(", ")
+        )),
     }
 }

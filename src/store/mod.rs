@@ -13,7 +13,7 @@ pub mod word_block;
 mod writer;
 
 pub use container::{Table, TableKind, foreign};
-pub use manifest::{Folder, Manifest, read_json};
+pub use manifest::{Folder, Manifest, named_game};
 pub use scale::{Precision, Scale};
 pub use writer::{Block, TableWriter};
 

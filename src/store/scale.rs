@@ -1,6 +1,7 @@
 //! How a value becomes bytes.
 
 use crate::error::{Error, Result, invalid};
+use crate::game::{Move, Moves};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::{fmt, str::FromStr};
@@ -102,8 +103,13 @@ impl Scale {
         }
     }
 
-    /// Whether this precision cannot tell `value` from `best`, which is at least as great.
-    pub fn ties(self, value: f64, best: f64) -> bool {
+    /// The moves that this precision cannot tell from the best.
+    pub fn best_moves(self, moves: Moves) -> impl Iterator<Item = Move> {
+        let best = moves.greatest().unwrap_or(0.0);
+        moves.legal().filter(move |&(_, value)| self.ties(value, best)).map(|(direction, _)| direction)
+    }
+
+    fn ties(self, value: f64, best: f64) -> bool {
         match self.precision {
             _ if self.chance && (best == 1.0 || value == 0.0) => value == best,
             Precision::Bits64 => best - value <= best * FLOAT_NOISE,

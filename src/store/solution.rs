@@ -5,7 +5,7 @@ use super::{
     word_block::{self, WordBlock},
 };
 use crate::error::{Error, Result};
-use crate::game::Board;
+use crate::game::{Board, Moves};
 use crate::kernel::Layout;
 use crate::layer::{Layer, Numbering, Word};
 use quick_cache::{Weighter, sync::Cache};
@@ -71,6 +71,12 @@ pub struct Part {
     pub first_sum: u32,
     pub last_sum: u32,
     pub scale: Scale,
+}
+
+impl Summary {
+    pub fn layers_of(&self, part: &Part) -> impl Iterator<Item = &LayerCounts> {
+        self.layers.iter().filter(|layer| (part.first_sum..=part.last_sum).contains(&layer.sum))
+    }
 }
 
 impl Part {
@@ -214,6 +220,39 @@ impl Solution {
         }
         let block = self.blocks.get_or_insert_with(&(sum, block), || self.read_block(sum, block).map(Arc::new))?;
         Ok(block.value(key, bit, self.scale()))
+    }
+
+    /// Whether some game passes through a position.
+    pub fn reaches(&self, position: &Board) -> Result<bool> {
+        let game = &self.folder.game;
+        for afterstate in game.before_spawn(position) {
+            if self.afterstate_value(&afterstate)?.is_some() {
+                return Ok(true);
+            }
+        }
+        Ok(game.is_start(position))
+    }
+
+    /// Each move's value, or else the first afterstate that is not stored.
+    pub fn moves(&self, position: &Board) -> Result<Result<Moves, Board>> {
+        let (game, mut moves) = (&self.folder.game, Moves::default());
+        for (direction, slide) in game.slides(position) {
+            let Some(value) = self.afterstate_value(&slide.afterstate)? else { return Ok(Err(slide.afterstate)) };
+            moves[direction] = Some(game.reward(&slide) + value);
+        }
+        Ok(Ok(moves))
+    }
+
+    /// Each move's value from a position that play reaches.
+    pub fn stored_moves(&self, position: &Board) -> Result<Moves> {
+        self.moves(position)?.map_err(|afterstate| self.lacks(&afterstate))
+    }
+
+    pub fn lacks(&self, afterstate: &Board) -> Error {
+        Error::damaged(
+            &self.path_of(afterstate.tile_sum()),
+            format_args!("it lacks the afterstate {afterstate}, which play reaches"),
+        )
     }
 
     pub fn preloaded_bytes(&self) -> u64 {

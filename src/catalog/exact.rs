@@ -1,0 +1,205 @@
+//! Entries from a solution.
+
+use super::{Entry, build::Source};
+use crate::control::Job;
+use crate::error::{AtPath, Result};
+use crate::game::{Board, Mask, Reachability};
+use crate::kernel::{BATCH, Batch, Kernel, machine::prefetch};
+use crate::layer::{Finder, MISSING, Slot, WordTable};
+use crate::store::{
+    Scale, mapping,
+    solution::{LayerCounts, Solution},
+};
+use rayon::prelude::*;
+use std::ops::Range;
+
+/// Looks each board up in the compressed solution: the better way for a few boards of a large game.
+pub struct Direct<'a>(pub &'a Solution);
+
+impl Source for Direct<'_> {
+    fn scale(&self) -> Scale {
+        self.0.scale()
+    }
+
+    fn greatest_sum(&self) -> u32 {
+        self.0.summary.layers.last().map_or(0, |layer| layer.sum + 4)
+    }
+
+    fn is_exact(&self) -> bool {
+        true
+    }
+
+    fn fill(&self, boards: &[Board], _: Mask, _: &mut Batch, entries: &mut [Entry]) -> Result<()> {
+        boards
+            .iter()
+            .zip(entries)
+            .try_for_each(|(board, entry)| Entry::from_solution(self.0, board).map(|found| *entry = found))
+    }
+}
+
+impl Entry {
+    /// What an exact catalog holds for a board, by the scalar rules.
+    pub fn from_solution(solution: &Solution, position: &Board) -> Result<Self> {
+        if !solution.reaches(position)? {
+            return Ok(Self::NOTHING);
+        }
+        let value =
+            solution.stored_moves(position)?.greatest().unwrap_or_else(|| solution.folder.game.final_value(position));
+        Ok(Self { reachability: Reachability::Reachable, value: Some(value) })
+    }
+}
+
+/// The whole solution, decompressed for random access. Boards in ID order visit every layer all the time.
+pub struct Unpacked<'a> {
+    solution: &'a Solution,
+    kernel: Kernel,
+    /// On the heap if the bound allows, and else in a nameless file.
+    memory: memmap2::MmapMut,
+    /// By half the tile sum, where a layer's slots and values are.
+    regions: Vec<(Range<usize>, Range<usize>)>,
+}
+
+fn region_bytes(layer: &LayerCounts, scale: Scale) -> (usize, usize) {
+    (
+        (2 * layer.words as usize + 1) * size_of::<Slot>(),
+        (layer.afterstates as usize * scale.precision.bytes()).next_multiple_of(8),
+    )
+}
+
+impl<'a> Unpacked<'a> {
+    pub fn new(solution: &'a Solution, job: &Job) -> Result<Self> {
+        let (layers, scale, folder) = (&solution.summary.layers, solution.scale(), &solution.folder);
+        let (mut regions, mut total) =
+            (vec![(0..0, 0..0); layers.last().map_or(0, |layer| layer.sum as usize / 2 + 1)], 0);
+        for layer in layers {
+            let (slots, values) = region_bytes(layer, scale);
+            regions[layer.sum as usize / 2] = (total..total + slots, total + slots..total + slots + values);
+            total += slots + values;
+        }
+        let widest = layers
+            .iter()
+            .map(|layer| region_bytes(layer, scale))
+            .map(|(slots, values)| 2 * (slots + values) as u64)
+            .max()
+            .unwrap_or(0);
+        job.check_memory(widest, "reading the widest layer")?;
+        let fits = total as u64 + widest + (32 << 20) <= job.spare_memory();
+        let mut memory =
+            if fits { mapping::anonymous(total).at(&folder.path)? } else { mapping::spilled(&folder.path, total)? };
+
+        let mut rest = &mut memory[..];
+        let mut take = |bytes: usize| rest.split_off_mut(..bytes).expect("the regions add up to the total");
+        let mut parts: Vec<_> = layers
+            .iter()
+            .map(|layer| (layer.sum, region_bytes(layer, scale)))
+            .map(|(sum, bytes)| (sum, take(bytes.0), take(bytes.1)))
+            .collect();
+        // Small layers are read side by side, and a wide one by all the threads together.
+        for group in parts.chunks_mut(((32 << 20) / widest.max(1)).max(1) as usize) {
+            job.check_stop()?;
+            group.par_iter_mut().try_for_each(|(sum, slots, values)| -> Result<()> {
+                let (layer, stored) = solution.read_layer(*sum)?;
+                WordTable::fill(bytemuck::cast_slice_mut(slots), &layer);
+                values[..stored.len()].copy_from_slice(&stored);
+                Ok(())
+            })?;
+        }
+        Ok(Self { solution, kernel: Kernel::new(&folder.game, solution.layout.clone()), memory, regions })
+    }
+
+    #[inline(always)]
+    fn layer(&self, sum: u32) -> Option<(WordTable<'_>, &[u8])> {
+        let (slots, values) = self.regions.get(sum as usize / 2).filter(|(slots, _)| !slots.is_empty())?;
+        Some((WordTable(bytemuck::cast_slice(&self.memory[slots.clone()])), &self.memory[values.clone()]))
+    }
+
+    /// Hands `visit` the tag of each edge whose target is stored, its layer's values and its index there.
+    #[inline(always)]
+    fn find<'s>(
+        &'s self,
+        batch: &Batch,
+        sum_of_lane: impl Fn(usize) -> u32,
+        mut visit: impl FnMut(u16, &'s [u8], usize),
+    ) {
+        let mut started: Vec<(u16, WordTable, &[u8], Finder)> = Vec::with_capacity(batch.tags().len());
+        for (&tag, &target) in batch.tags().iter().zip(batch.targets()) {
+            if let Some((table, values)) = self.layer(sum_of_lane(Batch::lane(tag))) {
+                let finder = table.start(&self.solution.numbering, target);
+                table.prefetch(finder);
+                started.push((tag, table, values, finder));
+            }
+        }
+        for (tag, table, values, finder) in started {
+            match table.finish(finder) {
+                MISSING => {}
+                index => visit(tag, values, index),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn fill_batch(&self, boards: &[Board], newest: Mask, batch: &mut Batch, entries: &mut [Entry]) -> Result<()> {
+        let (kernel, game, scale) = (&self.kernel, &self.kernel.game, self.scale());
+        // A board with a tile that has no nibble stays empty, and so has no edges.
+        let packed: Vec<u64> = boards.iter().map(|board| kernel.layout.pack(board).unwrap_or(0)).collect();
+        let sums: Vec<u32> = packed.iter().map(|&board| self.solution.numbering.tile_sum(board)).collect();
+        let mut reachable = [false; BATCH];
+        for exponent in game.new_exponents() {
+            kernel.find_tiles(&packed, newest, exponent, batch);
+            kernel.toggle_tile(&packed, exponent, batch);
+            self.find(batch, |lane| sums[lane] - (1 << exponent), |tag, _, _| reachable[Batch::lane(tag)] = true);
+        }
+        if game.may_start_with(boards[0].tile_count()) {
+            reachable.iter_mut().zip(boards).for_each(|(reachable, board)| *reachable |= game.is_start(board));
+        }
+
+        let mut playing = Vec::with_capacity(boards.len());
+        for (lane, board) in boards.iter().enumerate().filter(|(lane, _)| reachable[*lane]) {
+            entries[lane] = Entry { reachability: Reachability::Reachable, value: Some(game.final_value(board)) };
+            playing.extend((!game.is_over(board)).then_some(lane));
+        }
+        kernel.slides(&playing.iter().map(|&lane| packed[lane]).collect::<Vec<_>>(), true, !game.has_goal(), batch);
+        let mut found = Vec::with_capacity(batch.tags().len());
+        self.find(
+            batch,
+            |lane| sums[playing[lane]],
+            |tag, values, index| {
+                prefetch(values, index * scale.precision.bytes());
+                found.push((tag, values, index));
+            },
+        );
+        if found.len() != batch.tags().len() {
+            return Err(crate::Error::damaged(
+                &self.solution.folder.solution_path(),
+                "it lacks an afterstate that play reaches",
+            ));
+        }
+        for (tag, values, index) in found {
+            let value = scale.decode(values, index) + if game.has_goal() { 0.0 } else { batch.score(tag).into() };
+            let best = &mut entries[playing[Batch::lane(tag)]].value;
+            *best = best.map(|best| best.max(value));
+        }
+        Ok(())
+    }
+}
+
+impl Source for Unpacked<'_> {
+    fn scale(&self) -> Scale {
+        self.solution.scale()
+    }
+
+    fn greatest_sum(&self) -> u32 {
+        Direct(self.solution).greatest_sum()
+    }
+
+    fn is_exact(&self) -> bool {
+        true
+    }
+
+    fn fill(&self, boards: &[Board], newest: Mask, batch: &mut Batch, entries: &mut [Entry]) -> Result<()> {
+        self.kernel.isa.run(
+            #[inline(always)]
+            || self.fill_batch(boards, newest, batch, entries),
+        )
+    }
+}

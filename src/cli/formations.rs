@@ -1,0 +1,3 @@
+pub fn run(_: &mut super::output::Output) -> super::Outcome {
+    todo!()
+}

@@ -1,0 +1,75 @@
+//! The arguments that describe a game.
+
+use super::boards::NotationArguments;
+use crate::error::Result;
+use crate::game::{Game, Size};
+use crate::notation::GameChoice;
+
+#[derive(clap::Args)]
+pub struct RuleArguments {
+    /// Play for the chance of making this tile, and not for score
+    #[arg(long, value_name = "TILE")]
+    goal: Option<u32>,
+    /// The chance that a new tile is a 4 [default: 0.1]
+    #[arg(long, value_name = "CHANCE", allow_negative_numbers = true)]
+    four_chance: Option<f64>,
+    /// The most tiles that the board may hold
+    #[arg(long, value_name = "T")]
+    budget: Option<usize>,
+    /// The cells that hold nothing, one character a cell, such as 000010000
+    #[arg(long, value_name = "MASK")]
+    walls: Option<String>,
+}
+
+#[derive(clap::Args)]
+pub struct GameArguments {
+    /// A size such as 3x3, a formation such as L3, a TOML game file, or a database whose game is meant
+    game: String,
+    #[command(flatten)]
+    rules: RuleArguments,
+    /// Start from this position; may be repeated
+    #[arg(long, value_name = "BOARD", allow_hyphen_values = true)]
+    from: Vec<String>,
+    /// Read the K largest tiles of --from as large tiles, which slide but never merge
+    #[arg(long, value_name = "K", requires = "from")]
+    large: Option<usize>,
+    /// End play once the tile sum exceeds the goal by more than this
+    #[arg(long, value_name = "SUM")]
+    extra_sum: Option<u32>,
+    #[command(flatten)]
+    notation: NotationArguments,
+}
+
+impl RuleArguments {
+    fn choice(&self) -> GameChoice {
+        GameChoice {
+            goal: self.goal,
+            four_chance: self.four_chance,
+            budget: self.budget,
+            walls: self.walls.clone(),
+            ..GameChoice::default()
+        }
+    }
+
+    pub fn game(&self, size: Size) -> Result<Game> {
+        self.choice().apply_to(crate::GameOptions::new(size))
+    }
+}
+
+impl GameArguments {
+    pub fn game(&self) -> Result<Game> {
+        let base = crate::store::named_game(&self.game)?;
+        let reader = self.notation.reader(Some(base.size));
+        let from = self
+            .from
+            .iter()
+            .map(|text| self.notation.read_argument(text, &reader).map_err(|error| error.within("from")));
+        GameChoice {
+            from: from.collect::<Result<_>>()?,
+            large: self.large,
+            extra_sum: self.extra_sum,
+            ..self.rules.choice()
+        }
+        .apply_to(base)
+    }
+}

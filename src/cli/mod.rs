@@ -1,0 +1,168 @@
+//! The command line: one short file a command.
+
+mod analyze;
+mod boards;
+mod bounds;
+mod enumerate;
+mod eval;
+mod export;
+mod formations;
+mod game;
+mod grade;
+mod info;
+mod job;
+mod output;
+mod play;
+mod query;
+mod rank;
+mod reach;
+mod review;
+mod schemas;
+mod serve;
+mod solve;
+mod train;
+mod verify;
+
+use crate::error::{Error, ErrorKind};
+use clap::{CommandFactory, Parser, Subcommand};
+use output::Output;
+use std::{io::Write, process::ExitCode};
+
+/// A tablebase for the game 2048: board IDs, reachability and exact expectimax values.
+#[derive(Parser)]
+#[command(
+    name = "tb2048",
+    version,
+    after_help = "Start with: tb2048 enumerate 3x3 && tb2048 query 3x3.tb \"8 4 . / . . . / . . 2\""
+)]
+struct Arguments {
+    /// Write one JSON object a line
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Solve a game exactly
+    Solve(solve::Arguments),
+    /// Stream boards in ID order into a catalog of reachability and values
+    Enumerate(enumerate::Arguments),
+    /// Show a board's reachability, its value and the value of each move
+    Query(query::Arguments),
+    /// Search a board to a fixed depth, with no database
+    Eval(eval::Arguments),
+    /// Give a board's ID and rank
+    Rank(rank::RankArguments),
+    /// Give the board with an ID or a rank
+    Unrank(rank::UnrankArguments),
+    /// Decide whether a board can occur in play, with no database
+    Reach(reach::Arguments),
+    /// Show what a database holds, and what it lacks
+    Info(info::Arguments),
+    /// Check a database, and repair it
+    Verify(verify::Arguments),
+    /// Write a solution or a catalog as CSV, JSON Lines, Parquet or NumPy
+    Export(export::Arguments),
+    /// Compute exact statistics of solved games
+    Analyze(analyze::Arguments),
+    /// Give the closed-form bounds on tiles and scores
+    Bounds(bounds::Arguments),
+    /// Compare each move of a replay with the best
+    Review(review::Arguments),
+    /// Let a player play seeded games
+    Play(play::Arguments),
+    /// Train a player, and save it as a file
+    Train(train::Arguments),
+    /// Measure a player against perfect play
+    Grade(grade::Arguments),
+    /// Explore boards and databases in a browser
+    Serve(serve::Arguments),
+    /// List the named formations
+    Formations,
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Write the JSON Schemas and the OpenAPI description
+    #[command(hide = true)]
+    Schemas(schemas::Arguments),
+}
+
+/// Why a command ended early.
+enum Failure {
+    Error(Error),
+    /// Already told to the user, row by row.
+    Reported(ErrorKind),
+    ClosedPipe,
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Error(error)
+    }
+}
+
+impl From<std::io::Error> for Failure {
+    fn from(error: std::io::Error) -> Self {
+        match error.kind() {
+            std::io::ErrorKind::BrokenPipe => Self::ClosedPipe,
+            _ => Error::new(ErrorKind::Io, format!("standard output: {error}")).into(),
+        }
+    }
+}
+
+type Outcome = Result<(), Failure>;
+
+fn run(command: Command, out: &mut Output) -> Outcome {
+    match command {
+        Command::Solve(arguments) => solve::run(arguments, out),
+        Command::Enumerate(arguments) => enumerate::run(arguments, out),
+        Command::Query(arguments) => query::run(arguments, out),
+        Command::Eval(arguments) => eval::run(arguments, out),
+        Command::Rank(arguments) => rank::rank(arguments, out),
+        Command::Unrank(arguments) => rank::unrank(arguments, out),
+        Command::Reach(arguments) => reach::run(arguments, out),
+        Command::Info(arguments) => info::run(arguments, out),
+        Command::Verify(arguments) => verify::run(arguments, out),
+        Command::Export(arguments) => export::run(arguments, out),
+        Command::Analyze(arguments) => analyze::run(arguments, out),
+        Command::Bounds(arguments) => bounds::run(arguments, out),
+        Command::Review(arguments) => review::run(arguments, out),
+        Command::Play(arguments) => play::run(arguments, out),
+        Command::Train(arguments) => train::run(arguments, out),
+        Command::Grade(arguments) => grade::run(arguments, out),
+        Command::Serve(arguments) => serve::run(arguments, out),
+        Command::Formations => formations::run(out),
+        Command::Schemas(arguments) => schemas::run(arguments),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "tb2048", &mut script);
+            Ok(out.write_all(&script)?)
+        }
+    }
+}
+
+/// Runs the `tb2048` binary.
+pub fn main() -> ExitCode {
+    let Arguments { json, command } = Arguments::parse();
+    let mut out = Output::new(json);
+    let outcome = run(command, &mut out);
+    let flushed = out.flush().map_err(Failure::from);
+    let kind = match outcome.and(flushed) {
+        Ok(()) | Err(Failure::ClosedPipe) => return ExitCode::SUCCESS,
+        Err(Failure::Reported(kind)) => kind,
+        Err(Failure::Error(error)) => {
+            output::warn(format_args!("error: {error}"));
+            error.kind()
+        }
+    };
+    ExitCode::from(match kind {
+        ErrorKind::Io | ErrorKind::Damaged | ErrorKind::Unsupported => 1,
+        ErrorKind::Invalid | ErrorKind::DoesNotFit => 2,
+        ErrorKind::NotCovered => 3,
+        ErrorKind::Stopped => 75,
+    })
+}

@@ -1,0 +1,82 @@
+//! Depth-limited expectimax: the greatest expected score over the next few moves.
+
+use crate::error::{Result, ensure};
+use crate::game::{Board, Game, Move, Moves};
+use rustc_hash::FxHashMap;
+
+const MAX_DEPTH: u32 = 32;
+const MEMO_ENTRIES: usize = 1 << 17;
+
+pub fn check_depth(depth: u32) -> Result<()> {
+    ensure!((1..=MAX_DEPTH).contains(&depth), "depth is {depth}; it must be 1 to {MAX_DEPTH}");
+    Ok(())
+}
+
+/// Each move's greatest expected score over `depth` moves, itself included, with every new tile weighed.
+///
+/// ```
+/// use tb2048::Game;
+///
+/// let moves = tb2048::evaluate(&Game::plain("2x2".parse()?), &"2 2 / . .".parse()?, 1)?;
+/// assert_eq!((moves.left, moves.up, moves.down), (Some(4.0), None, Some(0.0)));
+/// # Ok::<(), tb2048::Error>(())
+/// ```
+pub fn evaluate(game: &Game, position: &Board, depth: u32) -> Result<Moves> {
+    check_depth(depth)?;
+    game.check_board(position)?;
+    Ok(Expectimax::new(game, &|| false).moves(position, depth))
+}
+
+pub struct Expectimax<'a> {
+    game: &'a Game,
+    /// Once this is true, values are meaningless and come at once.
+    is_over: &'a dyn Fn() -> bool,
+    memo: FxHashMap<(Board, u32), f64>,
+}
+
+impl<'a> Expectimax<'a> {
+    pub fn new(game: &'a Game, is_over: &'a dyn Fn() -> bool) -> Self {
+        Self { game, is_over, memo: FxHashMap::default() }
+    }
+
+    pub fn moves(&mut self, position: &Board, depth: u32) -> Moves {
+        let game = self.game;
+        Moves::from_fn(|direction| {
+            game.slide(position, direction)
+                .map(|slide| f64::from(slide.score) + self.afterstate_value(&slide.afterstate, depth - 1))
+        })
+    }
+
+    /// What `depth` more moves add. It is computed on the canonical image, so every image gets the same bits.
+    pub fn afterstate_value(&mut self, afterstate: &Board, depth: u32) -> f64 {
+        if depth == 0 || depth > 1 && (self.is_over)() {
+            return 0.0;
+        }
+        let (game, afterstate) = (self.game, self.game.canonical(afterstate));
+        if let Some(&known) = self.memo.get(&(afterstate, depth)) {
+            return known;
+        }
+        let value = game
+            .spawns(&afterstate)
+            .map(|(position, chance)| chance * self.position_value(&position, depth))
+            .fold(0.0, |sum, term| sum + term);
+        if self.memo.len() >= MEMO_ENTRIES {
+            // The deep values are few, and took the longest.
+            self.memo.retain(|&(_, depth), _| depth > 2);
+            if self.memo.len() >= MEMO_ENTRIES / 2 {
+                self.memo.clear();
+            }
+        }
+        self.memo.insert((afterstate, depth), value);
+        value
+    }
+
+    fn position_value(&mut self, position: &Board, depth: u32) -> f64 {
+        if depth == 1 && self.game.options().keep.is_empty() {
+            // Opposite moves make the same merges, and a move that merges is legal if its opposite is.
+            let score = |direction| self.game.slide(position, direction).map_or(0, |slide| slide.score);
+            return score(Move::Left).max(score(Move::Up)).into();
+        }
+        self.moves(position, depth).greatest().unwrap_or(0.0)
+    }
+}

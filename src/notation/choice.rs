@@ -1,0 +1,48 @@
+//! Options given beside a game's name, which set or override its own.
+
+use crate::error::{Result, invalid};
+use crate::game::{Board, Game, GameOptions, parse_mask};
+
+#[derive(Default)]
+pub struct GameChoice {
+    pub goal: Option<u32>,
+    pub four_chance: Option<f64>,
+    pub budget: Option<usize>,
+    pub walls: Option<String>,
+    pub from: Vec<Board>,
+    /// How many of the largest tiles of `from` are large.
+    pub large: Option<usize>,
+    pub extra_sum: Option<u32>,
+}
+
+impl GameChoice {
+    pub fn apply_to(self, mut options: GameOptions) -> Result<Game> {
+        options.goal = self.goal.or(options.goal);
+        options.four_chance = self.four_chance.unwrap_or(options.four_chance);
+        options.budget = self.budget.or(options.budget);
+        options.extra_sum = self.extra_sum.or(options.extra_sum);
+        if let Some(walls) = &self.walls {
+            options.walls = parse_mask(options.size, walls).map_err(|error| error.within("walls"))?;
+        }
+        if !self.from.is_empty() {
+            let from = self.from.iter().map(|board| self.start(board, &options)).collect::<Result<_>>()?;
+            options.start_from(from);
+        }
+        Game::new(options)
+    }
+
+    /// A real board as a start: its large tiles marked, and turned to fit the formation if there is one.
+    fn start(&self, board: &Board, options: &GameOptions) -> Result<Board> {
+        let implied = if board.large_cells() == 0 && !options.keep.is_empty() { options.large_count() } else { 0 };
+        let count = self.large.unwrap_or(implied);
+        let readings = board.large_readings(count);
+        let fitting: Vec<Board> = readings.iter().filter_map(|reading| Some(options.orient(reading)?.0)).collect();
+        match (&fitting[..], readings.first()) {
+            ([start], _) | ([], Some(start)) => Ok(*start),
+            ([], None) => Err(invalid!("large is {count}, but from {board} has only {} tiles", board.tile_count())),
+            _ => Err(invalid!(
+                "large is {count}, but tiles of from {board} tie for the last place; write the large ones as x"
+            )),
+        }
+    }
+}

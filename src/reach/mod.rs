@@ -1,0 +1,200 @@
+//! Proves reachability without a solution, by searching backward from a board to the start.
+//!
+//! A verdict depends only on the game, the board and the effort. What proofs share is a memo of a pure function, and
+//! a greater effort repeats every step of a lesser one.
+
+mod beam;
+mod descent;
+mod tiles;
+mod undo;
+
+use crate::error::{Result, ensure};
+use crate::game::{Board, Game, Reachability};
+use beam::Outcome;
+use descent::Descents;
+use rustc_hash::FxHashMap;
+use schemars::JsonSchema;
+use serde::Serialize;
+use tiles::TileRules;
+use undo::Undoer;
+
+/// The afterstates that a catalog expands for each proof, unless told otherwise.
+pub const DEFAULT_EFFORT: u64 = 20_000;
+
+/// What is known of a board's reachability, and why.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Proof {
+    /// The verdict.
+    pub reachability: Reachability,
+    /// The reason, in plain words.
+    pub reason: String,
+    /// The positions of a game, from its start to this board.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub witness: Option<Vec<Board>>,
+}
+
+/// Decides whether boards can occur in a game.
+///
+/// ```
+/// use tb2048::{Game, Prover, Reachability};
+///
+/// let prover = Prover::new(&Game::plain("4x4".parse()?));
+/// let proof = prover.prove(&"b100000000000000".parse()?, 1000)?;
+/// assert_eq!(proof.reachability, Reachability::Unreachable);
+/// # Ok::<(), tb2048::Error>(())
+/// ```
+pub struct Prover {
+    game: Game,
+    tiles: TileRules,
+    undoer: Undoer,
+    /// The canonical afterstates of the first move, each with a position that gives it.
+    openings: FxHashMap<Board, Board>,
+    descents: Descents,
+}
+
+/// The work that a proof may still do.
+struct Allowance<'a> {
+    nodes: u64,
+    is_over: &'a dyn Fn() -> bool,
+}
+
+impl Allowance<'_> {
+    fn spend(&mut self, nodes: u64) -> Option<()> {
+        self.nodes = self.nodes.checked_sub(nodes).filter(|_| !(self.is_over)())?;
+        Some(())
+    }
+}
+
+impl Prover {
+    /// A prover for one game. It gets faster as it is used, and its verdicts stay the same.
+    pub fn new(game: &Game) -> Self {
+        let after = game.start_afterstates();
+        let first_positions =
+            game.start_positions().into_iter().chain(after.iter().flat_map(|(after, _)| game.spawns(after)));
+        let mut openings = FxHashMap::default();
+        for (position, _) in first_positions {
+            openings.extend(game.slides(&position).map(|(_, slide)| (game.canonical(&slide.afterstate), position)));
+        }
+        Self {
+            game: game.clone(),
+            tiles: TileRules::new(game),
+            undoer: Undoer::new(game),
+            openings,
+            descents: Descents::new(),
+        }
+    }
+
+    /// Searches until it has expanded `effort` afterstates. Fails for a board that does not fit the game's grid.
+    pub fn prove(&self, position: &Board, effort: u64) -> Result<Proof> {
+        self.prove_until(position, effort, &|| false)
+    }
+
+    pub(crate) fn prove_until(&self, position: &Board, effort: u64, is_over: &dyn Fn() -> bool) -> Result<Proof> {
+        let game = &self.game;
+        game.check_board(position)?;
+        ensure!(
+            position.large_cells().count_ones() as usize == game.options().large_count(),
+            "board {position} does not have the large tiles of {game}"
+        );
+        let proof = |reachability, reason: String, witness| Ok(Proof { reachability, reason, witness });
+        if game.is_start(position) || game.before_spawn(position).any(|before| game.is_start_afterstate(&before)) {
+            return proof(Reachability::Reachable, "play can start here".into(), Some(vec![*position]));
+        }
+        let afterstates = match self.candidates(position) {
+            Ok(afterstates) => afterstates,
+            Err(reason) => return proof(Reachability::Unreachable, reason, None),
+        };
+        match self.search(&afterstates, &mut Allowance { nodes: effort, is_over }) {
+            Outcome::Found(path) => {
+                let witness = self.witness(position, &afterstates, path);
+                let moves = witness.len() - 1;
+                proof(
+                    Reachability::Reachable,
+                    format!("a game reaches it in {moves} move{}", if moves == 1 { "" } else { "s" }),
+                    Some(witness),
+                )
+            }
+            Outcome::Exhausted { boards } => {
+                let reason = format!(
+                    "every way of playing backward from it gets stuck before a start; all {boards} boards on the way were tried"
+                );
+                proof(Reachability::Unreachable, reason, None)
+            }
+            Outcome::GaveUp => {
+                proof(Reachability::Open, "neither a game nor a proof was found with the work allowed".into(), None)
+            }
+        }
+    }
+
+    /// The afterstates that a position could follow, or why the quick tests leave none.
+    pub(crate) fn candidates(&self, position: &Board) -> Result<Vec<Board>, String> {
+        let game = &self.game;
+        let mut afterstates: Vec<Board> = game.before_spawn(position).collect();
+        if afterstates.is_empty() {
+            return Err("it has no tile that could have just appeared".into());
+        }
+        afterstates.retain(|afterstate| game.fits_afterstate(afterstate.occupied()) && afterstate.occupied() != 0);
+        if afterstates.is_empty() {
+            return Err("whichever tile is taken off as the new one, the rest are not packed against a side, as they are after any move".into());
+        }
+        afterstates.retain(|afterstate| game.allows_afterstate(afterstate));
+        let Some(first) = afterstates.first().copied() else { return Err("no legal move leaves such a board".into()) };
+        afterstates.retain(|afterstate| self.tiles.objection(afterstate).is_none());
+        match self.tiles.objection(&first) {
+            Some(objection) if afterstates.is_empty() => Err(objection.to_string()),
+            _ => Ok(afterstates),
+        }
+    }
+
+    /// The verdict that catalogs store for an afterstate.
+    pub(crate) fn settle(&self, afterstate: &Board, effort: u64, is_over: &dyn Fn() -> bool) -> Reachability {
+        let game = &self.game;
+        if game.is_start_afterstate(afterstate) {
+            return Reachability::Reachable;
+        }
+        if !game.fits_afterstate(afterstate.occupied())
+            || !game.allows_afterstate(afterstate)
+            || self.tiles.objection(afterstate).is_some()
+        {
+            return Reachability::Unreachable;
+        }
+        match self.search(&[*afterstate], &mut Allowance { nodes: effort, is_over }) {
+            Outcome::Found(_) => Reachability::Reachable,
+            Outcome::Exhausted { .. } => Reachability::Unreachable,
+            Outcome::GaveUp => Reachability::Open,
+        }
+    }
+
+    /// Plays a path of canonical afterstates backward from the board as given, and then turns it round.
+    fn witness(&self, position: &Board, afterstates: &[Board], mut path: Vec<Board>) -> Vec<Board> {
+        const SOUND: &str = "the search has taken this step";
+        let game = &self.game;
+        self.complete(&mut path);
+        let mut afterstate = *afterstates.iter().find(|afterstate| game.canonical(afterstate) == path[0]).expect(SOUND);
+        let mut positions = vec![*position];
+        for earlier in &path[1..] {
+            let mut step = None;
+            for undoing in self.undoings(&afterstate).iter().filter(|undoing| undoing.sum == earlier.tile_sum()) {
+                self.realize(&afterstate, undoing, |position, before| {
+                    step = step.or((game.canonical(&before) == *earlier).then_some((position, before)))
+                });
+                if step.is_some() {
+                    break;
+                }
+            }
+            let (position, before) = step.expect(SOUND);
+            positions.push(position);
+            afterstate = before;
+        }
+        let starts = game.images(&self.openings[&game.canonical(&afterstate)]);
+        positions.push(
+            *starts
+                .iter()
+                .find(|start| game.slides(start).any(|(_, slide)| slide.afterstate == afterstate))
+                .expect(SOUND),
+        );
+        positions.reverse();
+        positions
+    }
+}
