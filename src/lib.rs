@@ -1,24 +1,63 @@
-//! x
-#![allow(dead_code, unused_imports)]
+//! A tablebase for the game 2048: board IDs, reachability and exact expectimax values.
+//!
+//! | To | Use |
+//! | --- | --- |
+//! | describe a game | [`Game`], [`GameOptions`], [`Board`], [`BoardReader`] |
+//! | build a database | [`solve`], [`enumerate`], [`verify`], under a [`Control`] |
+//! | ask it | [`Database`] |
+//! | name and number boards | [`BoardId`], [`Ranking`] |
+//! | do without a database | [`evaluate`], [`Prover`] |
+//! | write and measure a player | [`Player`], [`play`], [`grade`] |
+//!
+//! ```
+//! use tb2048::{Database, Game, GameOptions, Move, SolveOptions};
+//!
+//! let mut options = GameOptions::new("2x3".parse()?);
+//! options.goal = Some(64);
+//! let folder = tempfile::tempdir()?;
+//! let solved = tb2048::solve(&Game::new(options)?, folder.path(), &SolveOptions::default())?;
+//! assert!((solved.value - 0.939264).abs() < 1e-6);
+//!
+//! let answer = Database::open(folder.path())?.query(&"4 8 8 / 2 8 16".parse()?)?;
+//! assert_eq!(answer.valuation.best, Some(Move::Right));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! The default feature `cli` builds the `tb2048` binary, with its server, exports and networks. A program that uses
+//! the library needs none of that, and can set `default-features = false`.
+
+// Without the binary, some of the crate's inner helpers have no caller.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
+mod analysis;
 mod catalog;
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 mod control;
 mod database;
 mod depth;
 mod error;
+#[cfg(feature = "cli")]
+mod export;
 mod game;
 mod index;
 mod kernel;
 mod layer;
 mod notation;
+mod players;
 mod reach;
 mod solve;
 mod store;
 mod units;
 mod verify;
 
-pub use catalog::{CatalogInfo, EnumerateOptions, Enumerated, Forecast, Selection, TileCounts, enumerate, forecast};
+pub use analysis::{Costly, Grade, GradeOptions, Stage, grade};
+#[doc(hidden)]
+pub use catalog::time_depth_values;
+pub use catalog::{
+    CatalogInfo, EnumerateOptions, Enumerated, Forecast, Missing, Selection, TileCounts, enumerate, forecast,
+};
 pub use control::{Control, Event};
 pub use database::{Answer, Database, Info, SolutionInfo, Source, Valuation, ValueKind};
 pub use depth::evaluate;
@@ -26,6 +65,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use game::{Board, Game, GameOptions, Move, Moves, Reachability, Size, Slide};
 pub use index::{BoardId, Ranking};
 pub use notation::{BoardReader, Notation};
+pub use players::{PlayOptions, Played, Player, ScoreBin, play};
 pub use reach::{Proof, Prover};
 pub use solve::{SolveOptions, solve};
 pub use store::{Precision, solution::Solved};

@@ -13,7 +13,7 @@ mod reader;
 mod walk;
 
 pub use block::Entry;
-pub use census::{CatalogInfo, TileCounts, merge_counts};
+pub use census::{CatalogInfo, Missing, TileCounts, merge_counts};
 pub use cost::Forecast;
 pub use deep::time_depth_values;
 pub use enumerate::{EnumerateOptions, Enumerated, Selection, enumerate, forecast, rebuild};

@@ -188,22 +188,13 @@ impl Plan {
         (2..=self.game.size().cells()).filter_map(run).collect()
     }
 
-    fn least_ranked_image(&self, board: &Board) -> Board {
-        self.game
-            .symmetries()
-            .iter()
-            .map(|symmetry| symmetry.apply(board))
-            .min_by_key(|image| (image.occupied(), image.key()))
-            .unwrap_or(*board)
-    }
-
     pub fn leads_class(&self, board: &Board) -> bool {
-        self.least_ranked_image(board) == *board
+        self.game.least_ranked_image(board) == *board
     }
 
     /// Where a board is stored. `None` if it has no rank, or a tile on a wall.
     pub fn place_of(&self, board: &Board, reduced: bool) -> Option<u128> {
-        let (mask, local) = self.ranking.split(&if reduced { self.least_ranked_image(board) } else { *board })?;
+        let (mask, local) = self.ranking.split(&if reduced { self.game.least_ranked_image(board) } else { *board })?;
         let tiles = mask.count_ones() as usize;
         let ordinal = self
             .protoboards(tiles, reduced)

@@ -24,7 +24,7 @@ pub struct RuleArguments {
 #[derive(clap::Args)]
 pub struct GameArguments {
     /// A size such as 3x3, a formation such as L3, a TOML game file, or a database whose game is meant
-    game: String,
+    pub game: String,
     #[command(flatten)]
     rules: RuleArguments,
     /// Start from this position; may be repeated

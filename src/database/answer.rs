@@ -16,6 +16,16 @@ pub enum ValueKind {
     Depth,
 }
 
+impl ValueKind {
+    pub(crate) fn of(scale: Scale, depth: Option<u32>) -> Self {
+        match depth {
+            Some(_) => Self::Depth,
+            None if scale.chance => Self::Chance,
+            None => Self::Score,
+        }
+    }
+}
+
 /// Where a value came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -51,12 +61,14 @@ pub struct Valuation {
 impl Valuation {
     pub(crate) fn new(value: f64, moves: Moves, scale: Scale, depth: Option<u32>) -> Self {
         let best_moves: Vec<Move> = scale.best_moves(moves).collect();
-        let value_kind = match depth {
-            Some(_) => ValueKind::Depth,
-            None if scale.chance => ValueKind::Chance,
-            None => ValueKind::Score,
-        };
-        Self { value, value_kind, depth, best: best_moves.first().copied(), best_moves, moves }
+        Self {
+            value,
+            value_kind: ValueKind::of(scale, depth),
+            depth,
+            best: best_moves.first().copied(),
+            best_moves,
+            moves,
+        }
     }
 
     pub(crate) fn of_search(moves: Moves, depth: u32) -> Self {

@@ -54,7 +54,7 @@ impl Database {
             let (summary, scale) = (&solution.summary, solution.scale());
             Ok(SolutionInfo {
                 solved: summary.solved,
-                value_kind: if scale.chance { ValueKind::Chance } else { ValueKind::Score },
+                value_kind: ValueKind::of(scale, None),
                 precision: scale.precision,
                 error_bound: scale.error_bound(),
                 layers: summary.layers.len(),

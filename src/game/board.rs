@@ -137,6 +137,10 @@ impl Board {
         u128::from_be_bytes(self.cells)
     }
 
+    pub(crate) fn from_key(size: Size, key: u128) -> Self {
+        Self { cells: key.to_be_bytes(), size }
+    }
+
     /// Every way to read the `count` largest tiles as large: more than one where tiles tie for the last place.
     pub(crate) fn large_readings(&self, count: usize) -> Vec<Board> {
         if count == 0 {

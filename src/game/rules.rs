@@ -255,6 +255,15 @@ impl Game {
         self.symmetries.iter().map(|symmetry| symmetry.apply(board)).min_by_key(Board::key).unwrap_or(*board)
     }
 
+    /// The image that comes first in ID order.
+    pub(crate) fn least_ranked_image(&self, board: &Board) -> Board {
+        self.symmetries
+            .iter()
+            .map(|symmetry| symmetry.apply(board))
+            .min_by_key(|image| (image.occupied(), image.key()))
+            .unwrap_or(*board)
+    }
+
     /// A board's distinct images, in order.
     pub(crate) fn images(&self, board: &Board) -> Vec<Board> {
         let mut images: Vec<Board> = self.symmetries.iter().map(|symmetry| symmetry.apply(board)).collect();

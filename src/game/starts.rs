@@ -33,6 +33,15 @@ impl Game {
         after.iter().map(|&board| (board, 1.0 / after.len() as f64)).collect()
     }
 
+    /// The positions of the first move, each with its chance, however the start is given.
+    pub(crate) fn first_positions(&self) -> Vec<(Board, f64)> {
+        let mut positions = self.start_positions();
+        for (afterstate, chance) in self.start_afterstates() {
+            positions.extend(self.spawns(&afterstate).map(|(position, next)| (position, chance * next)));
+        }
+        positions
+    }
+
     /// Whether a position is a start, or the image of one.
     pub(crate) fn is_start(&self, position: &Board) -> bool {
         let options = self.options();

@@ -1,7 +1,7 @@
 //! From afterstates to the positions that follow them, and back.
 
 use super::{
-    BATCH, Batch, Kernel,
+    Batch, Kernel,
     batch::GROUPS,
     layout::SLOTS,
     planes::{LANES, plane, unpack, used_lanes},

@@ -220,6 +220,47 @@ impl<'a> Sweeper<'a> {
         )
     }
 
+    /// Hands `visit` the indices of both ends of every edge out of a layer, and its merge score, in no fixed order.
+    /// The edges are those of a new tile with this exponent, or else the slides.
+    pub fn for_each_edge(
+        &self,
+        sources: &Layer,
+        new_exponent: Option<u8>,
+        targets: &IndexedLayer,
+        visit: impl Fn(usize, usize, u32) + Sync,
+    ) {
+        sources.pieces.par_iter().for_each(|piece| {
+            let Worker { batch, boards, finders, indices, .. } = &mut *self.workers.mine();
+            self.kernel.isa.run(
+                #[inline(always)]
+                || {
+                    self.numbering.decode(&sources.words[piece.words.clone()], sources.sum, boards);
+                    for (first, boards) in piece.boards.clone().step_by(BATCH).zip(boards.chunks(BATCH)) {
+                        if let Some(exponent) = new_exponent {
+                            self.kernel.find_empty_cells(boards, batch);
+                            self.kernel.toggle_tile(boards, exponent, batch);
+                        } else {
+                            self.kernel.slides(
+                                boards,
+                                sources.sum <= self.kernel.game.last_playable_sum(),
+                                true,
+                                batch,
+                            );
+                        }
+                        targets.find::<()>(&self.numbering, batch.targets(), finders, indices, &[]);
+                        for (&tag, &target) in batch.tags().iter().zip(indices.iter()) {
+                            visit(
+                                first + Batch::lane(tag),
+                                target,
+                                if new_exponent.is_none() { batch.score(tag) } else { 0 },
+                            );
+                        }
+                    }
+                },
+            );
+        });
+    }
+
     /// One value a board, computed a batch at a time. The boards that the kernel finds won get 1.
     #[inline(always)]
     fn fill(

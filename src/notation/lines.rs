@@ -1,5 +1,6 @@
 //! Lines of text in any usual encoding and with any line ends, in constant memory.
 
+use super::decode;
 use crate::error::{AtPath, Result, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use std::{
@@ -9,12 +10,6 @@ use std::{
 };
 
 const MAX_LINE_BYTES: usize = 1 << 20;
-
-/// UTF-8 or UTF-16 by the byte-order mark, else UTF-8 if it is that, else Windows-1252, which takes in Latin-1.
-pub fn decode(bytes: &[u8]) -> String {
-    let encoding = if std::str::from_utf8(bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
-    encoding.decode(bytes).0.into()
-}
 
 pub struct Lines {
     pub name: String,

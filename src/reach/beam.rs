@@ -8,6 +8,12 @@ use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
 const FIRST_WIDTH: usize = 4;
+/// The first moves back, down by about this tile sum, are the tight ones.
+const TIGHT_SUM: u32 = 24;
+/// How many afterstates are generated for each that the beam has room for.
+const CANDIDATES_PER_PLACE: usize = 6;
+/// What a descent is charged. The true cost depends on the memo, which a verdict must not.
+const DESCENT_NODES: u64 = 200;
 /// Bounds the memory of a search that has a time limit and no other.
 const MAX_NODES: usize = 1 << 23;
 
@@ -20,26 +26,12 @@ pub enum Outcome {
     GaveUp,
 }
 
-pub fn knob(i: usize) -> i64 {
-    static K: std::sync::LazyLock<Vec<i64>> = std::sync::LazyLock::new(|| {
-        std::env::var("K").unwrap_or("0,4,3".into()).split(',').map(|x| x.parse().unwrap()).collect()
-    });
-    K[i]
-}
-
 /// Low where the big tiles lie together in one corner, out of the way of the small ones.
-pub fn disorder(board: &Board) -> u32 {
+fn disorder(board: &Board) -> u32 {
     let (rows, columns) = (board.size().rows() as u32, board.size().columns() as u32);
     let (mut weight, mut down, mut across) = (0, 0, 0);
     for (row, cells) in (0..).zip(board.exponents().chunks(columns as usize)) {
-        for (column, &exponent) in (0..).zip(cells) {
-            let tile = match knob(0) {
-                0 => u32::from(exponent).pow(2),
-                1 => u32::from(exponent),
-                2 => u32::from(exponent.saturating_sub(2)),
-                3 => u32::from(exponent).pow(3),
-                _ => 0,
-            };
+        for (column, tile) in (0..).zip(cells.iter().map(|&exponent| u32::from(exponent))) {
             (weight, down, across) = (weight + tile, down + tile * row, across + tile * column);
         }
     }
@@ -58,19 +50,29 @@ struct Pending {
     undoings: Vec<(usize, Undoing)>,
 }
 
-struct Beam<'a> {
+pub struct Beam<'a> {
     prover: &'a Prover,
     width: usize,
     nodes: Vec<Node>,
+    /// The nodes before this one have put their undoings among the pending layers.
+    expanded: usize,
+    layers: BTreeMap<u32, Pending>,
     left_out: bool,
+}
+
+/// The nodes of note in a layer that the beam has just reached.
+pub struct Reached {
+    pub sum: u32,
+    pub best: Option<usize>,
+    pub opening: Option<usize>,
 }
 
 impl Prover {
     pub(super) fn search(&self, roots: &[Board], allowance: &mut Allowance) -> Outcome {
         let mut width = FIRST_WIDTH;
         loop {
-            let mut beam = Beam { prover: self, width, nodes: Vec::new(), left_out: false };
-            match beam.run(roots, allowance) {
+            let mut beam = Beam::new(self, roots, width);
+            match beam.run(allowance) {
                 Some(Some(last)) => return Outcome::Found(beam.path_to(last)),
                 Some(None) if beam.left_out => width *= 4,
                 Some(None) => return Outcome::Exhausted { boards: beam.nodes.len() },
@@ -80,58 +82,69 @@ impl Prover {
     }
 }
 
-impl Beam<'_> {
-    /// The node that descends to the start, if the beam finds one. `None` once the allowance is spent.
-    fn run(&mut self, roots: &[Board], allowance: &mut Allowance) -> Option<Option<usize>> {
-        let prover = self.prover;
+impl<'a> Beam<'a> {
+    pub fn new(prover: &'a Prover, roots: &[Board], width: usize) -> Self {
         let mut layers = BTreeMap::<u32, Pending>::new();
         for root in roots {
             layers.entry(root.tile_sum()).or_default().roots.push(prover.game.canonical(root));
         }
-        // The first moves back are the tight ones, so a descent is tried only after them, and then once a hop.
-        let mut try_from = roots.iter().map(Board::tile_sum).max().unwrap_or(0).saturating_sub(HOP / 4) / HOP * HOP;
-        while let Some((sum, pending)) = layers.pop_last() {
-            let first = self.nodes.len();
-            self.choose(pending);
-            if let Some(opening) =
-                (first..self.nodes.len()).find(|&node| prover.openings.contains_key(&self.nodes[node].afterstate))
-            {
-                return Some(Some(opening));
+        Self { prover, width, nodes: Vec::new(), expanded: 0, layers, left_out: false }
+    }
+
+    /// Goes on to the next layer down. `None` once the beam has died.
+    pub fn advance(&mut self) -> Option<Reached> {
+        for node in self.expanded..self.nodes.len() {
+            for undoing in self.prover.undoings(&self.nodes[node].afterstate) {
+                self.layers.entry(undoing.sum).or_default().undoings.push((node, undoing));
             }
-            if sum <= try_from && first < self.nodes.len() {
-                match prover.descend(self.nodes[first].afterstate, allowance.is_over)? {
-                    Ok(()) => return Some(Some(first)),
-                    // Most of a long failure is shared with other tries, and costs nothing the second time.
-                    Err(nodes) => allowance.spend(nodes.min(256))?,
+        }
+        self.expanded = self.nodes.len();
+        let (sum, pending) = self.layers.pop_last()?;
+        self.choose(pending);
+        let mut nodes = self.expanded..self.nodes.len();
+        Some(Reached {
+            sum,
+            best: nodes.clone().next(),
+            opening: nodes.find(|&node| self.prover.openings.contains_key(&self.nodes[node].afterstate)),
+        })
+    }
+
+    /// The node that descends to the start, if the beam finds one. `None` once the allowance is spent.
+    fn run(&mut self, allowance: &mut Allowance) -> Option<Option<usize>> {
+        // A descent is tried after the tight moves, and then once a hop.
+        let mut try_from = self.layers.keys().last().map_or(0, |sum| sum.saturating_sub(TIGHT_SUM) / HOP * HOP);
+        while let Some(Reached { sum, best, opening }) = self.advance() {
+            if opening.is_some() {
+                return Some(opening);
+            }
+            if let Some(best) = best.filter(|_| sum <= try_from) {
+                allowance.spend(DESCENT_NODES)?;
+                if self.prover.descends(self.nodes[best].afterstate, allowance.is_over)? {
+                    return Some(Some(best));
                 }
                 try_from = sum.saturating_sub(1) / HOP * HOP;
             }
-            for node in first..self.nodes.len() {
-                allowance.spend(1).filter(|()| node < MAX_NODES)?;
-                for undoing in prover.undoings(&self.nodes[node].afterstate) {
-                    layers.entry(undoing.sum).or_default().undoings.push((node, undoing));
-                }
-            }
+            allowance.spend((self.nodes.len() - self.expanded) as u64).filter(|()| self.nodes.len() < MAX_NODES)?;
         }
         Some(None)
     }
 
-    /// Adds a layer's best afterstates, spread over several sets of tiles.
+    /// Adds a layer's best afterstates: those with the easiest tiles, and among equal tiles the most orderly.
     fn choose(&mut self, Pending { roots, mut undoings }: Pending) {
-        let (full, per_set) = (self.nodes.len() + roots.len() + self.width, self.width.div_ceil(knob(1) as usize));
+        let full = self.nodes.len() + roots.len() + self.width;
         for afterstate in roots {
             self.nodes.push(Node { afterstate, later: self.nodes.len() });
         }
         undoings.sort_by_key(|(_, undoing)| undoing.cost);
         let mut found = FxHashMap::default();
         for alike in undoings.chunk_by(|a, b| a.1.cost == b.1.cost) {
-            let room = per_set.min(full - self.nodes.len());
+            let room = full - self.nodes.len();
             if room == 0 {
                 self.left_out = true;
                 return;
             }
             for (later, undoing) in alike {
-                if found.len() > knob(2) as usize * room {
+                if found.len() > CANDIDATES_PER_PLACE * room {
                     break;
                 }
                 self.prover.earlier(&self.nodes[*later].afterstate, undoing, |earlier| {
@@ -145,7 +158,7 @@ impl Beam<'_> {
         }
     }
 
-    fn path_to(&self, last: usize) -> Vec<Board> {
+    pub fn path_to(&self, last: usize) -> Vec<Board> {
         let nodes =
             std::iter::successors(Some(last), |&node| Some(self.nodes[node].later).filter(|&later| later != node));
         let mut path: Vec<Board> = nodes.map(|node| self.nodes[node].afterstate).collect();

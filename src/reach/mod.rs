@@ -69,11 +69,8 @@ impl Allowance<'_> {
 impl Prover {
     /// A prover for one game. It gets faster as it is used, and its verdicts stay the same.
     pub fn new(game: &Game) -> Self {
-        let after = game.start_afterstates();
-        let first_positions =
-            game.start_positions().into_iter().chain(after.iter().flat_map(|(after, _)| game.spawns(after)));
         let mut openings = FxHashMap::default();
-        for (position, _) in first_positions {
+        for (position, _) in game.first_positions() {
             openings.extend(game.slides(&position).map(|(_, slide)| (game.canonical(&slide.afterstate), position)));
         }
         Self {

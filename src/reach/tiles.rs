@@ -60,11 +60,14 @@ pub struct TileRules {
     room: i64,
 }
 
-/// What a tile costs for having no moves to spare before it must be split, one move, and so on.
-static URGENCY: std::sync::LazyLock<Vec<u32>> = std::sync::LazyLock::new(|| {
-    std::env::var("URG").unwrap_or("24,12,6,3,1".into()).split(',').map(|x| x.parse().unwrap()).collect()
-});
 const COST_PER_TILE: u32 = 10;
+
+/// What it costs that a tile must be split soon. Geometry often blocks a split, so each wants moves to spare.
+/// The weights were tuned on samples of 4x4 boards.
+fn haste(merges: i64, spare_moves: i64) -> u32 {
+    let short = (6 * merges + 14 - 4 * spare_moves).max(0);
+    ((3 * short + short * short / 2) / 4) as u32
+}
 
 impl TileRules {
     pub fn new(game: &Game) -> Self {
@@ -89,10 +92,10 @@ impl TileRules {
     pub fn cost(&self, tiles: &Tiles) -> Result<u32, Objection> {
         let counts = &tiles.counts[..=usize::from(tiles.top)];
         let mut at_least: i64 = counts[1..].iter().map(|&count| i64::from(count)).sum();
-        let (mut smaller_sum, mut cost, mut mark) = (0, COST_PER_TILE * at_least as u32, 0u32);
+        let (mut moves_supplied, mut cost, mut mark) = (0, COST_PER_TILE * at_least as u32, 0u32);
         for (exponent, &count) in counts.iter().enumerate().skip(1).filter(|(_, count)| **count > 0) {
             let (tile, merges) = (1 << exponent, exponent as i64 - i64::from(self.greatest_new));
-            let spare_moves = (smaller_sum >> self.least_new) - (merges - 1);
+            let spare_moves = moves_supplied - (merges - 1);
             if self.usual_start {
                 if exponent < self.least_new.into() {
                     return Err(Objection::NeverAppears);
@@ -102,9 +105,11 @@ impl TileRules {
                     return Err(Objection::TooFewSmall { tile, moves: merges });
                 }
             }
-            cost += URGENCY.get(spare_moves.max(0) as usize).unwrap_or(&0);
+            cost += haste(merges, spare_moves);
             mark = (mark ^ (exponent as u32 * 32 + u32::from(count))).wrapping_mul(0x9e37_79b1).rotate_left(13);
-            smaller_sum += i64::from(count) << exponent;
+            // With no move to spare, the tile's last part came as a 4, in one move where two 2s take two.
+            let hurried = spare_moves == 0 && self.least_new < self.greatest_new;
+            moves_supplied += (i64::from(count) << exponent >> self.least_new) - i64::from(hurried);
             at_least -= i64::from(count);
         }
         Ok(cost << 16 | mark >> 16)

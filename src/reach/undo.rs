@@ -169,8 +169,30 @@ impl Prover {
         }
     }
 
+    /// Whether equal neighbours rule out every slide that could have made this afterstate. Of two, one must have been
+    /// made by that slide, which takes a tile that can split and a cell of room.
+    fn is_stuck(&self, afterstate: &Board) -> bool {
+        let line_is_stuck = |line: &Vec<u8>| {
+            let (mut room, mut unmatched) = (line.len() as i32, 0);
+            for tile in line.iter().map(|&cell| afterstate.cells[usize::from(cell)]).take_while(|&tile| tile != 0) {
+                let is_pair = tile == unmatched && tile != LARGE;
+                room -= if is_pair && tile == 1 { MAX_CELLS as i32 } else { 1 + i32::from(is_pair) };
+                unmatched = if is_pair { 0 } else { tile };
+            }
+            room < 0
+        };
+        let sides = self.undoer.packed_sides(afterstate.occupied(), Mask::MAX);
+        Move::ALL
+            .into_iter()
+            .all(|direction| sides >> direction as u8 & 1 == 0 || self.game.lines(direction).iter().any(line_is_stuck))
+    }
+
     /// The canonical afterstates that an undoing leads back to, some more than once.
     pub(super) fn earlier(&self, afterstate: &Board, undoing: &Undoing, mut visit: impl FnMut(Board)) {
-        self.realize(afterstate, undoing, |_, before| visit(self.game.canonical(&before)));
+        self.realize(afterstate, undoing, |_, before| {
+            if !self.is_stuck(&before) {
+                visit(self.game.canonical(&before))
+            }
+        });
     }
 }

@@ -1,0 +1,53 @@
+//! Exact statistics of solved games, and players and replays measured against perfect play.
+
+pub mod bounds;
+#[cfg(feature = "cli")]
+pub mod charts;
+mod flow;
+mod grade;
+mod perfect;
+pub mod positions;
+#[cfg(feature = "cli")]
+pub mod report;
+#[cfg(feature = "cli")]
+pub mod review;
+mod survey;
+
+pub use grade::{Costly, Grade, GradeOptions, Stage, Tally, grade};
+
+use crate::control::Job;
+use crate::database::Database;
+use crate::error::Result;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+/// Exact statistics of a solved game. Counts are up to symmetry.
+#[derive(Clone, Serialize, JsonSchema)]
+pub struct Analysis {
+    /// The arguments of `solve` that give the game.
+    pub game: String,
+    /// The cells that can hold a tile.
+    pub cells: u32,
+    /// The board's width.
+    pub columns: usize,
+    #[serde(flatten)]
+    pub solved: crate::Solved,
+    pub value_kind: crate::ValueKind,
+    #[serde(flatten)]
+    pub survey: survey::Survey,
+    #[serde(flatten)]
+    pub perfect: perfect::PerfectPlay,
+}
+
+pub fn analyze(database: &Database, job: &Job) -> Result<Analysis> {
+    let solution = database.finished_solution()?;
+    Ok(Analysis {
+        game: database.game_name.clone(),
+        cells: database.game().options().open_cells().count_ones(),
+        columns: database.game().size().columns(),
+        solved: solution.summary.solved,
+        value_kind: crate::ValueKind::of(solution.scale(), None),
+        survey: survey::survey(solution, job)?,
+        perfect: perfect::follow(solution, job)?,
+    })
+}

@@ -1,0 +1,112 @@
+//! A replay, move by move, against the databases that cover it.
+
+use crate::database::{Question, Shelf, ValueKind};
+use crate::error::{ErrorKind, Result};
+use crate::game::{Board, Move};
+use crate::notation::{
+    BoardReader,
+    replay::{self, Replay, Turn},
+};
+use rayon::prelude::*;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+const WORST: usize = 5;
+
+#[derive(Serialize, JsonSchema)]
+pub struct Review {
+    /// ROWSxCOLUMNS.
+    pub size: String,
+    /// The moves of the replay.
+    pub length: usize,
+    /// Each move that a database covers.
+    pub moves: Vec<Reviewed>,
+    /// The share of those that are best. Null if there is none.
+    pub accuracy: Option<f64>,
+    /// How many are not.
+    pub mistakes: usize,
+    /// The greatest mistakes, the worst first.
+    pub worst: Vec<Reviewed>,
+    /// Where the file broke off, if it did.
+    pub cut_short: Option<String>,
+    /// The first step that the rules do not allow. The review ends before it.
+    pub illegal: Option<String>,
+}
+
+#[derive(Clone, Serialize, JsonSchema)]
+pub struct Reviewed {
+    /// The move's number, from 1.
+    pub number: usize,
+    pub board: Board,
+    pub played: Move,
+    pub best: Move,
+    /// The best move's value.
+    pub value: f64,
+    /// What the move played is worth less: 0 for any best move, and everything for one that the game forbids.
+    pub loss: f64,
+    pub value_kind: ValueKind,
+    /// The name of the database's folder.
+    pub database: String,
+}
+
+impl Shelf {
+    pub fn read_replay(&self, bytes: &[u8], name: &str, reader: BoardReader) -> Result<Replay> {
+        let of_size =
+            |size| self.databases.iter().map(|database| database.game()).filter(move |game| game.size() == size);
+        replay::read(bytes, name, &self.reader(reader), &|size| {
+            of_size(size).map(|game| game.options().walls).reduce(|a, b| a & b)
+        })
+    }
+
+    pub fn review(&self, replay: &Replay, question: Question) -> Result<Review> {
+        let size = replay.last.size();
+        crate::error::ensure!(
+            self.databases.iter().any(|database| database.game().size() == size),
+            "the replay is of a {size} game, and no database here is of that size"
+        );
+        let reviewed =
+            replay.turns.par_iter().enumerate().map(|(index, turn)| self.review_turn(index + 1, turn, question));
+        let moves: Vec<Reviewed> = reviewed.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
+        let mut worst: Vec<Reviewed> =
+            moves.iter().filter(|reviewed| reviewed.played != reviewed.best).cloned().collect();
+        let mistakes = worst.len();
+        worst.sort_by(|a, b| b.loss.total_cmp(&a.loss));
+        worst.truncate(WORST);
+        Ok(Review {
+            size: size.to_string(),
+            length: replay.turns.len(),
+            accuracy: (!moves.is_empty()).then(|| 1.0 - mistakes as f64 / moves.len() as f64),
+            moves,
+            mistakes,
+            worst,
+            cut_short: replay.cut_short.clone(),
+            illegal: replay.fault.as_ref().map(ToString::to_string),
+        })
+    }
+
+    fn review_turn(&self, number: usize, turn: &Turn, question: Question) -> Result<Option<Reviewed>> {
+        let answers = match self.answers(&turn.position, question) {
+            Err(error) if matches!(error.kind(), ErrorKind::NotCovered | ErrorKind::Invalid) => return Ok(None),
+            answers => answers?,
+        };
+        // Early in a game, small tiles can fall into a formation's shape by chance.
+        let applies = |(database, answer): &(&crate::Database, crate::Answer)| {
+            answer.valuation.best.is_some()
+                && answer.large_tiles.last().is_none_or(|&least| Some(least) >= database.game().options().goal)
+        };
+        let Some((database, answer)) = answers.into_iter().find(applies) else { return Ok(None) };
+        let valuation = answer.valuation;
+        let played = turn.played(valuation.moves);
+        let is_best = valuation.best_moves.contains(&played) || valuation.value == 0.0;
+        Ok(Some(Reviewed {
+            number,
+            board: turn.position,
+            played,
+            best: valuation.best.filter(|_| !is_best).unwrap_or(played),
+            value: valuation.value,
+            loss: if is_best { 0.0 } else { valuation.value - valuation.moves[played].unwrap_or(0.0) },
+            value_kind: valuation.value_kind,
+            database: database.name(),
+        }))
+    }
+}

@@ -1,0 +1,17 @@
+use super::{Player, no_move};
+use crate::store::solution::Solution;
+use crate::{Board, Game, Move, Result};
+
+/// Makes the best move of a solution.
+pub struct Optimal<'a>(pub &'a Solution);
+
+impl Player for Optimal<'_> {
+    fn choose(&self, _: &Game, position: &Board, _: u64) -> Result<Move> {
+        self.0.scale().best_moves(self.0.stored_moves(position)?).next().ok_or_else(|| no_move(position))
+    }
+
+    /// Its images differ only in which of some equally good moves comes first.
+    fn is_symmetric(&self) -> bool {
+        true
+    }
+}

@@ -1,0 +1,25 @@
+use super::{Player, no_move};
+use crate::{Board, Game, Move, Result};
+use rayon::prelude::*;
+
+/// Makes a uniformly chosen legal move.
+pub struct Random;
+
+impl Player for Random {
+    fn choose(&self, game: &Game, position: &Board, seed: u64) -> Result<Move> {
+        let legal: Vec<Move> = game.slides(position).map(|(direction, _)| direction).collect();
+        legal.get(seed as usize % legal.len().max(1)).copied().ok_or_else(|| no_move(position))
+    }
+
+    fn policy(&self, game: &Game, positions: &[Board]) -> Result<Vec<[f64; 4]>> {
+        let uniform = |position| {
+            let legal = Move::ALL.map(|direction| f64::from(game.slide(position, direction).is_some()));
+            legal.map(|weight| weight / legal.iter().sum::<f64>())
+        };
+        Ok(positions.par_iter().map(uniform).collect())
+    }
+
+    fn is_symmetric(&self) -> bool {
+        true
+    }
+}

@@ -1,0 +1,16 @@
+use super::{Player, best_by};
+use crate::{Board, Game, Move, Result};
+
+/// Keeps its tiles in descending order along a back-and-forth path from the top-left corner: it makes the move that
+/// leaves the greatest tile on the path's first cell, then on its second, and so on.
+pub struct Snake;
+
+impl Player for Snake {
+    fn choose(&self, game: &Game, position: &Board, _: u64) -> Result<Move> {
+        best_by(game, position, |_, slide| {
+            let mut path = slide.afterstate.cells;
+            path[..game.size().cells()].chunks_mut(game.size().columns()).skip(1).step_by(2).for_each(<[u8]>::reverse);
+            path
+        })
+    }
+}
