@@ -46,7 +46,11 @@ mod kernel;
 mod layer;
 mod notation;
 mod players;
+#[cfg(feature = "python")]
+mod python;
 mod reach;
+#[cfg(feature = "cli")]
+mod server;
 mod solve;
 mod store;
 mod units;

@@ -1,6 +1,6 @@
 //! A replay, move by move, against the databases that cover it.
 
-use crate::database::{Question, Shelf, ValueKind};
+use crate::database::{Databases, Question, ValueKind};
 use crate::error::{ErrorKind, Result};
 use crate::game::{Board, Move};
 use crate::notation::{
@@ -49,10 +49,9 @@ pub struct Reviewed {
     pub database: String,
 }
 
-impl Shelf {
+impl Databases<'_> {
     pub fn read_replay(&self, bytes: &[u8], name: &str, reader: BoardReader) -> Result<Replay> {
-        let of_size =
-            |size| self.databases.iter().map(|database| database.game()).filter(move |game| game.size() == size);
+        let of_size = |size| self.0.iter().map(|database| database.game()).filter(move |game| game.size() == size);
         replay::read(bytes, name, &self.reader(reader), &|size| {
             of_size(size).map(|game| game.options().walls).reduce(|a, b| a & b)
         })
@@ -61,7 +60,7 @@ impl Shelf {
     pub fn review(&self, replay: &Replay, question: Question) -> Result<Review> {
         let size = replay.last.size();
         crate::error::ensure!(
-            self.databases.iter().any(|database| database.game().size() == size),
+            self.0.iter().any(|database| database.game().size() == size),
             "the replay is of a {size} game, and no database here is of that size"
         );
         let reviewed =

@@ -75,11 +75,12 @@ impl Builder<'_> {
         for segment in plan.segments(&places) {
             let is_newest = |&cell: &usize| plan.game.fits_afterstate(segment.mask & !(1 << cell));
             let newest: Mask = cells_of(segment.mask).filter(is_newest).map(|cell| 1 << cell).sum();
-            let hopeless = source.is_exact() && newest == 0 && !plan.game.may_start_with(shard.tiles);
-            let (greatest_sum, mut passed_over) = (if hopeless { 0 } else { source.greatest_sum() }, 0);
+            let needs_new_tile = source.is_exact() && !plan.game.may_start_with(shard.tiles);
+            let has_new_tile = |board: &Board| newest != 0 && board.cells_where(|exponent| exponent <= 2) & newest != 0;
+            let (greatest_sum, mut passed_over) = (source.greatest_sum(), 0);
             candidates.clear();
             plan.walk(&segment, places.reduced, |stored| {
-                if !hopeless && stored.board.tile_sum() <= greatest_sum {
+                if (!needs_new_tile || has_new_tile(&stored.board)) && stored.board.tile_sum() <= greatest_sum {
                     candidates.push(stored);
                 } else {
                     passed_over += u64::from(stored.weight);

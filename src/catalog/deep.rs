@@ -30,7 +30,7 @@ pub struct Deep<'a> {
 impl<'a> Deep<'a> {
     /// `boards` sizes the memos.
     pub fn new(game: &Game, kind: CatalogKind, depth: u32, effort: u64, boards: u128, job: &'a Job) -> Result<Self> {
-        let searches = SEARCH_BYTES + job.threads as u64 * (SEARCH_BYTES + effort.min(1 << 23) * BYTES_PER_NODE);
+        let searches = 4 * SEARCH_BYTES + job.threads as u64 * (SEARCH_BYTES + effort.min(1 << 23) * BYTES_PER_NODE);
         job.check_memory(searches + (4 << 20), format_args!("proving at effort {effort}"))?;
         let memo_bytes = (job.spare_memory() - searches).min(MAX_MEMO_BYTES).min(boards.min(1 << 40) as u64 * 160);
         let cells = game.size().cells() as u64;

@@ -118,12 +118,12 @@ impl<'a> Unpacked<'a> {
     fn find<'s>(
         &'s self,
         batch: &Batch,
-        sum_of_lane: impl Fn(usize) -> u32,
+        sum_of_lane: impl Fn(usize) -> Option<u32>,
         mut visit: impl FnMut(u16, &'s [u8], usize),
     ) {
         let mut started: Vec<(u16, WordTable, &[u8], Finder)> = Vec::with_capacity(batch.tags().len());
         for (&tag, &target) in batch.tags().iter().zip(batch.targets()) {
-            if let Some((table, values)) = self.layer(sum_of_lane(Batch::lane(tag))) {
+            if let Some((table, values)) = sum_of_lane(Batch::lane(tag)).and_then(|sum| self.layer(sum)) {
                 let finder = table.start(&self.solution.numbering, target);
                 table.prefetch(finder);
                 started.push((tag, table, values, finder));
@@ -147,7 +147,12 @@ impl<'a> Unpacked<'a> {
         for exponent in game.new_exponents() {
             kernel.find_tiles(&packed, newest, exponent, batch);
             kernel.toggle_tile(&packed, exponent, batch);
-            self.find(batch, |lane| sums[lane] - (1 << exponent), |tag, _, _| reachable[Batch::lane(tag)] = true);
+            let known = reachable;
+            self.find(
+                batch,
+                |lane| (!known[lane]).then(|| sums[lane] - (1 << exponent)),
+                |tag, _, _| reachable[Batch::lane(tag)] = true,
+            );
         }
         if game.may_start_with(boards[0].tile_count()) {
             reachable.iter_mut().zip(boards).for_each(|(reachable, board)| *reachable |= game.is_start(board));
@@ -162,7 +167,7 @@ impl<'a> Unpacked<'a> {
         let mut found = Vec::with_capacity(batch.tags().len());
         self.find(
             batch,
-            |lane| sums[playing[lane]],
+            |lane| Some(sums[playing[lane]]),
             |tag, values, index| {
                 prefetch(values, index * scale.precision.bytes());
                 found.push((tag, values, index));

@@ -34,7 +34,7 @@ pub struct Arguments {
     /// Store values to this depth and prove reachability, in place of solving the game
     #[arg(long, value_name = "D")]
     depth: Option<u32>,
-    /// With --depth, the afterstates that each proof may expand [default: 20000]
+    /// With --depth, the afterstates that each proof may expand [default: 5000]
     #[arg(long, value_name = "N")]
     effort: Option<u64>,
     /// Build the I-th of N shares, counting from 0 [default: this task's share of a Slurm job array]

@@ -1,3 +1,83 @@
-pub fn run(_: &mut super::output::Output) -> super::Outcome {
-    todo!()
+use super::{
+    Outcome,
+    output::{Output, table},
+};
+use crate::game::{Game, GameOptions, formation};
+use crate::notation::GameFile;
+use crate::solve::estimated_cost;
+use crate::units;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+const GOALS: [u32; 4] = [128, 256, 512, 1024];
+
+#[derive(Serialize, JsonSchema)]
+pub struct Listed {
+    name: &'static str,
+    /// Rows of `x` for a large tile, `*` for a cell where the goal counts if not all do, and `.` for the rest.
+    picture: Vec<String>,
+    /// The options, at the first goal.
+    game: GameFile,
+    /// The goal at which its values were compared with 2048EndgameTablebase. Null if they have not been.
+    checked_at: Option<u32>,
+    costs: Vec<Cost>,
+}
+
+/// A rough guess.
+#[derive(Serialize, JsonSchema)]
+struct Cost {
+    goal: u32,
+    core_seconds: f64,
+    disk_bytes: f64,
+}
+
+fn listed(name: &'static str) -> crate::Result<Listed> {
+    let options = formation::named(name).expect("every name has a formation");
+    let game = |goal: u32| Game::new(GameOptions { goal: Some(goal), ..options.clone() });
+    let cost = |goal: u32| {
+        game(goal).map(|game| estimated_cost(&game)).map(|(core_seconds, disk_bytes)| Cost {
+            goal,
+            core_seconds,
+            disk_bytes,
+        })
+    };
+    let first = game(GOALS[0])?;
+    let (large, counting) =
+        (options.given_starts().next().map_or(0, |start| start.large_cells()), first.options().goal_cells.unwrap_or(0));
+    let mark = |cell: usize| {
+        if large >> cell & 1 == 1 {
+            "x"
+        } else if counting >> cell & 1 == 1 {
+            "*"
+        } else {
+            "."
+        }
+    };
+    let picture = (0..4).map(|row| (4 * row..4 * row + 4).map(mark).collect::<Vec<_>>().join(" ")).collect();
+    Ok(Listed {
+        name,
+        picture,
+        game: GameFile::from(&first),
+        checked_at: formation::checked_at(name),
+        costs: GOALS.into_iter().map(cost).collect::<crate::Result<_>>()?,
+    })
+}
+
+fn lines(listed: &Listed) -> Vec<String> {
+    let check = listed.checked_at.map_or("not compared with 2048EndgameTablebase".into(), |goal| {
+        format!("agrees with 2048EndgameTablebase at goal {goal}")
+    });
+    let row = |(picture, cost): (&String, &Cost)| {
+        vec![picture.clone(), cost.goal.to_string(), units::duration(cost.core_seconds), units::bytes(cost.disk_bytes)]
+    };
+    [
+        vec![format!("{}: {check}", listed.name)],
+        table(&["", "goal", "one core", "disk"], listed.picture.iter().zip(&listed.costs).map(row)),
+        vec![String::new()],
+    ]
+    .concat()
+}
+
+pub fn run(out: &mut Output) -> Outcome {
+    formation::NAMES.into_iter().try_for_each(|name| out.result(&listed(name)?, lines))
 }

@@ -70,9 +70,9 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Outcome {
     let (shelf, rankings) = (Shelf::open(&arguments.folder)?, Rankings::new(arguments.max_tile)?);
     let question = Question { is_afterstate: arguments.after, ..Question::POSITION };
     let walls = shelf.databases.iter().fold(Mask::MAX, |walls, database| walls & database.game().options().walls);
-    arguments.boards.answer(&shelf.reader(arguments.boards.reader()), out, |board| {
+    arguments.boards.answer(&shelf.all().reader(arguments.boards.reader()), out, |board| {
         Ok(Shown {
-            row: shelf.row(board, question, &rankings)?,
+            row: shelf.all().row(board, question, &rankings)?,
             walls: if board.occupied() & walls == 0 { walls } else { 0 },
             with_moves: !arguments.after,
         })

@@ -62,8 +62,8 @@ pub fn run(Arguments { folder, replay: path, notation }: Arguments, out: &mut Ou
     } else {
         bytes = read_small_file(&path)?;
     }
-    let replay = shelf.read_replay(&bytes, &path.to_string_lossy(), notation.reader(None))?;
-    let review = shelf.review(&replay, Question::POSITION)?;
+    let replay = shelf.all().read_replay(&bytes, &path.to_string_lossy(), notation.reader(None))?;
+    let review = shelf.all().review(&replay, Question::POSITION)?;
     out.result(&review, lines)?;
     let is_uncovered = review.moves.is_empty() && review.length > 0;
     let uncovered = || {

@@ -1,5 +1,65 @@
+//! Generates the JSON files of schema/ from the types.
+
+use super::Outcome;
+use crate::store::{atomic, solution};
+use crate::{analysis, catalog, database};
+use schemars::{JsonSchema, generate::SchemaSettings};
+use serde_json::Value;
+use std::path::PathBuf;
+
 #[derive(clap::Args)]
-pub struct Arguments {}
-pub fn run(_: Arguments) -> super::Outcome {
-    todo!()
+pub struct Arguments {
+    /// The folder to write
+    folder: PathBuf,
+}
+
+fn schema<T: JsonSchema>() -> Value {
+    SchemaSettings::draft2020_12().for_serialize().into_generator().into_root_schema_for::<T>().to_value()
+}
+
+/// A row, or the error that stands in its place.
+#[derive(JsonSchema)]
+#[serde(untagged)]
+#[allow(dead_code)]
+enum Line<T> {
+    Row(T),
+    Error(super::boards::ErrorRow<'static>),
+}
+
+pub fn run(arguments: Arguments) -> Outcome {
+    let files = [
+        ("game", schemars::schema_for!(crate::notation::GameFile).to_value()),
+        ("manifest", schema::<crate::store::Manifest>()),
+        ("table-summary", schema::<solution::Summary>()),
+        ("table-layers", schema::<solution::Part>()),
+        ("table-shard", schema::<catalog::ShardDescription>()),
+        ("table-request", schema::<catalog::RequestDescription>()),
+        ("player", schema::<crate::players::model::Model>()),
+        ("solve", schema::<super::solve::Report>()),
+        ("enumerate", schema::<super::enumerate::Report>()),
+        ("enumerate-dry-run", schema::<crate::Forecast>()),
+        ("query", schema::<Line<database::QueryRow>>()),
+        ("eval", schema::<Line<database::EvalRow>>()),
+        ("rank", schema::<Line<database::Identity>>()),
+        ("unrank", schema::<Line<database::Identity>>()),
+        ("reach", schema::<Line<database::ReachRow>>()),
+        ("info", schema::<crate::Info>()),
+        ("verify", schema::<crate::Verified>()),
+        ("export", schema::<super::export::Report>()),
+        ("analyze", schema::<analysis::Analysis>()),
+        ("bounds", schema::<analysis::bounds::Bounds>()),
+        ("review", schema::<analysis::review::Review>()),
+        ("play", schema::<super::play::Report>()),
+        ("train", schema::<super::train::Report>()),
+        ("grade", schema::<crate::Grade>()),
+        ("formations", schema::<super::formations::Listed>()),
+    ];
+    let files = files
+        .into_iter()
+        .map(|(name, schema)| (format!("{name}.schema.json"), schema))
+        .chain([("openapi.json".into(), crate::server::routes::openapi())]);
+    for (name, json) in files {
+        atomic::write(&arguments.folder.join(name), format!("{json:#}\n").as_bytes())?;
+    }
+    Ok(())
 }

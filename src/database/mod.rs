@@ -11,7 +11,7 @@ mod shelf;
 pub use answer::{Answer, Source, Valuation, ValueKind};
 pub use info::{Info, SolutionInfo};
 pub use rows::{EvalRow, Identity, QueryRow, Rankings, ReachRow, Verdict};
-pub use shelf::Shelf;
+pub use shelf::{Databases, Shelf};
 
 use crate::catalog::Catalog;
 use crate::control::Control;
@@ -21,7 +21,7 @@ use crate::game::{Board, Game, Moves, Reachability};
 use crate::reach::{DEFAULT_EFFORT, Prover};
 use crate::store::{Folder, Scale, solution::Solution};
 use rayon::prelude::*;
-use reading::Reading;
+pub use reading::Reading;
 use search::Search;
 use std::path::Path;
 

@@ -16,6 +16,10 @@ pub struct Reading {
 }
 
 impl Reading {
+    pub fn as_given(board: &Board) -> Self {
+        Self { board: *board, orientation: Symmetry::IDENTITY, large_tiles: Vec::new(), warnings: Vec::new() }
+    }
+
     /// The inner error says why the board is outside the formation.
     pub fn of(game: &Game, given: &Board) -> Result<Result<Self, String>> {
         let options = game.options();
@@ -23,12 +27,7 @@ impl Reading {
         ensure!(marked <= count, "board {given} has {marked} large tiles, written x, but {game} has {count}");
         if count == 0 || given.size() != game.size() {
             game.check_board(given)?;
-            return Ok(Ok(Self {
-                board: *given,
-                orientation: Symmetry::IDENTITY,
-                large_tiles: Vec::new(),
-                warnings: Vec::new(),
-            }));
+            return Ok(Ok(Self::as_given(given)));
         }
         let readings = given.large_readings(count);
         let Some(first) = readings.first() else {

@@ -33,8 +33,17 @@ impl Shelf {
         shelf.add(path).map(|()| shelf)
     }
 
+    pub fn all(&self) -> Databases<'_> {
+        Databases(&self.databases)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Databases<'a>(pub &'a [Database]);
+
+impl<'a> Databases<'a> {
     fn sizes(&self) -> Vec<Size> {
-        let mut sizes: Vec<Size> = self.databases.iter().map(|database| database.game().size()).collect();
+        let mut sizes: Vec<Size> = self.0.iter().map(|database| database.game().size()).collect();
         sizes.sort_unstable();
         sizes.dedup();
         sizes
@@ -60,12 +69,12 @@ impl Shelf {
     }
 
     /// The answers of the databases that cover a board, the most useful first. Only if none has it stored is one searched.
-    pub fn answers(&self, board: &Board, question: Question) -> Result<Vec<(&Database, Answer)>> {
-        if let [only] = &self.databases[..] {
+    pub fn answers(&self, board: &Board, question: Question) -> Result<Vec<(&'a Database, Answer)>> {
+        if let [only] = self.0 {
             return Ok(vec![(only, only.ask(board, question)?)]);
         }
         let mut fitting: Vec<&Database> =
-            self.databases.iter().filter(|database| database.game().size() == board.size()).collect();
+            self.0.iter().filter(|database| database.game().size() == board.size()).collect();
         // A board is searched for in the game that is most particular about it.
         fitting.sort_by_key(|database| {
             std::cmp::Reverse((database.game().options().large_count(), database.game().options().goal))

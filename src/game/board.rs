@@ -92,7 +92,7 @@ impl Board {
 
     /// The sum of the tiles.
     pub fn tile_sum(&self) -> u32 {
-        self.cells.iter().map(|&exponent| tile_of(exponent)).sum()
+        self.exponents().iter().map(|&exponent| tile_of(exponent)).sum()
     }
 
     /// The greatest tile, or 0 on an empty board.
@@ -110,8 +110,10 @@ impl Board {
     }
 
     pub(crate) fn cells_where(&self, test: impl Fn(u8) -> bool) -> Mask {
-        let mask = self.cells.iter().enumerate().fold(0, |mask, (cell, &e)| mask | Mask::from(test(e)) << cell);
-        mask & self.size.all_cells()
+        // The multiplication gathers the lowest bit of each byte.
+        let flags = u128::from_le_bytes(self.cells.map(|exponent| test(exponent).into()));
+        let bits = |flags: u64| (flags.wrapping_mul(0x0102_0408_1020_4080) >> 56) as Mask;
+        (bits((flags >> 64) as u64) << 8 | bits(flags as u64)) & self.size.all_cells()
     }
 
     /// The protoboard.

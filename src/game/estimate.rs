@@ -25,7 +25,9 @@ impl Game {
         let frozen_placings: f64 = (0..frozen).map(|placed| (cells - large - placed) as f64).product();
         let kinds = options.goal.map_or(free + 1, |goal| (goal.ilog2() as usize - 1).min(free + 1)) as f64;
         let small: f64 = (0..=free).map(|tiles| choose(cells - large - frozen, tiles) * kinds.powi(tiles as i32)).sum();
-        REACHABLE_SHARE * large_placings * frozen_placings * small / self.symmetries().len() as f64
+        // Tiles crowd a formation more, because it limits the moves.
+        let share = if options.keep.is_empty() { REACHABLE_SHARE } else { 2.0 * REACHABLE_SHARE };
+        share * large_placings * frozen_placings * small / self.symmetries().len() as f64
     }
 }
 

@@ -35,6 +35,14 @@ pub fn named(name: &str) -> Option<GameOptions> {
     })
 }
 
+/// The goal at which a formation's values were compared with 2048EndgameTablebase v11.1, and agreed.
+pub fn checked_at(name: &str) -> Option<u32> {
+    match name {
+        "L3" | "442" => Some(256),
+        _ => None,
+    }
+}
+
 fn with_free_cells(free: usize) -> GameOptions {
     GameOptions {
         from: vec![board(&format!("0{}{}", "1".repeat(free - 1), "x".repeat(16 - free)))],

@@ -1,4 +1,4 @@
-//! Boards, rules and symmetry, in plain scalar code. No I/O.
+//! Boards, rules and symmetry, a board at a time. No I/O.
 
 mod board;
 mod direction;
@@ -7,6 +7,7 @@ pub mod formation;
 mod naming;
 mod options;
 mod rules;
+pub mod shuffle;
 mod size;
 mod starts;
 mod symmetry;

@@ -1,3 +1,4 @@
+use super::shuffle::{Shuffle, least_shuffle};
 use super::{Board, GameOptions, LARGE, Mask, Move, Size, Symmetry, cells_of, tile_of};
 use crate::error::{Result, ensure, invalid};
 use schemars::JsonSchema;
@@ -61,6 +62,8 @@ pub struct Game {
     /// For each move, the runs of cells between walls, each from the side that the move slides toward.
     lines: [Vec<Vec<u8>>; 4],
     symmetries: Vec<Symmetry>,
+    /// For each symmetry, what gives the key of a board's image.
+    keys: Vec<Shuffle>,
     spawns: Vec<(u8, f64)>,
 }
 
@@ -76,9 +79,14 @@ impl Game {
                 && options.keep.iter().all(|&mask| options.keep.contains(&symmetry.apply_to_mask(mask)))
         };
         let spawns = [(1, 1.0 - options.four_chance), (2, options.four_chance)];
+        let symmetries: Vec<Symmetry> = Symmetry::all(options.size).into_iter().filter(preserves).collect();
         let game = Self {
             lines: Move::ALL.map(|direction| lines_toward(direction, options.size, options.walls)),
-            symmetries: Symmetry::all(options.size).into_iter().filter(preserves).collect(),
+            keys: symmetries
+                .iter()
+                .map(|symmetry| std::array::from_fn(|byte| symmetry.source(super::MAX_CELLS - 1 - byte) as u8))
+                .collect(),
+            symmetries,
             spawns: spawns.into_iter().filter(|&(_, chance)| chance > 0.0).collect(),
             options,
         };
@@ -252,7 +260,7 @@ impl Game {
 
     /// The least of a board's images.
     pub(crate) fn canonical(&self, board: &Board) -> Board {
-        self.symmetries.iter().map(|symmetry| symmetry.apply(board)).min_by_key(Board::key).unwrap_or(*board)
+        Board::from_key(board.size(), least_shuffle(board.cells, &self.keys))
     }
 
     /// The image that comes first in ID order.

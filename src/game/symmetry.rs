@@ -1,4 +1,4 @@
-use super::{Board, MAX_CELLS, Mask, Move, Size, cells_of};
+use super::{Board, MAX_CELLS, Mask, Move, Size};
 
 /// A reflection or rotation of the rectangle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,11 +48,6 @@ impl Symmetry {
 
     pub fn apply_to_mask(&self, mask: Mask) -> Mask {
         (0..MAX_CELLS).fold(0, |image, cell| image | (mask >> self.source(cell) & 1) << cell)
-    }
-
-    /// The cells of the original that `mask` covers on the image.
-    pub fn undo_on_mask(&self, mask: Mask) -> Mask {
-        cells_of(mask).fold(0, |original, cell| original | 1 << self.source(cell))
     }
 
     pub fn apply_to_move(&self, direction: Move) -> Move {

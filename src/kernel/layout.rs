@@ -1,6 +1,7 @@
 //! How a board is packed into 64 bits: one nibble, or slot, a cell.
 
 use crate::error::{Result, ensure};
+use crate::game::shuffle::{Shuffle, least_shuffle};
 use crate::game::{Board, Game, LARGE, MAX_CELLS, Mask, Size, cells_of, tile_of};
 
 pub const SLOTS: usize = MAX_CELLS;
@@ -25,8 +26,8 @@ pub struct Layout {
     walls: Mask,
     /// The cells that always hold a large tile.
     pinned: Mask,
-    /// For each symmetry, how far each cell's nibble is shifted in the packed image.
-    shifts: Vec<[u8; SLOTS]>,
+    /// For each symmetry, the cell whose tile goes to each slot.
+    images: Vec<Shuffle>,
 }
 
 impl Layout {
@@ -70,13 +71,14 @@ impl Layout {
         }
         let cell_of_slot: [u8; SLOTS] = std::array::from_fn(|slot| cells.get(slot).copied().unwrap_or(slot as u8));
         let mut slot_of_cell = [0; SLOTS];
-        let mut shifts = vec![[0; SLOTS]; game.symmetries().len()];
         for (slot, &cell) in cell_of_slot.iter().enumerate() {
             slot_of_cell[usize::from(cell)] = slot as u8;
-            for (shifts, symmetry) in shifts.iter_mut().zip(game.symmetries()) {
-                shifts[symmetry.source(cell.into())] = 4 * slot as u8;
-            }
         }
+        let images = game
+            .symmetries()
+            .iter()
+            .map(|symmetry| cell_of_slot.map(|cell| symmetry.source(cell.into()) as u8))
+            .collect();
         let mut exponents = std::array::from_fn(|nibble| nibble as u8);
         if game.options().large_count() > 0 {
             exponents[usize::from(TOP_NIBBLE)] = LARGE;
@@ -89,7 +91,7 @@ impl Layout {
             alphabet,
             walls: game.options().walls,
             pinned: pinned_cells(game),
-            shifts,
+            images,
         })
     }
 
@@ -152,28 +154,28 @@ impl Layout {
     }
 
     /// `None` if the board has a tile that this game cannot.
-    #[inline(always)]
     pub fn pack(&self, board: &Board) -> Option<u64> {
-        let (mut packed, mut exponents) = (0, 0u64);
-        for (&exponent, slot) in board.exponents().iter().zip(self.slot_of_cell) {
-            packed |= u64::from(exponent.min(TOP_NIBBLE)) << (4 * slot);
-            exponents |= 1 << exponent;
-        }
-        let allowed = if self.has_large_tiles() {
-            u64::from(self.alphabet & !(1 << TOP_NIBBLE)) | 1 << LARGE
-        } else {
-            self.alphabet.into()
-        };
-        (exponents & !allowed == 0).then_some(packed)
+        self.pack_least(board, &self.images[..1])
     }
 
     /// The least packed image of a board.
     pub fn pack_canonical(&self, board: &Board) -> Option<u64> {
-        let nibbles = &board.cells.map(|exponent| exponent.min(TOP_NIBBLE))[..self.size.cells()];
-        let image = |shifts: &[u8; SLOTS]| {
-            nibbles.iter().zip(shifts).fold(0, |packed, (&nibble, shift)| packed | u64::from(nibble) << shift)
+        self.pack_least(board, &self.images)
+    }
+
+    fn pack_least(&self, board: &Board, images: &[Shuffle]) -> Option<u64> {
+        let large = if self.has_large_tiles() { LARGE } else { 0 };
+        let greatest = (self.alphabet & !(u16::from(large != 0) << TOP_NIBBLE) | 1).ilog2() as u8;
+        if board.cells.iter().fold(false, |any, &exponent| any | (exponent > greatest) & (exponent != large)) {
+            return None;
+        }
+        let nibbles = |bytes: u64| {
+            let pairs = (bytes | bytes >> 4) & 0x00ff_00ff_00ff_00ff;
+            let fours = (pairs | pairs >> 8) & 0x0000_ffff_0000_ffff;
+            (fours | fours >> 16) & 0xffff_ffff
         };
-        Some(self.shifts[1..].iter().map(image).fold(self.pack(board)?, u64::min))
+        let bytes = least_shuffle(board.cells.map(|exponent| exponent.min(TOP_NIBBLE)), images);
+        Some(nibbles((bytes >> 64) as u64) << 32 | nibbles(bytes as u64))
     }
 
     pub fn unpack(&self, packed: u64) -> Board {

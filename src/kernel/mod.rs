@@ -1,4 +1,4 @@
-//! The rules again, on packed boards in batches. The only vector code.
+//! The rules again, on packed boards in batches.
 //!
 //! A batch is turned into one byte vector a cell, 32 boards wide. A slide is then a few compares and selects, and a
 //! symmetry is only a choice of vectors, so one kernel serves every shape and option without tables.

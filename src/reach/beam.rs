@@ -2,10 +2,13 @@
 //!
 //! A beam that dies without ever having left an afterstate out has tried everything.
 
-use super::{Allowance, Prover, descent::HOP, undo::Undoing};
+use super::{Allowance, Prover, undo::Undoing};
 use crate::game::Board;
 use rustc_hash::FxHashMap;
-use std::collections::BTreeMap;
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BinaryHeap, binary_heap::PeekMut},
+};
 
 const FIRST_WIDTH: usize = 4;
 /// The first moves back, down by about this tile sum, are the tight ones.
@@ -53,6 +56,8 @@ struct Pending {
 pub struct Beam<'a> {
     prover: &'a Prover,
     width: usize,
+    /// A beam that only looks for a game can save time by trying few merges a move.
+    pub most_merges: u32,
     nodes: Vec<Node>,
     /// The nodes before this one have put their undoings among the pending layers.
     expanded: usize,
@@ -88,14 +93,24 @@ impl<'a> Beam<'a> {
         for root in roots {
             layers.entry(root.tile_sum()).or_default().roots.push(prover.game.canonical(root));
         }
-        Self { prover, width, nodes: Vec::new(), expanded: 0, layers, left_out: false }
+        Self { prover, width, most_merges: u32::MAX, nodes: Vec::new(), expanded: 0, layers, left_out: false }
     }
 
     /// Goes on to the next layer down. `None` once the beam has died.
     pub fn advance(&mut self) -> Option<Reached> {
         for node in self.expanded..self.nodes.len() {
-            for undoing in self.prover.undoings(&self.nodes[node].afterstate) {
-                self.layers.entry(undoing.sum).or_default().undoings.push((node, undoing));
+            let afterstate = &self.nodes[node].afterstate;
+            let undoings = self.prover.undoings_up_to(afterstate, self.most_merges);
+            for sum in [2, 4]
+                .map(|tile| afterstate.tile_sum().wrapping_sub(tile))
+                .into_iter()
+                .filter(|&sum| undoings.iter().any(|undoing| undoing.sum == sum))
+            {
+                self.layers
+                    .entry(sum)
+                    .or_default()
+                    .undoings
+                    .extend(undoings.iter().filter(|undoing| undoing.sum == sum).map(|&undoing| (node, undoing)));
             }
         }
         self.expanded = self.nodes.len();
@@ -111,8 +126,8 @@ impl<'a> Beam<'a> {
 
     /// The node that descends to the start, if the beam finds one. `None` once the allowance is spent.
     fn run(&mut self, allowance: &mut Allowance) -> Option<Option<usize>> {
-        // A descent is tried after the tight moves, and then once a hop.
-        let mut try_from = self.layers.keys().last().map_or(0, |sum| sum.saturating_sub(TIGHT_SUM) / HOP * HOP);
+        // A descent is tried after the tight moves, and again after as many more.
+        let mut try_from = self.layers.keys().last().map_or(0, |sum| sum.saturating_sub(TIGHT_SUM));
         while let Some(Reached { sum, best, opening }) = self.advance() {
             if opening.is_some() {
                 return Some(opening);
@@ -122,7 +137,7 @@ impl<'a> Beam<'a> {
                 if self.prover.descends(self.nodes[best].afterstate, allowance.is_over)? {
                     return Some(Some(best));
                 }
-                try_from = sum.saturating_sub(1) / HOP * HOP;
+                try_from = sum.saturating_sub(TIGHT_SUM);
             }
             allowance.spend((self.nodes.len() - self.expanded) as u64).filter(|()| self.nodes.len() < MAX_NODES)?;
         }
@@ -130,14 +145,16 @@ impl<'a> Beam<'a> {
     }
 
     /// Adds a layer's best afterstates: those with the easiest tiles, and among equal tiles the most orderly.
-    fn choose(&mut self, Pending { roots, mut undoings }: Pending) {
+    fn choose(&mut self, Pending { roots, undoings }: Pending) {
         let full = self.nodes.len() + roots.len() + self.width;
         for afterstate in roots {
             self.nodes.push(Node { afterstate, later: self.nodes.len() });
         }
-        undoings.sort_by_key(|(_, undoing)| undoing.cost);
+        // Few are ever tried, so they come off a heap: the cheapest first, and among equals those of the best nodes.
+        let mut cheapest: BinaryHeap<Reverse<u64>> =
+            (0..).zip(&undoings).map(|(index, (_, undoing))| Reverse(u64::from(undoing.cost) << 32 | index)).collect();
         let mut found = FxHashMap::default();
-        for alike in undoings.chunk_by(|a, b| a.1.cost == b.1.cost) {
+        while let Some(cost) = cheapest.peek().map(|next| next.0 >> 32) {
             let room = full - self.nodes.len();
             if room == 0 {
                 self.left_out = true;

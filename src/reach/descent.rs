@@ -7,11 +7,12 @@ use crate::game::Board;
 use quick_cache::sync::Cache;
 
 /// Hops end at multiples of this tile sum.
-pub const HOP: u32 = 32;
+pub const HOP: u32 = 64;
 /// A hop looks this much farther, so that it does not end in a dead end.
 const LOOKAHEAD: u32 = 32;
-const WIDTHS: [usize; 3] = [3, 12, 48];
-const MEMO_ENTRIES: usize = 1 << 18;
+/// The width of each try, and the most merges that it undoes in a move.
+const TRIES: [(usize, u32); 3] = [(2, 2), (8, 3), (40, u32::MAX)];
+const MEMO_ENTRIES: usize = 1 << 19;
 
 /// Whether the way down from each afterstate reaches the start.
 pub struct Descents(Cache<Board, bool>);
@@ -26,8 +27,9 @@ impl Prover {
     /// The afterstates after `from`, down to the next multiple of `HOP` or to an opening.
     fn hop(&self, from: Board) -> Option<Vec<Board>> {
         let floor = from.tile_sum().saturating_sub(1) / HOP * HOP;
-        let far_enough = |width: usize| {
+        let far_enough = |(width, most_merges): (usize, u32)| {
             let mut beam = Beam::new(self, &[from], width);
+            beam.most_merges = most_merges;
             loop {
                 let layer = beam.advance()?;
                 if let Some(node) =
@@ -37,7 +39,7 @@ impl Prover {
                 }
             }
         };
-        let path = WIDTHS.into_iter().find_map(far_enough).filter(|path| path.len() > 1)?;
+        let path = TRIES.into_iter().find_map(far_enough).filter(|path| path.len() > 1)?;
         let end = path.iter().position(|afterstate| afterstate.tile_sum() <= floor).unwrap_or(path.len() - 1);
         Some(path[1..=end.max(1)].to_vec())
     }

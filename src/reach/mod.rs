@@ -19,7 +19,7 @@ use tiles::TileRules;
 use undo::Undoer;
 
 /// The afterstates that a catalog expands for each proof, unless told otherwise.
-pub const DEFAULT_EFFORT: u64 = 20_000;
+pub const DEFAULT_EFFORT: u64 = 5_000;
 
 /// What is known of a board's reachability, and why.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -32,6 +32,21 @@ pub struct Proof {
     /// The positions of a game, from its start to this board.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub witness: Option<Vec<Board>>,
+}
+
+impl Proof {
+    fn reachable(witness: Vec<Board>) -> Self {
+        let reason = match witness.len() - 1 {
+            0 => "play can start here".into(),
+            1 => "a game reaches it in one move".into(),
+            moves => format!("a game reaches it in {moves} moves"),
+        };
+        Self { reachability: Reachability::Reachable, reason, witness: Some(witness) }
+    }
+
+    fn unreachable(reason: String) -> Self {
+        Self { reachability: Reachability::Unreachable, reason, witness: None }
+    }
 }
 
 /// Decides whether boards can occur in a game.
@@ -88,44 +103,67 @@ impl Prover {
     }
 
     pub(crate) fn prove_until(&self, position: &Board, effort: u64, is_over: &dyn Fn() -> bool) -> Result<Proof> {
+        self.prove_by(position, |afterstates| {
+            Ok(match self.search(afterstates, &mut Allowance { nodes: effort, is_over }) {
+                Outcome::Found(mut path) => {
+                    self.complete(&mut path);
+                    self.witness(position, afterstates, &path)
+                }
+                Outcome::Exhausted { boards } => Proof::unreachable(format!(
+                    "every way of playing backward from it gets stuck before a start; all {boards} boards on the way were tried"
+                )),
+                Outcome::GaveUp => Proof { reachability: Reachability::Open, reason: "neither a game nor a proof was found with the work allowed".into(), witness: None },
+            })
+        })
+    }
+
+    /// Walks straight back to the start, where `is_reached` knows the reachable afterstates from a solution.
+    pub(crate) fn prove_with(&self, position: &Board, is_reached: &dyn Fn(&Board) -> Result<bool>) -> Result<Proof> {
+        let first_reached = |boards: &[Board]| {
+            boards
+                .iter()
+                .find_map(|board| {
+                    is_reached(board).map(|reached| reached.then(|| self.game.canonical(board))).transpose()
+                })
+                .transpose()
+        };
+        self.prove_by(position, |afterstates| {
+            let (mut path, mut next) = (Vec::new(), first_reached(afterstates)?);
+            while let Some(afterstate) = next.take() {
+                path.push(afterstate);
+                if self.openings.contains_key(&afterstate) {
+                    return Ok(self.witness(position, afterstates, &path));
+                }
+                for undoing in self.undoings(&afterstate) {
+                    let mut earlier = Vec::new();
+                    self.realize(&afterstate, &undoing, |_, before| earlier.push(before));
+                    next = first_reached(&earlier)?;
+                    if next.is_some() {
+                        break;
+                    }
+                }
+            }
+            Ok(Proof::unreachable("the solution holds every afterstate that play reaches, and no new tile makes this board of any of them".into()))
+        })
+    }
+
+    /// Settles a start, and a board that fails the quick tests. `search` gets the afterstates of any other.
+    fn prove_by(&self, position: &Board, search: impl FnOnce(&[Board]) -> Result<Proof>) -> Result<Proof> {
         let game = &self.game;
         game.check_board(position)?;
         ensure!(
             position.large_cells().count_ones() as usize == game.options().large_count(),
             "board {position} does not have the large tiles of {game}"
         );
-        let proof = |reachability, reason: String, witness| Ok(Proof { reachability, reason, witness });
         if game.is_start(position) || game.before_spawn(position).any(|before| game.is_start_afterstate(&before)) {
-            return proof(Reachability::Reachable, "play can start here".into(), Some(vec![*position]));
+            return Ok(Proof::reachable(vec![*position]));
         }
-        let afterstates = match self.candidates(position) {
-            Ok(afterstates) => afterstates,
-            Err(reason) => return proof(Reachability::Unreachable, reason, None),
-        };
-        match self.search(&afterstates, &mut Allowance { nodes: effort, is_over }) {
-            Outcome::Found(path) => {
-                let witness = self.witness(position, &afterstates, path);
-                let moves = witness.len() - 1;
-                proof(
-                    Reachability::Reachable,
-                    format!("a game reaches it in {moves} move{}", if moves == 1 { "" } else { "s" }),
-                    Some(witness),
-                )
-            }
-            Outcome::Exhausted { boards } => {
-                let reason = format!(
-                    "every way of playing backward from it gets stuck before a start; all {boards} boards on the way were tried"
-                );
-                proof(Reachability::Unreachable, reason, None)
-            }
-            Outcome::GaveUp => {
-                proof(Reachability::Open, "neither a game nor a proof was found with the work allowed".into(), None)
-            }
-        }
+        self.candidates(position)
+            .map_or_else(|reason| Ok(Proof::unreachable(reason)), |afterstates| search(&afterstates))
     }
 
     /// The afterstates that a position could follow, or why the quick tests leave none.
-    pub(crate) fn candidates(&self, position: &Board) -> Result<Vec<Board>, String> {
+    fn candidates(&self, position: &Board) -> Result<Vec<Board>, String> {
         let game = &self.game;
         let mut afterstates: Vec<Board> = game.before_spawn(position).collect();
         if afterstates.is_empty() {
@@ -164,10 +202,9 @@ impl Prover {
     }
 
     /// Plays a path of canonical afterstates backward from the board as given, and then turns it round.
-    fn witness(&self, position: &Board, afterstates: &[Board], mut path: Vec<Board>) -> Vec<Board> {
+    fn witness(&self, position: &Board, afterstates: &[Board], path: &[Board]) -> Proof {
         const SOUND: &str = "the search has taken this step";
         let game = &self.game;
-        self.complete(&mut path);
         let mut afterstate = *afterstates.iter().find(|afterstate| game.canonical(afterstate) == path[0]).expect(SOUND);
         let mut positions = vec![*position];
         for earlier in &path[1..] {
@@ -192,6 +229,6 @@ impl Prover {
                 .expect(SOUND),
         );
         positions.reverse();
-        positions
+        Proof::reachable(positions)
     }
 }

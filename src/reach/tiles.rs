@@ -1,30 +1,37 @@
 //! What an afterstate's tiles alone say, with geometry ignored: whether they can occur, and how easily they come apart.
 
-use crate::game::{Board, Game, LARGE};
+use crate::game::{Board, Game, LARGE, tile_of};
 use std::fmt;
 
 /// How many tiles there are of each exponent. Empty cells and large tiles are counted, and never looked at.
 #[derive(Clone, Copy)]
 pub struct Tiles {
     counts: [u8; LARGE as usize + 1],
-    top: u8,
+    /// The exponents that have a count, as a bit set.
+    present: u32,
+    total: i64,
 }
 
 impl Tiles {
     pub fn of(board: &Board) -> Self {
         let mut counts = [0; _];
         board.exponents().iter().for_each(|&exponent| counts[usize::from(exponent)] += 1);
-        Self { counts, top: board.top_exponent() }
+        let present = board.exponents().iter().fold(0, |present, &exponent| present | tile_of(exponent));
+        Self { counts, present, total: board.tile_count() as i64 - i64::from(counts[usize::from(LARGE)]) }
     }
 
     pub fn split(&mut self, exponent: u8) {
         self.counts[usize::from(exponent)] -= 1;
         self.counts[usize::from(exponent) - 1] += 2;
+        self.present &= !(u32::from(self.counts[usize::from(exponent)] == 0) << exponent);
+        (self.present, self.total) = (self.present | 1 << (exponent - 1), self.total + 1);
     }
 
     pub fn without(mut self, exponent: u8) -> Option<Self> {
         let count = &mut self.counts[usize::from(exponent)];
         *count = count.checked_sub(1)?;
+        self.present &= !(u32::from(*count == 0) << exponent);
+        self.total -= 1;
         Some(self)
     }
 }
@@ -90,10 +97,12 @@ impl TileRules {
     /// moves, so the d − 1 tiles that appeared since are in smaller tiles. And before there were n tiles of some size
     /// or more, there were n + 1 of half that size or more.
     pub fn cost(&self, tiles: &Tiles) -> Result<u32, Objection> {
-        let counts = &tiles.counts[..=usize::from(tiles.top)];
-        let mut at_least: i64 = counts[1..].iter().map(|&count| i64::from(count)).sum();
+        let (mut at_least, mut present) = (tiles.total, tiles.present);
         let (mut moves_supplied, mut cost, mut mark) = (0, COST_PER_TILE * at_least as u32, 0u32);
-        for (exponent, &count) in counts.iter().enumerate().skip(1).filter(|(_, count)| **count > 0) {
+        while present != 0 {
+            let exponent = present.trailing_zeros() as usize;
+            let count = tiles.counts[exponent];
+            present &= present - 1;
             let (tile, merges) = (1 << exponent, exponent as i64 - i64::from(self.greatest_new));
             let spare_moves = moves_supplied - (merges - 1);
             if self.usual_start {

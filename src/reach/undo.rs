@@ -105,12 +105,18 @@ impl<F: FnMut(Board, usize)> Placing<'_, F> {
 impl Prover {
     /// The undoings of an afterstate whose tiles can occur.
     pub(super) fn undoings(&self, afterstate: &Board) -> Vec<Undoing> {
+        self.undoings_up_to(afterstate, u32::MAX)
+    }
+
+    /// Those among them with at most this many merges.
+    pub(super) fn undoings_up_to(&self, afterstate: &Board, merges: u32) -> Vec<Undoing> {
         let (game, sum, tiles) = (&self.game, afterstate.tile_sum(), Tiles::of(afterstate));
         let (sides, splittable) = (
             self.undoer.packed_sides(afterstate.occupied(), Mask::MAX),
             afterstate.cells_where(|e| e > 1 && e != LARGE),
         );
-        let (mut undoings, mut choices, mut longer) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut undoings, mut choices, mut longer) =
+            (Vec::with_capacity(128), Vec::with_capacity(64), Vec::with_capacity(64));
         for direction in Move::ALL.into_iter().filter(|&direction| sides >> direction as u8 & 1 == 1) {
             choices.clear();
             choices.push(0);
@@ -119,8 +125,12 @@ impl Prover {
                 let subsets =
                     std::iter::successors(Some(cells), |&subset| subset.checked_sub(1).map(|less| less & cells));
                 longer.clear();
-                for merged in subsets.filter(|&merged| unmerge(afterstate, line, merged).is_some()) {
-                    longer.extend(choices.iter().map(|earlier| earlier | merged));
+                for merged in subsets
+                    .filter(|&merged| merged.count_ones() <= merges && unmerge(afterstate, line, merged).is_some())
+                {
+                    longer.extend(
+                        choices.iter().map(|earlier| earlier | merged).filter(|all: &Mask| all.count_ones() <= merges),
+                    );
                 }
                 std::mem::swap(&mut choices, &mut longer);
             }

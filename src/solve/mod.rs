@@ -24,7 +24,7 @@ use std::{
 };
 
 /// What a position costs on large games, for estimates.
-const CORE_SECONDS_PER_POSITION: f64 = 60e-9;
+const CORE_SECONDS_PER_POSITION: f64 = 140e-9;
 const BYTES_PER_POSITION: f64 = 2.0;
 
 /// How to run [`solve`].

@@ -1,0 +1,56 @@
+"""Building databases. Ctrl-C saves the work, and the same call continues it."""
+
+import os
+
+from . import _native
+from ._database import Database
+from ._game import Game
+from ._progress import Progress, observer
+
+Path = str | os.PathLike[str]
+
+
+def _place(game: Game | str, path: Path | None) -> tuple[_native.Game, str]:
+    game = game if isinstance(game, Game) else Game(game)
+    return game._native, game._folder if path is None else os.fspath(path)
+
+
+def solve(
+    game: Game | str,
+    path: Path | None = None,
+    *,
+    precision: int | None = None,
+    threads: int | None = None,
+    memory: int | None = None,
+    progress: Progress = False,
+) -> Database:
+    """Solves a game into a folder, and opens it. `memory` is in bytes."""
+    native, folder = _place(game, path)
+    _native.solve(native, folder, (precision, threads, memory, observer(progress)))
+    return Database(folder)
+
+
+def enumerate(
+    game: Game | str,
+    path: Path | None = None,
+    *,
+    tiles: tuple[int, int] | None = None,
+    global_ids: tuple[int, int] | None = None,
+    ranks: tuple[int, int] | None = None,
+    max_tile: int | None = None,
+    depth: int | None = None,
+    effort: int | None = None,
+    job: tuple[int, int] | None = None,
+    precision: int | None = None,
+    threads: int | None = None,
+    memory: int | None = None,
+    progress: Progress = False,
+) -> Database:
+    """Builds a catalog with the options of `tb2048 enumerate`, and opens its folder. Ranges include both ends."""
+    selection = {"tiles": tiles, "global_ids": global_ids, "ranks": ranks}
+    if sum(part is not None for part in selection.values()) > 1:
+        raise ValueError("give only one of tiles, global_ids and ranks")
+    native, folder = _place(game, path)
+    catalog = {**selection, "max_tile": max_tile, "depth": depth, "effort": effort, "job": job}
+    _native.enumerate(native, folder, catalog, (precision, threads, memory, observer(progress)))
+    return Database(folder)

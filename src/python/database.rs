@@ -1,0 +1,135 @@
+//! Values over arrays, and grading an agent written in Python.
+
+use super::{
+    arrays::{self, Array, Cells},
+    jobs::watched,
+    json,
+};
+use crate::control::lock;
+use crate::database::{Databases, Question, Rankings};
+use crate::error::{Error, Result, ensure};
+use crate::{Board, Game, GradeOptions, Move, Player};
+use numpy::{IntoPyArray, PyReadonlyArray1};
+use pyo3::prelude::*;
+use rayon::prelude::*;
+use std::{path::PathBuf, sync::Mutex};
+
+/// A batch up to this size stays on the caller's thread. That also keeps it working in a forked process.
+const SMALL_BATCH: usize = 2048;
+
+#[pyclass(frozen)]
+pub struct Database {
+    database: crate::Database,
+    rankings: Rankings,
+}
+
+impl Database {
+    fn map<T: Send>(
+        &self,
+        py: Python,
+        cells: &Cells,
+        value: impl Fn(&Board) -> Result<T> + Sync + Send,
+    ) -> PyResult<Vec<T>> {
+        let boards = arrays::boards(self.database.game().size(), cells)?;
+        if boards.len() <= SMALL_BATCH {
+            return Ok(py.detach(|| boards.iter().map(value).collect::<Result<_>>())?);
+        }
+        // A pool of its own, because the threads of a shared one do not survive a fork.
+        watched(py, None, Some(u64::MAX), None, |control| {
+            control.run(|job| boards.par_iter().map(|board| job.check_stop().and_then(|()| value(board))).collect())
+        })
+    }
+}
+
+#[pymethods]
+impl Database {
+    #[new]
+    fn new(path: PathBuf) -> PyResult<Self> {
+        Ok(Self { database: crate::Database::open(path)?, rankings: Rankings::new(None)? })
+    }
+
+    fn game(&self) -> arrays::Game {
+        arrays::Game(self.database.game().clone())
+    }
+
+    fn preload(&self, py: Python) -> PyResult<()> {
+        watched(py, None, None, None, |control| self.database.preload(&control))
+    }
+
+    fn info(&self, py: Python) -> PyResult<String> {
+        Ok(json(&py.detach(|| self.database.info())?))
+    }
+
+    fn query(&self, py: Python, cells: Cells, is_afterstate: bool) -> PyResult<Vec<String>> {
+        let (databases, question) =
+            (Databases(std::slice::from_ref(&self.database)), Question { is_afterstate, ..Question::POSITION });
+        self.map(py, &cells, |board| Ok(json(&databases.row(board, question, &self.rankings)?)))
+    }
+
+    fn values<'py>(&self, py: Python<'py>, cells: Cells, is_afterstate: bool) -> PyResult<Array<'py, f64>> {
+        let value = |board: &Board| match if is_afterstate { None } else { self.database.moves_of(board)?.greatest() } {
+            Some(value) => Ok(value),
+            None => Ok(self.database.ask(board, Question { is_afterstate, ..Question::POSITION })?.valuation.value),
+        };
+        Ok(self.map(py, &cells, value)?.into_pyarray(py))
+    }
+
+    fn move_values<'py>(&self, py: Python<'py>, cells: Cells) -> PyResult<Array<'py, f64>> {
+        let values = |board: &Board| {
+            self.database.moves_of(board).map(|moves| Move::ALL.map(|direction| moves[direction].unwrap_or(f64::NAN)))
+        };
+        Ok(self.map(py, &cells, values)?.into_flattened().into_pyarray(py))
+    }
+
+    fn grade(
+        &self,
+        py: Python,
+        policy: Py<PyAny>,
+        is_symmetric: bool,
+        games: Option<u64>,
+        seed: u64,
+        progress: Option<Py<PyAny>>,
+    ) -> PyResult<String> {
+        let agent = Agent { policy, is_symmetric, raised: Mutex::new(None) };
+        let grade = watched(py, None, None, progress, |control| {
+            crate::grade(&self.database, &agent, &GradeOptions { games, seed, control })
+        });
+        lock(&agent.raised).take().map_or(grade, Err).map(|grade| json(&grade))
+    }
+}
+
+struct Agent {
+    /// Takes flat boards, and gives four chances for each.
+    policy: Py<PyAny>,
+    is_symmetric: bool,
+    /// The agent's own exception, to be raised again as it is.
+    raised: Mutex<Option<PyErr>>,
+}
+
+impl Player for Agent {
+    fn choose(&self, game: &Game, position: &Board, seed: u64) -> Result<Move> {
+        let (chances, mut left) = (self.policy(game, &[*position])?, crate::players::Dice::new(seed, 0).unit());
+        ensure!(chances.len() == 1, "the agent gave {} choices for one position", chances.len());
+        let possible = Move::ALL.into_iter().zip(chances[0]).filter(|&(_, chance)| chance > 0.0);
+        let reached = possible.take_while(|&(_, chance)| {
+            left -= chance;
+            left + chance >= 0.0
+        });
+        Ok(reached.last().map_or(Move::Left, |(direction, _)| direction))
+    }
+
+    fn policy(&self, _: &Game, positions: &[Board]) -> Result<Vec<[f64; 4]>> {
+        let call = |py: Python| -> PyResult<Vec<[f64; 4]>> {
+            let chances = self.policy.bind(py).call1((arrays::flat(py, positions.iter().copied()),))?;
+            Ok(chances.extract::<PyReadonlyArray1<f64>>()?.as_slice()?.as_chunks().0.to_vec())
+        };
+        Python::attach(call).map_err(|error| {
+            *lock(&self.raised) = Some(error);
+            Error::invalid("the agent raised an exception")
+        })
+    }
+
+    fn is_symmetric(&self) -> bool {
+        self.is_symmetric
+    }
+}
