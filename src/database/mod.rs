@@ -92,6 +92,14 @@ impl Database {
         self.ask(afterstate, Question { is_afterstate: true, ..Question::POSITION })
     }
 
+    /// Whether some game passes through a position. With a solution, this never has to search.
+    pub fn reachability(&self, position: &Board) -> Result<Reachability> {
+        match (&self.solution, Reading::of(self.game(), position)?) {
+            (Some(solution), Ok(reading)) => Ok(solution.reaches(&reading.board)?.into()),
+            _ => Ok(self.query(position)?.reachability),
+        }
+    }
+
     /// The value of each move of many positions, on every core. It is faster than [`query`](Self::query).
     pub fn move_values(&self, positions: &[Board]) -> Result<Vec<Moves>> {
         positions.par_iter().with_min_len(64).map(|position| self.moves_of(position)).collect()

@@ -22,6 +22,10 @@ pub fn cells_of(mut mask: Mask) -> impl Iterator<Item = usize> {
     })
 }
 
+pub fn subsets_of(mask: Mask) -> impl Iterator<Item = Mask> {
+    std::iter::successors(Some(mask), move |&subset| subset.checked_sub(1).map(|less| less & mask))
+}
+
 /// What a cell adds to the tile sum.
 pub fn tile_of(exponent: u8) -> u32 {
     (1u64 << exponent) as u32 & !1
@@ -152,8 +156,7 @@ impl Board {
         descending.sort_unstable_by(|a, b| b.cmp(a));
         let Some(&least) = descending.get(count - 1).filter(|&&exponent| exponent != 0) else { return Vec::new() };
         let (certain, tied) = (self.cells_where(|e| e > least), self.cells_where(|e| e == least));
-        let subsets = std::iter::successors(Some(tied), |&subset| subset.checked_sub(1).map(|less| less & tied));
-        subsets
+        subsets_of(tied)
             .map(|subset| subset | certain)
             .filter(|large| large.count_ones() as usize == count)
             .map(|large| cells_of(large).fold(*self, |board, cell| board.with(cell, LARGE)))

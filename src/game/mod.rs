@@ -12,7 +12,7 @@ mod size;
 mod starts;
 mod symmetry;
 
-pub use board::{Board, LARGE, MAX_EXPONENT, Mask, cells_of, exponent_of, tile_of};
+pub use board::{Board, LARGE, MAX_EXPONENT, Mask, cells_of, exponent_of, subsets_of, tile_of};
 pub use direction::{Move, Moves};
 pub use naming::{mask_text, parse_mask};
 pub use options::GameOptions;

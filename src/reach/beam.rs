@@ -160,10 +160,10 @@ impl<'a> Beam<'a> {
                 self.left_out = true;
                 return;
             }
-            for (later, undoing) in alike {
-                if found.len() > CANDIDATES_PER_PLACE * room {
-                    break;
-                }
+            while found.len() <= CANDIDATES_PER_PLACE * room
+                && let Some(next) = cheapest.peek_mut().filter(|next| next.0 >> 32 == cost)
+            {
+                let (later, undoing) = &undoings[PeekMut::pop(next).0 as u32 as usize];
                 self.prover.earlier(&self.nodes[*later].afterstate, undoing, |earlier| {
                     _ = found.entry(earlier).or_insert(*later)
                 });

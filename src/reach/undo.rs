@@ -4,7 +4,7 @@
 //! of the result. Only the undoings worth trying are then realised, by placing those tiles in every way.
 
 use super::{Prover, tiles::Tiles};
-use crate::game::{Board, Game, LARGE, MAX_CELLS, Mask, Move, cells_of};
+use crate::game::{Board, Game, LARGE, MAX_CELLS, Mask, Move, cells_of, subsets_of};
 
 #[derive(Clone, Copy)]
 pub struct Undoing {
@@ -21,22 +21,42 @@ pub struct Undoer {
     /// For each move, the cells that have a neighbour on that side. None, for a move that can never change a board.
     leaning: [Mask; 4],
     columns: usize,
+    /// For each move and line, and each number of tiles, every set of that many of the line's cells.
+    placings: [Vec<Vec<Vec<Mask>>>; 4],
 }
 
 impl Undoer {
     pub fn new(game: &Game) -> Self {
         let leaning = Move::ALL
             .map(|direction| game.lines(direction).iter().flat_map(|line| &line[1..]).map(|cell| 1 << cell).sum());
-        Self { leaning, columns: game.size().columns() }
+        let placings = |line: &Vec<u8>| {
+            let mut by_count = vec![Vec::new(); line.len() + 1];
+            subsets_of(mask_of(line)).for_each(|cells| by_count[cells.count_ones() as usize].push(cells));
+            by_count
+        };
+        Self {
+            leaning,
+            columns: game.size().columns(),
+            placings: Move::ALL.map(|direction| game.lines(direction).iter().map(placings).collect()),
+        }
     }
 
     /// The sides that tiles on these cells can still be packed against, once the `decided` cells are final.
+    #[inline(always)]
     fn packed_sides(&self, occupied: Mask, decided: Mask) -> u8 {
-        let [left, right, up, down] = self.leaning.map(|cells| u32::from(occupied & cells));
-        let supports = [left >> 1, right << 1, up >> self.columns, down << self.columns];
         let gaps = u32::from(decided & !occupied);
-        (0..4).map(|side| u8::from(supports[side] & gaps == 0 && self.leaning[side] != 0) << side).sum()
+        let is_packed = |side: usize, gaps: u32| {
+            u8::from((u32::from(occupied & self.leaning[side]) & gaps == 0) & (self.leaning[side] != 0)) << side
+        };
+        is_packed(0, gaps << 1)
+            | is_packed(1, gaps >> 1)
+            | is_packed(2, gaps << self.columns)
+            | is_packed(3, gaps >> self.columns)
     }
+}
+
+fn mask_of(line: &[u8]) -> Mask {
+    line.iter().map(|cell| 1 << cell).sum()
 }
 
 /// A line's tiles before the slide, from the side that it moved toward.
@@ -62,42 +82,33 @@ fn unmerge(afterstate: &Board, line: &[u8], merged: Mask) -> Option<Row> {
     Some(row)
 }
 
-/// The search for every position of one undoing.
+/// The search for every set of cells that one undoing's tiles can have stood on.
 struct Placing<'a, F> {
     undoer: &'a Undoer,
-    lines: &'a [Vec<u8>],
+    direction: Move,
     rows: &'a [Row],
     /// The line of the new tile, and its place among that line's tiles.
     new: (usize, usize),
-    /// Takes the position, and the cell of its new tile.
+    /// Takes the cells of the earlier afterstate, and the cell of the new tile.
     visit: F,
 }
 
-impl<F: FnMut(Board, usize)> Placing<'_, F> {
-    fn place(&mut self, line: usize, position: Board, occupied: Mask, decided: Mask, new_cell: usize) {
-        let Some(cells) = self.lines.get(line) else { return (self.visit)(position, new_cell) };
-        let (row, decided) = (&self.rows[line], cells.iter().fold(decided, |decided, cell| decided | 1 << cell));
-        let mut places = (1u32 << row.length) - 1;
-        while places >> cells.len() == 0 {
-            let (mut position, mut occupied, mut new_cell) = (position, occupied, new_cell);
-            for (index, place) in cells_of(places as Mask).enumerate() {
-                let cell = usize::from(cells[place]);
-                position.cells[cell] = row.tiles[index];
-                if self.new == (line, index) {
-                    new_cell = cell;
-                } else {
-                    occupied |= 1 << cell;
-                }
+impl<F: FnMut(Mask, usize)> Placing<'_, F> {
+    fn place(&mut self, line: usize, occupied: Mask, decided: Mask, mut new_cell: usize) {
+        let Some(by_count) = self.undoer.placings[self.direction as usize].get(line) else {
+            return (self.visit)(occupied, new_cell);
+        };
+        let (length, decided) = (self.rows[line].length, decided | by_count[by_count.len() - 1][0]);
+        for &cells in &by_count[length] {
+            let mut occupied = occupied | cells;
+            if line == self.new.0 {
+                let ascends = matches!(self.direction, Move::Left | Move::Up);
+                new_cell = cells_of(cells).nth(if ascends { self.new.1 } else { length - 1 - self.new.1 }).unwrap_or(0);
+                occupied &= !(1 << new_cell);
             }
             if self.undoer.packed_sides(occupied, decided) != 0 {
-                self.place(line + 1, position, occupied, decided, new_cell);
+                self.place(line + 1, occupied, decided, new_cell);
             }
-            if places == 0 {
-                break;
-            }
-            // The next number with as many set bits.
-            let carried = places + (places & places.wrapping_neg());
-            places = carried | (places ^ carried) >> (2 + places.trailing_zeros());
         }
     }
 }
@@ -121,9 +132,7 @@ impl Prover {
             choices.clear();
             choices.push(0);
             for line in game.lines(direction) {
-                let cells = splittable & line.iter().map(|cell| 1 << cell).sum::<Mask>();
-                let subsets =
-                    std::iter::successors(Some(cells), |&subset| subset.checked_sub(1).map(|less| less & cells));
+                let subsets = subsets_of(splittable & mask_of(line));
                 longer.clear();
                 for merged in subsets
                     .filter(|&merged| merged.count_ones() <= merges && unmerge(afterstate, line, merged).is_some())
@@ -160,21 +169,31 @@ impl Prover {
         for (row, line) in rows.iter_mut().zip(lines) {
             *row = unmerge(afterstate, line, undoing.merged).unwrap_or_default();
         }
-        let mut visit = |position: Board, new_cell: usize| {
+        let mut visit = |occupied: Mask, new_cell: usize| {
+            let mut position = Board::empty(game.size());
+            for (line, row) in lines.iter().zip(&rows).filter(|(_, row)| row.length > 0) {
+                let mut placed = 0;
+                for &cell in line {
+                    let holds = ((occupied | 1 << new_cell) >> cell & 1) as u8;
+                    position.cells[usize::from(cell) % MAX_CELLS] = row.tiles[placed % MAX_CELLS] * holds;
+                    placed += usize::from(holds);
+                }
+            }
             let before = position.with(new_cell, 0);
-            if position != *afterstate
-                && undoing.sum + u32::from(before.large_cells()) > 0
-                && !game.is_over(&position)
-                && game.allows_afterstate(&before)
-            {
+            if position != *afterstate && occupied != 0 && !game.is_over(&position) && game.allows_afterstate(&before) {
                 visit(position, before);
             }
         };
         for (line, row) in rows[..lines.len()].iter().enumerate() {
             for index in (0..row.length).filter(|&index| row.tiles[index] == undoing.new_exponent) {
-                let mut placing =
-                    Placing { undoer: &self.undoer, lines, rows: &rows, new: (line, index), visit: &mut visit };
-                placing.place(0, Board::empty(game.size()), 0, 0, 0);
+                let mut placing = Placing {
+                    undoer: &self.undoer,
+                    direction: undoing.direction,
+                    rows: &rows,
+                    new: (line, index),
+                    visit: &mut visit,
+                };
+                placing.place(0, 0, 0, 0);
             }
         }
     }

@@ -2,8 +2,6 @@
 
 mod derive;
 mod shards;
-#[cfg(test)]
-mod tests;
 
 use crate::catalog::{self, Catalog, Request, Shard};
 use crate::control::{Control, Job};

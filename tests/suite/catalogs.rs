@@ -1,0 +1,91 @@
+//! Catalogs in parts, in jobs and at rising effort.
+
+use crate::reference::{Rules, grid};
+use crate::support::{Sandbox, assert_close, number};
+
+const BUILD: &str = "enumerate 4x4 --tiles 2-4 --max-tile 64 --depth 2";
+
+#[test]
+fn jobs_in_any_order_and_copied_together_give_the_same_bytes() {
+    let sandbox = Sandbox::new();
+    sandbox.json(&format!("{BUILD} -o whole"));
+    sandbox.json(&format!("{BUILD} -o here --job 2/3"));
+    let info = sandbox.json("info here");
+    assert_eq!(
+        (&info["complete"], &info["catalogs"][0]["missing"][0]["first"][0]),
+        (&false.into(), &"t02-classes-0-755.tbl".into())
+    );
+    assert_eq!(sandbox.json("query here 1234000000000000")["value_kind"], "depth");
+    sandbox.refuses(
+        "query here 1100000000000000",
+        3,
+        "tb2048 enumerate 4x4 --ranks 0-0 --depth 2 --max-tile 64 -o here",
+    );
+
+    sandbox.json(&format!("{BUILD} -o here --job 0/3"));
+    let array = [
+        ("SLURM_ARRAY_TASK_ID", "6"),
+        ("SLURM_ARRAY_TASK_MIN", "5"),
+        ("SLURM_ARRAY_TASK_MAX", "7"),
+        ("SLURM_ARRAY_TASK_COUNT", "3"),
+    ];
+    assert!(sandbox.command(&format!("{BUILD} -o there")).envs(array).output().unwrap().status.success());
+    sandbox.files("there").keys().for_each(|name| {
+        sandbox.write(&format!("here/{name}"), std::fs::read(sandbox.path("there").join(name)).unwrap())
+    });
+    assert_eq!(sandbox.files("here"), sandbox.files("whole"));
+    assert_eq!(sandbox.json("info here")["complete"], true);
+    assert_eq!(sandbox.json(&format!("{BUILD} -o here"))["shards_written"], 0);
+    let with_gaps =
+        sandbox.command(&format!("{BUILD} -o there")).envs(array).env("SLURM_ARRAY_TASK_MAX", "9").output().unwrap();
+    assert!(String::from_utf8_lossy(&with_gaps.stderr).contains("TB2048_JOBS"));
+}
+
+#[test]
+fn a_greater_effort_settles_open_boards_and_keeps_the_rest() {
+    let sandbox = Sandbox::new();
+    let [low, high, low_again] =
+        [3, 5000, 3].map(|effort| sandbox.json(&format!("{BUILD} -o stepwise --effort {effort}"))["tiles"][2].clone());
+    assert!(number(&low["open"]) > 0.0 && high["open"] == 0 && low_again == high);
+    sandbox.json(&format!("{BUILD} -o direct --effort 5000"));
+    assert_eq!(sandbox.files("stepwise"), sandbox.files("direct"));
+    sandbox.json("verify direct --deep --sample 20000");
+}
+
+#[test]
+fn any_range_agrees_with_the_reference() {
+    let sandbox = Sandbox::new();
+    for (first, max_tile) in
+        [(14_400u128, 2048), (5_000_000_000_000_000, 2048), (100_000_000_000_000_000_000, 131_072), (30_000, 131_072)]
+    {
+        sandbox.json(&format!(
+            "enumerate 4x4 --ranks {first}-{} --max-tile {max_tile} --depth 2 --precision 64 --effort 50",
+            first + 9000
+        ));
+        let listed = sandbox.rows(&format!("unrank {first} --count 9001 --max-tile {max_tile}"), "");
+        let boards: Vec<&str> = listed.iter().step_by(45).map(|row| row["board"].as_str().unwrap()).collect();
+        for (answer, board) in sandbox.rows("query 4x4.tb", &boards.join("\n")).iter().zip(boards) {
+            assert_close(answer["value"].as_f64(), Some(Rules::plain(4, 4).depth_value(&grid(board), 2)), 0.0, board);
+        }
+    }
+    sandbox.json("verify 4x4.tb --deep --sample 3000");
+}
+
+#[test]
+fn ranges_that_overlap_are_counted_once() {
+    let sandbox = Sandbox::new();
+    let whole = sandbox.json("enumerate 2x3 -o whole")["tiles"].clone();
+    for range in ["--ranks 0-9000", "--ranks 8000-100000", "--global-ids 50-57"] {
+        sandbox.json(&format!("enumerate 2x3 {range} -o parts"));
+    }
+    assert_eq!(sandbox.json("info parts")["tiles"], whole);
+    assert_eq!(sandbox.json("export parts --table catalog -o all.csv")["rows"], 262_101);
+    assert_eq!(sandbox.json("query parts 120001")["source"], "catalog");
+}
+
+#[test]
+fn a_dry_run_of_the_whole_space_writes_nothing() {
+    let sandbox = Sandbox::new();
+    assert_eq!(sandbox.json("enumerate 4x4 --tiles 2-16 --depth 2 --dry-run")["boards"], "184884258895036239");
+    assert!(sandbox.files("").is_empty());
+}

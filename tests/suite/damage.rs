@@ -1,0 +1,187 @@
+//! Damage is found, never gives a wrong value, and is repaired to the original bytes.
+
+use crate::format::{Table, word_keys};
+use crate::support::{Random, Sandbox};
+use std::fs;
+use tb2048::{Board, Database, Ranking, VerifyOptions};
+
+const SHARD: &str = "db/catalog-exact-32bit-max128/t04-classes-0-14405.tbl";
+
+fn built() -> (Sandbox, String) {
+    let sandbox = Sandbox::new();
+    sandbox.json("enumerate 2x3 -o db");
+    let part = sandbox.files("db").into_keys().filter(|name| name.contains("layers-")).nth(1).unwrap();
+    (sandbox, format!("db/{part}"))
+}
+
+fn forge(sandbox: &Sandbox, name: &str, change: impl FnOnce(&mut Table)) {
+    let mut table = Table::read(&sandbox.path(name));
+    change(&mut table);
+    table.write(&sandbox.path(name));
+}
+
+fn assert_only_deep_finds(sandbox: &Sandbox, original: &crate::support::Files, words: &str) {
+    sandbox.json("verify db");
+    sandbox.refuses("verify db --deep", 1, words);
+    sandbox.json("verify db --deep --repair");
+    assert_eq!(sandbox.files("db"), *original);
+}
+
+#[test]
+fn deep_verification_sees_through_valid_checksums() {
+    let (sandbox, part) = built();
+    let original = sandbox.files("db");
+    assert_eq!(sandbox.json("verify db --deep")["afterstates"], 14883);
+
+    forge(&sandbox, &part, |table| *table.blocks[3].2.iter_mut().nth_back(2).unwrap() ^= 1);
+    assert_only_deep_finds(&sandbox, &original, "but its successors give");
+
+    let mut layer = 0;
+    forge(&sandbox, &part, |table| {
+        let has_two_in_its_first_word =
+            |(_, key, raw): &&mut (u32, u64, Vec<u8>)| raw[word_keys(*key, raw).1].count_ones() >= 2;
+        let (sum, key, raw) = table.blocks.iter_mut().find(has_two_in_its_first_word).unwrap();
+        let (keys, at) = word_keys(*key, raw);
+        raw[at] &= raw[at] - 1;
+        raw.drain(at + 8 * keys.len()..at + 8 * keys.len() + 4);
+        layer = *sum;
+    });
+    forge(&sandbox, "db/solution/summary.tbl", |table| {
+        let counts = table.description["layers"]
+            .as_array_mut()
+            .unwrap()
+            .iter_mut()
+            .find(|counts| counts["sum"] == layer)
+            .unwrap();
+        counts["afterstates"] = (counts["afterstates"].as_u64().unwrap() - 1).into();
+    });
+    assert_only_deep_finds(&sandbox, &original, "lacks the afterstate");
+
+    forge(&sandbox, SHARD, |table| table.blocks[0].2[1024] ^= 1);
+    assert_only_deep_finds(&sandbox, &original, "but the board is");
+}
+
+#[test]
+fn seeded_corruptions_give_an_error_or_the_right_answer() {
+    let (sandbox, _) = built();
+    let (folder, ranking, random) = (sandbox.path("db"), Ranking::new("2x3".parse().unwrap()), &mut Random(0));
+    let names: Vec<String> = sandbox.files("db").into_keys().collect();
+    let boards: Vec<Board> =
+        (0..40).map(|_| ranking.unrank(random.below(ranking.count() as usize) as u128).unwrap()).collect();
+    let ask = |database: &Database| {
+        boards
+            .iter()
+            .map(|board| database.query(board).map(|answer| (answer.reachability, answer.valuation)))
+            .collect::<Vec<_>>()
+    };
+    let right = ask(&Database::open(&folder).unwrap());
+    let mut options = VerifyOptions::default();
+    options.control.threads = Some(1);
+    for round in 0..2000 {
+        let name = &names[random.below(names.len())];
+        let original = fs::read(folder.join(name)).unwrap();
+        let (mut bytes, at) = (original.clone(), random.below(original.len()));
+        match round % 4 {
+            0 => bytes.truncate(at),
+            1 => bytes[at..].iter_mut().take(64).for_each(|byte| *byte = random.below(256) as u8),
+            _ => bytes[at] ^= 1 << random.below(8),
+        }
+        fs::write(folder.join(name), &bytes).unwrap();
+        for (answer, right) in Database::open(&folder).iter().flat_map(ask).zip(&right) {
+            assert!(answer.as_ref().ok().is_none_or(|answer| answer == right.as_ref().unwrap()), "{name} at {at}");
+        }
+        if round % 8 < 3 && name != "manifest.json" && bytes != original {
+            assert!(
+                tb2048::verify(&folder, &options).unwrap().problems.iter().any(|problem| problem.contains(name)),
+                "{name} at {at}"
+            );
+        }
+        fs::write(folder.join(name), original).unwrap();
+    }
+}
+
+#[test]
+fn repair_restores_any_file() {
+    let (sandbox, _) = built();
+    sandbox.json("enumerate 2x3 --tiles 3-4 --depth 2 --effort 7 -o db");
+    let original = sandbox.files("db");
+    for name in original.keys().filter(|name| *name != "manifest.json") {
+        for is_missing in [true, false] {
+            let path = sandbox.path("db").join(name);
+            if is_missing { fs::remove_file(&path) } else { fs::write(&path, &fs::read(&path).unwrap()[..40]) }
+                .unwrap();
+            sandbox.refuses("verify db", 1, path.file_name().unwrap().to_str().unwrap());
+            assert!(!sandbox.json("verify db --repair")["repaired"].as_array().unwrap().is_empty());
+            assert_eq!(sandbox.files("db"), original, "{name}");
+        }
+    }
+}
+
+#[test]
+fn repair_leaves_sound_files_alone() {
+    let (sandbox, part) = built();
+    let times = || {
+        sandbox.files("db").into_keys().map(|name| {
+            (fs::metadata(sandbox.path("db").join(&name)).unwrap().modified().unwrap(), format!("db/{name}"))
+        })
+    };
+    let before: Vec<_> = times().collect();
+    [&part[..], SHARD].iter().for_each(|name| sandbox.write(name, "damaged"));
+    sandbox.json("verify db --repair");
+    assert_eq!(times().filter(|file| !before.contains(file)).map(|(_, name)| name).collect::<Vec<_>>(), [SHARD, &part]);
+}
+
+#[test]
+fn what_a_later_release_wrote_is_refused_by_name() {
+    type Change = fn(&mut Table);
+    let changes: [(Change, &str); 3] = [
+        (|table| table.header[8] = 2, "format version 2"),
+        (|table| table.header[12..16].copy_from_slice(b"TREE"), "table kind `TREE`"),
+        (|table| table.other_sections.push((*b"MUST", vec![1])), "section `MUST`"),
+    ];
+    for (change, words) in changes {
+        let (sandbox, _) = built();
+        forge(&sandbox, "db/solution/summary.tbl", change);
+        let files = sandbox.files("db");
+        ["query db 110000", "solve 2x3 -o db", "verify db --repair"]
+            .iter()
+            .for_each(|command| _ = sandbox.refuses(command, 1, words));
+        assert_eq!(sandbox.files("db"), files);
+    }
+    let (sandbox, _) = built();
+    forge(&sandbox, "db/solution/summary.tbl", |table| table.other_sections.push((*b"note", vec![1])));
+    sandbox.write("db/slurm-7.out", "log");
+    sandbox.json("verify db --deep");
+    let manifest = fs::read_to_string(sandbox.path("db/manifest.json")).unwrap();
+    sandbox.write("db/manifest.json", manifest.replace("\"format_version\": 1", "\"format_version\": 2"));
+    sandbox.refuses("info db", 1, "format version 2");
+    sandbox.write("db/manifest.json", manifest.replace("\"size\"", "\"gravity\": true, \"size\""));
+    sandbox.refuses("info db", 1, "option `gravity`");
+}
+
+#[test]
+fn a_shard_from_elsewhere_is_refused_by_name_and_kept() {
+    const OWN: &str = "db/catalog-depth2-32bit-max128/t03-classes-0-2057.tbl";
+    let strangers = [
+        ("--depth 2 --four-chance 0.5", "another game"),
+        ("--depth 1", "depth 1"),
+        ("--depth 2 --precision 16", "precision 16"),
+    ];
+    for (options, words) in strangers {
+        let sandbox = Sandbox::new();
+        sandbox.json("enumerate 2x3 --tiles 3 --depth 2 -o db");
+        sandbox.json(&format!("enumerate 2x3 --tiles 3 {options} -o other"));
+        let stranger = sandbox.files("other").into_keys().find(|name| name.contains("t03")).unwrap();
+        fs::copy(sandbox.path("other").join(stranger), sandbox.path(OWN)).unwrap();
+        let files = sandbox.files("db");
+        for (command, code) in [
+            ("query db 111000", 2),
+            ("info db", 2),
+            ("enumerate 2x3 --tiles 3 --depth 2 -o db", 2),
+            ("verify db --repair", 1),
+        ] {
+            assert!(sandbox.refuses(command, code, words).contains(OWN));
+        }
+        assert_eq!(sandbox.files("db"), files);
+    }
+}

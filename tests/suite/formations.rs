@@ -1,0 +1,73 @@
+//! Real boards in formations, folders of databases, and the commands that cover a board.
+
+use crate::support::{MOVES, Sandbox};
+use serde_json::json;
+
+const L3: &str = "solve L3 --goal 16 --extra-sum 20 -o all/l3";
+
+#[test]
+fn a_real_board_is_answered_as_pasted() {
+    let sandbox = Sandbox::new();
+    sandbox.json(L3);
+    let own = sandbox.json("query all/l3 102022100xxx1xxx");
+    let pasted = sandbox.json("query all/l3 '32768 4096 . . / 16384 2048 2 4 / 8192 1024 4 . / 2 . 4 2'");
+    assert_eq!(pasted["large_tiles"], json!([32768, 16384, 8192, 4096, 2048, 1024]));
+    assert!(pasted.get("warnings").is_none() && own["best"].is_string());
+    // Turned over its other diagonal, left is down and right is up.
+    for (pasted_move, own_move) in MOVES.into_iter().zip(["down", "up", "right", "left"]) {
+        assert_eq!(pasted["moves"][pasted_move], own["moves"][own_move]);
+    }
+    assert!(
+        sandbox.json("query all/l3 102022100ff31fff")["warnings"][0].as_str().unwrap().contains("8 is below the goal")
+    );
+    assert!(
+        sandbox.json("query all/l3 102022100aaf1fff")["warnings"][0]
+            .as_str()
+            .unwrap()
+            .contains("two large tiles are 1024")
+    );
+    assert_eq!(sandbox.json("query all/l3 302022100ff31fff")["large_tiles"][5], 8);
+    sandbox.refuses("query all/l3 f02022100ff01fff", 3, "do not fill the formation's cells");
+    assert_eq!(sandbox.json("query all/l3 --after 100000001fff2fff")["source"], "solution");
+}
+
+#[test]
+fn a_folder_answers_from_the_databases_that_cover_a_board() {
+    let sandbox = Sandbox::new();
+    [L3, "solve 442 --goal 16 --extra-sum 20 -o all/442", "solve 2x3 -o all/score", "solve 2x3 --goal 64 -o all/goal"]
+        .iter()
+        .for_each(|command| _ = sandbox.json(command));
+    let rows = sandbox.rows("query all 102022100fff1fff 1020021021ffffff 120001", "");
+    assert_eq!(rows.iter().map(|row| &row["database"]).collect::<Vec<_>>(), ["l3", "442", "goal"]);
+    assert_eq!(rows[2]["others"][0]["database"], "score");
+    sandbox.refuses("query all f00f0ff0f00f0011", 3, "no database covers");
+}
+
+#[test]
+fn the_command_that_exit_3_prints_covers_the_board() {
+    let sandbox = Sandbox::new();
+    sandbox.json("solve 3x3 --from a98067001 -o 'my tables/end'");
+    for board in ["hg0000011", "000000aa1"] {
+        let message = sandbox.refuses(&format!("query 'my tables/end' {board}"), 3, "run: tb2048 solve 3x3");
+        let solved = sandbox.json(message.split_once("run: tb2048 ").unwrap().1);
+        assert_eq!(
+            sandbox.json(&format!("query '{}' {board}", solved["path"].as_str().unwrap()))["reachability"],
+            "reachable"
+        );
+    }
+    sandbox.json("solve 4x4 --from 123456789abcde12 -o stuck");
+    sandbox.refuses("query stuck 1100000000000000", 3, "no solve is within reach");
+}
+
+#[test]
+fn every_formation_is_listed_and_solves() {
+    let sandbox = Sandbox::new();
+    let listed = sandbox.rows("formations", "");
+    assert_eq!(listed.len(), 13);
+    for name in listed.iter().map(|row| row["name"].as_str().unwrap()) {
+        let solved = sandbox
+            .json(&format!("solve {name} --goal 8 --extra-sum {}", if name.starts_with("free") { 14 } else { 8 }));
+        assert!(solved["game"].as_str().unwrap().starts_with(name), "{solved}");
+        sandbox.json(&format!("verify {} --deep --sample 300", solved["path"].as_str().unwrap()));
+    }
+}

@@ -1,0 +1,141 @@
+//! Kills, signals and tight limits end, once resumed, with the bytes of an undisturbed run.
+
+use crate::support::{Random, Sandbox};
+use std::{
+    process::{Child, Command},
+    time::{Duration, Instant},
+};
+
+const SOLVE: &str = "solve 2x4 --goal 64 --checkpoint-every 0 --threads 2";
+
+fn names_in(sandbox: &Sandbox, folder: &str) -> Vec<String> {
+    std::fs::read_dir(sandbox.path(folder))
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.file_name().into_string().unwrap())
+        .collect()
+}
+
+fn wait_for(sandbox: &Sandbox, folder: &str, prefix: &str, child: &mut Child) {
+    while !names_in(sandbox, folder).iter().any(|name| name.starts_with(prefix)) && child.try_wait().unwrap().is_none()
+    {
+        std::thread::yield_now();
+    }
+}
+
+fn signal(child: &Child, name: &str) {
+    assert!(Command::new("sh").args(["-c", &format!("kill -{name} {}", child.id())]).status().unwrap().success());
+}
+
+/// The files of a folder, but for the temporary ones that a kill leaves until the next start or repair.
+fn lasting_files(sandbox: &Sandbox, folder: &str) -> crate::support::Files {
+    sandbox.files(folder).into_iter().filter(|(name, _)| !name.contains(".tb2048-tmp-")).collect()
+}
+
+#[test]
+fn kills_at_seeded_moments() {
+    let (sandbox, random) = (Sandbox::new(), &mut Random(0));
+    let mut resumed = [0, 0];
+    for (build, kills) in [(SOLVE, 70), ("enumerate 4x4 --tiles 2-4 --max-tile 16 --depth 2 --threads 2", 30)] {
+        let began = Instant::now();
+        sandbox.json(&format!("{build} -o calm{kills}"));
+        let (whole_run, calm) = (began.elapsed(), sandbox.files(&format!("calm{kills}")));
+        for kill in 0..kills {
+            let folder = format!("db{kills}-{kill}");
+            let mut child = sandbox.command(&format!("{build} -o {folder}")).spawn().unwrap();
+            // The backward pass is the shorter one, so a third of the kills wait for it.
+            let in_backward = build == SOLVE && kill % 3 == 0;
+            if in_backward {
+                wait_for(&sandbox, &format!("{folder}/solution/scratch"), "backward", &mut child);
+            }
+            std::thread::sleep(whole_run * random.below(if in_backward { 100 } else { 1000 }) as u32 / 1000);
+            child.kill().and_then(|()| child.wait()).unwrap();
+
+            let scratch = names_in(&sandbox, &format!("{folder}/solution/scratch"));
+            let is_finished = sandbox.path(format!("{folder}/solution/summary.tbl")).exists();
+            let ran = sandbox.run(&format!("{build} -o {folder}"));
+            assert_eq!(lasting_files(&sandbox, &folder), calm, "kill {kill}: {}", ran.err);
+            if scratch.contains(&"backward.tbl".into()) && !is_finished {
+                assert!(ran.err.contains("resuming the backward pass") && !ran.err.contains("forward"), "{}", ran.err);
+                resumed[1] += 1;
+            } else if let Some(layer) = ran.err.split("forward pass at layer ").nth(1) {
+                let last_saved = scratch
+                    .iter()
+                    .filter_map(|name| name.strip_prefix("forward-")?[..6].parse::<u32>().ok())
+                    .max()
+                    .unwrap();
+                assert!(layer.lines().next().unwrap().parse::<u32>().unwrap() > last_saved);
+                resumed[0] += 1;
+            }
+        }
+    }
+    assert!(resumed[0] > 0 && resumed[1] > 0, "{resumed:?}");
+}
+
+#[test]
+fn signals_save_the_work_and_a_second_solve_is_turned_away() {
+    let sandbox = Sandbox::new();
+    sandbox.json("solve 2x4 -o calm");
+    for (name, folder, prefix) in
+        [("INT", "db/solution/scratch", ""), ("TERM", "db/solution", "layers"), ("USR1", "db/solution", ".tb2048-tmp")]
+    {
+        let mut child = sandbox.command("solve 2x4 -o db --threads 1").spawn().unwrap();
+        wait_for(&sandbox, folder, prefix, &mut child);
+        signal(&child, "STOP");
+        sandbox.refuses("solve 2x4 -o db", 2, "another solve is running");
+        sandbox.refuses("query db 11000000", 3, "tb2048 solve 2x4 -o db");
+        [name, "CONT"].iter().for_each(|name| signal(&child, name));
+        assert_eq!(child.wait().unwrap().code(), Some(75), "{name}");
+        assert_eq!(sandbox.json("info db")["complete"], false);
+    }
+    sandbox.refuses("solve 2x4 -o db --precision 16", 2, "precision is 32 there and 16 here");
+    assert!(sandbox.run("solve 2x4 -o db").err.contains("resuming the backward pass"));
+    assert_eq!(sandbox.files("db"), sandbox.files("calm"));
+}
+
+#[test]
+fn too_little_memory_names_a_figure_that_then_suffices() {
+    let sandbox = Sandbox::new();
+    let message = sandbox.refuses("solve 3x4 --goal 16 --threads 2 --memory 26M -o db", 2, "the forward pass is saved");
+    let figure = message.split("--memory ").nth(1).unwrap().split(' ').next().unwrap();
+    sandbox.json(&format!("solve 3x4 --goal 16 --threads 2 --memory {figure} -o db"));
+    sandbox.refuses("solve 3x4 --goal 16 --threads 2 --memory 21M -o other", 2, "may not be the widest");
+    sandbox.json("solve 3x4 --goal 16 -o other");
+    assert_eq!(sandbox.files("db"), sandbox.files("other"));
+}
+
+#[test]
+fn a_hopeless_game_is_warned_of_at_once() {
+    let sandbox = Sandbox::new();
+    let mut child = sandbox.command("solve 4x4").spawn().unwrap();
+    wait_for(&sandbox, "4x4.tb/solution/scratch", "", &mut child);
+    signal(&child, "TERM");
+    assert!(String::from_utf8_lossy(&child.wait_with_output().unwrap().stderr).contains("looks hopeless"));
+}
+
+#[test]
+fn few_open_files_and_an_awkward_folder_name() {
+    let sandbox = Sandbox::new();
+    let script = "ulimit -n 64; d='mes données/é 1'; \"$0\" solve 2x4 --goal 128 --checkpoint-every 0 -o \"$d\" && \
+        for r in $(seq 0 99); do \"$0\" enumerate 2x4 --goal 128 --ranks ${r}0-${r}9 -o \"$d\" || exit; done && \
+        \"$0\" unrank 0 --count 1000 --size 2x4 --json | head -n 20 | \"$0\" query \"$d\" --json && \"$0\" verify \"$d\"";
+    let output = Command::new("sh")
+        .args(["-c", script, env!("CARGO_BIN_EXE_tb2048")])
+        .current_dir(sandbox.path(""))
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+}
+
+#[test]
+fn repair_clears_the_temporary_files_of_dead_writers() {
+    let sandbox = Sandbox::new();
+    sandbox.json("solve 2x2 -o db");
+    let files = sandbox.files("db");
+    let stale = std::fs::File::create(sandbox.path("db/solution/.tb2048-tmp-elsewhere")).unwrap();
+    assert_eq!(sandbox.json("verify db --repair")["cleared"], 0);
+    stale.set_modified(std::time::SystemTime::now() - Duration::from_secs(7200)).unwrap();
+    assert_eq!(sandbox.json("verify db --repair")["cleared"], 1);
+    assert_eq!(sandbox.files("db"), files);
+}

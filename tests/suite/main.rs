@@ -1,0 +1,21 @@
+//! The integration tests, in one binary so that they link once. Those marked `ignore` take minutes.
+
+mod catalogs;
+mod damage;
+mod determinism;
+mod format;
+mod formations;
+mod ids;
+#[cfg(unix)]
+mod interruption;
+mod known;
+mod notations;
+mod players;
+mod properties;
+mod prover;
+mod reference;
+mod refusals;
+mod replays;
+mod schemas;
+mod server;
+mod support;

@@ -1,0 +1,94 @@
+//! Bad input gets an error that names the cause, and changes nothing.
+
+use crate::support::Sandbox;
+
+#[test]
+fn bad_boards_ids_and_ranks() {
+    let sandbox = Sandbox::new();
+    sandbox.json("solve 2x3");
+    let cases = [
+        ("query 2x3.tb 11z000", "row 1, column 3: `z`"),
+        ("query 2x3.tb '2 4 100 / . . .'", "100 is no tile"),
+        ("query 2x3.tb '2 4 262144 / . . .'", "above the greatest tile"),
+        ("query 2x3.tb 110000000", "a 2x3 board has 6"),
+        ("query 2x3.tb '2 2 / . . / . .'", "it is 3x2"),
+        ("query 2x3.tb '2 2 . / . .'", "row 2 has 2 cells"),
+        ("query 2x3.tb --after 123456", "full"),
+        ("query 2x3.tb", "give a board"),
+        ("rank 110000", "--size"),
+        ("rank 1000", "two tiles"),
+        ("rank 11111111111111111", "limit is 16"),
+        ("unrank 2:121:11", "GlobalID 121 does not belong to t = 2"),
+        ("unrank 2:1:111", "one digit a tile"),
+        ("unrank 184884258895036239", "past the end"),
+        ("unrank -- -1", "neither a rank"),
+        ("eval 1100 --depth 0", "depth is 0"),
+        ("info .", "no manifest.json"),
+    ];
+    cases.into_iter().for_each(|(command, words)| _ = sandbox.refuses(command, 2, words));
+    sandbox.refuses("query 2x3.tb --file absent.txt", 1, "absent.txt");
+    assert!(sandbox.json("query 2x3.tb 100000")["id"].is_null());
+}
+
+#[test]
+fn a_bad_board_in_a_list_keeps_its_place() {
+    let ran = Sandbox::new().feed("rank --file - --json", "1100\n1z00\n0011\n");
+    assert_eq!(
+        (ran.code, ran.rows().iter().map(|row| row.get("error").is_some()).collect::<Vec<_>>()),
+        (2, vec![false, true, false])
+    );
+    assert!(ran.err.contains("standard input, line 2"));
+    assert!(Sandbox::new().feed("rank --file -", "1".repeat(2 << 20)).err.contains("limit of 1 MiB"));
+}
+
+#[test]
+fn a_closed_pipe_ends_the_output_quietly() {
+    let sandbox = Sandbox::new();
+    let mut child = sandbox.command("unrank 0 --count 1000000000").spawn().unwrap();
+    drop(child.stdout.take());
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
+}
+
+#[test]
+fn options_that_contradict_each_other() {
+    let sandbox = Sandbox::new();
+    sandbox.write("misspelt.toml", "size = '3x3'\ngaol = 64\n");
+    let cases = [
+        ("solve 5x4", "2 to 16 cells"),
+        ("solve L4", "no game"),
+        ("solve misspelt.toml", "gaol"),
+        ("solve 3x3 --goal 100", "goal: 100 is no tile"),
+        ("solve 3x3 --four-chance 1.5", "four_chance"),
+        ("solve 3x3 --walls 0101", "walls"),
+        ("solve 3x3 --walls 100000000 --from 110000000", "in walls"),
+        ("solve 3x3 --budget 3 --from 123400000", "breaks the budget"),
+        ("solve L3 --goal 64 --from xx1000xx0x00100x", "breaks keep"),
+        ("solve 3x3 --goal 64 --from 610000000", "goal is already on the board"),
+        ("solve 3x3 --from g10000000", "too large for the solver"),
+        ("solve 3x3 --from 553100000 --large 1", "tie"),
+        ("solve L3", "needs a goal"),
+        ("enumerate L3 --goal 64", "no catalog"),
+        ("enumerate 4x4", "--tiles 2-5 --depth 2"),
+        ("enumerate 4x4 --tiles 2-16 --depth 2", "--job 0/"),
+        ("enumerate 4x4 --tiles 2-17 --depth 2", "from 2 to 16"),
+        ("enumerate 4x4 --tiles 2 --depth 2 --job 4/4", "job 4/4 is out of range"),
+        ("enumerate 2x3 --job 0/2", "tb2048 solve 2x3 -o 2x3.tb"),
+    ];
+    cases.into_iter().for_each(|(command, words)| _ = sandbox.refuses(command, 2, words));
+    assert_eq!(sandbox.files("").len(), 1);
+}
+
+#[test]
+fn a_folder_in_use_is_left_alone() {
+    let sandbox = Sandbox::new();
+    sandbox.json("solve 2x2 -o db");
+    sandbox.write("mine/notes.txt", "mine");
+    let files = sandbox.files("");
+    sandbox.refuses("solve 2x2 --four-chance 0.2 -o db", 2, "four_chance is 0.1 there and 0.2 here");
+    sandbox.refuses("enumerate 2x3 -o db", 2, "size is 2x2 there and 2x3 here");
+    sandbox.refuses("solve 2x2 --precision 64 -o db", 2, "precision is 32 there and 64 here");
+    sandbox.refuses("solve 2x2 -o mine", 2, "notes.txt, but no manifest.json");
+    sandbox.refuses("solve 2x2 -o mine/notes.txt", 2, "is a file");
+    assert_eq!(sandbox.files(""), files);
+}

@@ -1,0 +1,139 @@
+//! Reviews of games with planted mistakes, in every replay format.
+
+use crate::reference::{Grid, Rules, digits, grid};
+use crate::support::{Random, Sandbox, number};
+use serde_json::Value;
+use tb2048::{Board, Database, Move};
+
+/// Each position, with the move that led to it and the cell of its new tile.
+type Game = Vec<(Grid, usize, usize)>;
+
+/// Plays the best moves, but for a slightly worse one on three turns. Returns the game, and each mistake's number and loss.
+fn with_mistakes(database: &Database, rules: &Rules, start: &str, length: usize) -> (Game, Vec<(f64, f64)>) {
+    let (mut game, mut mistakes, random): (Game, Vec<(f64, f64)>, _) =
+        (vec![(grid(start), 0, 0)], Vec::new(), &mut Random(5));
+    while game.len() <= length {
+        let position = &game[game.len() - 1].0;
+        let exponents: Vec<u8> = position.iter().map(|&tile| tile.max(1).ilog2() as u8).collect();
+        let valuation = database.query(&Board::new(database.game().size(), &exponents).unwrap()).unwrap().valuation;
+        let Some(best) = valuation.best else { break };
+        let errs = |&(direction, value): &(Move, f64)| {
+            mistakes.len() < 3 && !valuation.best_moves.contains(&direction) && value > 0.9 * valuation.value
+        };
+        let (played, value) = valuation.moves.legal().find(errs).unwrap_or((best, valuation.value));
+        let after = rules.slide(position, played as usize).unwrap().0;
+        // The new tile must show which move it was, or a list of boards could not.
+        let is_telling = |next: &Grid| {
+            (0..4)
+                .filter_map(|direction| rules.slide(position, direction))
+                .filter(|(after, _)| rules.spawns(after).iter().any(|(other, _)| other == next))
+                .count()
+                == 1
+        };
+        let mut spawns: Vec<Grid> = rules.spawns(&after).into_iter().map(|(next, _)| next).collect();
+        if spawns.iter().any(is_telling) {
+            spawns.retain(is_telling);
+        }
+        let next = spawns.swap_remove(random.below(spawns.len()));
+        mistakes.extend((played != best).then_some((game.len() as f64, valuation.value - value)));
+        game.push((next.clone(), played as usize, (0..next.len()).find(|&cell| next[cell] != after[cell]).unwrap()));
+    }
+    (game, mistakes)
+}
+
+fn list(game: &Game) -> Vec<u8> {
+    game.iter().map(|(position, ..)| digits(position) + "\n").collect::<String>().into()
+}
+
+/// For 2x4 games that start with tiles on the first two cells.
+fn verse(game: &Game) -> String {
+    let alphabet: Vec<char> =
+        ('0'..='9').chain('a'..='z').chain('A'..='Z').chain('\u{c0}'..='\u{ff}').chain(['\u{a4}', '\u{be}']).collect();
+    let steps = [(&game[0].0, 2, 0), (&game[0].0, 2, 1)]
+        .into_iter()
+        .chain(game[1..].iter().map(|(position, direction, cell)| (position, *direction, *cell)));
+    let record = |(position, direction, cell): (&Grid, usize, usize)| {
+        let number = (direction ^ 2) | (position[cell] as usize / 4) << 2 | (cell % 4) << 4 | (cell / 4) << 7;
+        [14, 7, 0].map(|shift| alphabet[number >> shift & 127])
+    };
+    "2x4-1_".chars().chain(steps.flat_map(record)).collect()
+}
+
+fn vrs(game: &Game) -> Vec<u8> {
+    let record = |(position, direction, _): &(Grid, usize, usize)| {
+        let board = u64::from_str_radix(&format!("ffff{}ffff", digits(position)), 16).unwrap();
+        [&board.to_le_bytes()[..], &[0; 4], &[*direction as u8 + 1]].concat()
+    };
+    game.iter().flat_map(record).collect()
+}
+
+fn mistakes_of(review: &Value) -> Vec<(f64, f64)> {
+    let moves = review["moves"].as_array().unwrap().iter();
+    moves
+        .filter(|reviewed| reviewed["played"] != reviewed["best"])
+        .map(|reviewed| (number(&reviewed["number"]), number(&reviewed["loss"])))
+        .collect()
+}
+
+#[test]
+fn planted_mistakes_are_found_in_every_format() {
+    let sandbox = Sandbox::new();
+    sandbox.json("solve 2x4 -o db");
+    let (game, mistakes) =
+        with_mistakes(&Database::open(sandbox.path("db")).unwrap(), &Rules::plain(2, 4), "11000000", 60);
+    assert_eq!((game.len(), mistakes.len()), (61, 3));
+    let utf16 = format!("\u{feff}{}", verse(&game)).encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let mut illegal = game.clone();
+    illegal[20] = (grid("33333333"), 0, 0);
+    for (bytes, cut) in [
+        (list(&game), 4),
+        (verse(&game).into(), 1),
+        (verse(&game).chars().map(|mark| mark as u8).collect(), 1),
+        (utf16, 2),
+        (vrs(&game), 5),
+    ] {
+        sandbox.write("replay", &bytes);
+        let review = sandbox.json("review db replay");
+        assert_eq!(
+            (mistakes_of(&review), &review["accuracy"], &review["cut_short"]),
+            (mistakes.clone(), &0.95.into(), &Value::Null)
+        );
+        sandbox.write("replay", &bytes[..bytes.len() - cut]);
+        let review = sandbox.json("review db replay");
+        assert_eq!((&review["length"], &review["cut_short"]), (&59.into(), &"the file is cut short in move 60".into()));
+    }
+    for bytes in [list(&illegal), verse(&illegal).into(), vrs(&illegal)] {
+        sandbox.write("replay", bytes);
+        sandbox.refuses("review db replay", 2, "move 20");
+    }
+    let random = &mut Random(0);
+    for round in 0..150 {
+        let mut bytes = [list(&game), verse(&game).into(), vrs(&game)][round % 3].clone();
+        let length = bytes.len();
+        (0..3).for_each(|_| bytes[random.below(if round % 2 == 0 { 20 } else { length })] = random.below(256) as u8);
+        assert!([0, 2, 3].contains(&sandbox.feed("review db -", bytes).code));
+    }
+}
+
+#[test]
+fn the_documented_verse_replay() {
+    let sandbox = Sandbox::new();
+    sandbox.json("enumerate 4x4 --tiles 2-3 --max-tile 16 --depth 1");
+    // One more move shows where the replay had ended.
+    let review = sandbox.rows("review 4x4.tb -", "4x4-1_00k00Q00S02O00O").remove(0);
+    assert_eq!(review["moves"].as_array().unwrap().last().unwrap()["board"], "3200000000010000");
+}
+
+#[test]
+fn a_game_that_enters_a_formation_in_another_corner() {
+    let sandbox = Sandbox::new();
+    sandbox.json("solve L3 --goal 32 --extra-sum 20 -o tables/l3");
+    let (mut game, mistakes) =
+        with_mistakes(&Database::open(sandbox.path("tables/l3")).unwrap(), &Rules::plain(4, 4), "cba0789112001000", 99);
+    game.insert(0, (grid("cba0078900120001"), 0, 0));
+    sandbox.write("replay", list(&game));
+    let review = sandbox.json("review tables replay");
+    assert_eq!((&review["moves"][0]["number"], &review["moves"][0]["database"]), (&2.into(), &"l3".into()));
+    assert_eq!(mistakes_of(&review), mistakes.iter().map(|(number, loss)| (number + 1.0, *loss)).collect::<Vec<_>>());
+    assert_eq!(review["mistakes"], 3);
+}
