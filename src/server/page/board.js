@@ -7,9 +7,9 @@ const SWIPE_PIXELS = 24;
 
 export const handlers = {
   /** @type {(cell: number, isAlternative: boolean) => unknown} */
-  cell: () => {},
+  cell: () => undefined,
   /** @type {(move: import("./api.js").Move) => unknown} */
-  swipe: () => {},
+  swipe: () => undefined,
 };
 
 let grid = "";

@@ -1,0 +1,20 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join, resolve } from "node:path";
+import { after } from "node:test";
+import { chromium } from "playwright-core";
+
+export const binary = process.env.TB2048 ?? resolve("target/release/tb2048");
+export const folder = mkdtempSync(join(tmpdir(), "tb2048-"));
+
+export const tb2048 = (...words) =>
+  JSON.parse(execFileSync(binary, [...words, "--json"], { cwd: folder, encoding: "utf8", stdio: "pipe" }));
+
+const onPath = process.env.PATH.split(delimiter).map((place) => join(place, "chromium"));
+export const browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? onPath.find(existsSync) });
+
+after(async () => {
+  await browser.close();
+  rmSync(folder, { recursive: true });
+});

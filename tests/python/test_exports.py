@@ -1,0 +1,86 @@
+import json
+
+import jsonschema
+import numpy as np
+import pandas as pd
+import pytest
+import tb2048
+
+VALUES = ["value", *tb2048.MOVES]
+
+
+def read(path):
+    if path.suffix == ".npy":
+        records = np.load(path)
+        frame = pd.DataFrame({name: records[name] for name in ["rank", *VALUES]})
+        return frame.assign(board=["".join(np.base_repr(e, 18).lower() for e in b.flat) for b in records["board"]])
+    if path.suffix == ".csv":
+        frame = pd.read_csv(path, dtype={"rank": str}, float_precision="round_trip")
+        return frame.assign(board=frame["board"].str.replace("_", ""))
+    if path.suffix == ".jsonl":
+        return pd.DataFrame(map(json.loads, path.read_text().splitlines()))
+    return pd.read_parquet(path)
+
+
+def assert_agrees_with_query(cli, folder, frame, *flags):
+    answers = cli("query", folder, *flags, text="\n".join(frame["board"]))
+    assert [int(answer["rank"]) for answer in answers] == [int(rank) for rank in frame["rank"]]
+    expected = [[answer["value"], *answer["moves"].values()] for answer in answers]
+    np.testing.assert_array_equal(frame[VALUES].to_numpy(dtype=float), np.array(expected, dtype=float))
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".jsonl", ".parquet", ".npy"])
+def test_exports_read_back_with_the_values_of_query(cli, database, tmp_path, suffix):
+    path = tmp_path / f"out{suffix}"
+    assert cli("export", database.path, "-o", path)[0]["rows"] == 85844
+    assert_agrees_with_query(cli, database.path, read(path)[::7])
+    for first, max_tile in [(2**57, 2048), (10**20, 131072)]:
+        folder = tmp_path / str(max_tile)
+        tb2048.enumerate("4x4", folder, ranks=(first, first + 99), depth=2, effort=5, max_tile=max_tile)
+        cli("export", folder, "-o", path)
+        assert [int(rank) for rank in read(path)["rank"]] == list(range(first, first + 100))
+        assert_agrees_with_query(cli, folder, read(path), "--max-tile", max_tile)
+
+
+def test_parts_and_samples(cli, database, tmp_path):
+    def export(*flags):
+        cli("export", database.path, "-o", tmp_path / "out.parquet", *flags)
+        return read(tmp_path / "out.parquet")
+
+    everything = export()
+    assert len(export("--classes")) == 21752
+    assert len(export("--classes", "--table", "afterstates")) == 14883
+    assert len(export("--tiles", "3")) == 972
+    assert len(export("--layers", "10-20")) == everything["sum"].between(10, 20).sum()
+    assert len(export("--ranks", "100-5000")) == everything["rank"].between(100, 5000).sum()
+    assert len(export("--table", "catalog", "--tiles", "3")) == 20 * 7**3
+    sample = export("--sample", 4000, "--seed", 1)
+    assert sample.equals(export("--sample", 4000, "--seed", 1))
+    assert sample["board"].nunique() == 4000
+    assert sample["value"].mean() == pytest.approx(everything["value"].mean(), rel=0.08)
+    played = export("--sample", 4000, "--weighting", "optimal")
+    assert len(played) == 4000
+    assert played["value"].mean() > 2 * everything["value"].mean()
+
+
+def test_output_follows_the_schemas(cli, database, repo):
+    commands = [
+        ("solve", "2x3", "-o", database.path),
+        ("enumerate", "2x3", "-o", database.path),
+        ("query", database.path, "120001", "100000", "bad"),
+        ("eval", "1100", "--depth", 2),
+        ("rank", "1100"),
+        ("reach", "2210", "--witness"),
+        ("info", database.path),
+        ("verify", database.path),
+        ("analyze", database.path),
+        ("bounds", "3x3"),
+        ("play", "2x2", "--player", "snake"),
+        ("grade", database.path, "--player", "snake"),
+        ("formations",),
+    ]
+    for command in commands:
+        rows = cli(*command)
+        assert rows, command
+        for row in rows:
+            jsonschema.validate(row, json.loads((repo / f"schema/{command[0]}.schema.json").read_text()))

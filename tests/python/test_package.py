@@ -1,0 +1,98 @@
+import multiprocessing
+import os
+import pickle
+import re
+import signal
+
+import numpy as np
+import pytest
+import tb2048
+
+
+def test_values_agree_with_the_known_ones(database, repo):
+    lines = (repo / "tests/data/moves.csv").read_text().splitlines()
+    rows = [line.split(",") for line in lines if line.startswith("2x3,")]
+    boards = np.array([tb2048.board(row[1], "2x3") for row in rows])
+    expected = np.array([[float(value or "nan") for value in row[2:]] for row in rows])
+    np.testing.assert_allclose(database.values(boards), expected[:, 0], atol=3e-7)
+    np.testing.assert_allclose(database.move_values(boards.reshape(-1, 6)), expected[:, 1:], atol=3e-7)
+    assert database.values("446217") == database.query([[4, 4, 6], [2, 1, 7]])["moves"]["right"]
+    assert database.info()["positions"] == 21752
+
+
+def test_the_rules_over_arrays_give_the_stored_values(database):
+    game = database.game
+    boards = game.starts(3000, seed=1)
+    for turn in range(8):
+        boards = game.spawn(game.slide(boards, np.argmax(game.legal_moves(boards), axis=1))[0], seed=turn)
+    after, scores, legal = game.slides(boards)
+    np.testing.assert_array_equal(legal, ~np.isnan(database.move_values(boards)))
+    stored = database.afterstate_values(after[legal])
+    np.testing.assert_array_equal(stored + scores[legal], database.move_values(boards)[legal])
+    positions, chances, indices = game.successors(after[legal])
+    np.testing.assert_allclose(np.bincount(indices, chances * database.values(positions)), stored, atol=1e-6)
+    assert game.slide("2 2 4 / . . .", "left")[0].tolist() == [[2, 2, 0], [0, 0, 0]]
+
+
+def test_ranks_past_53_and_64_bits():
+    assert tb2048.rank("2:119:AA") == 14386
+    assert tb2048.board_id(tb2048.unrank(14386)) == "2:119:AA"
+    ranks = np.array([0, 184884258895036238], dtype=np.uint64)
+    np.testing.assert_array_equal(tb2048.rank(tb2048.unrank(ranks)), ranks)
+    wide = [5, 10**20 + 1]
+    assert tb2048.rank(tb2048.unrank(wide, max_tile=131072), max_tile=131072).tolist() == wide
+
+
+def test_a_wrong_shape_or_dtype_is_named(database):
+    with pytest.raises(ValueError, match=r"not \(5, 3, 3\)"):
+        database.values(np.zeros((5, 3, 3), dtype=np.uint8))
+    with pytest.raises(TypeError, match="float32"):
+        database.move_values(np.zeros((5, 2, 3), dtype=np.float32))
+    with pytest.raises(ValueError, match="tile values such as 256"):
+        database.values([[256, 2, 0], [0, 0, 0]])
+    with pytest.raises(TypeError, match="float64"):
+        tb2048.unrank(np.array([1.0]))
+    with pytest.raises(ValueError, match="goal"):
+        tb2048.Game("3x3", goal=100)
+
+
+def total_value(database):
+    return database.values(database.game.starts(5000, seed=0)).sum()
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_a_preloaded_database_goes_to_worker_processes(database, method):
+    preloaded = pickle.loads(pickle.dumps(tb2048.Database(database.path, preload=True)))
+    expected = total_value(database)
+    with multiprocessing.get_context(method).Pool(1) as pool:
+        assert pool.apply_async(total_value, [preloaded]).get(60) == expected
+
+
+def test_ctrl_c_stops_a_solve_and_the_same_call_continues_it(tmp_path):
+    with pytest.raises(KeyboardInterrupt):
+        tb2048.solve("3x3", tmp_path, progress=lambda *_: os.kill(os.getpid(), signal.SIGINT))
+    with pytest.raises(tb2048.NotCoveredError):
+        tb2048.Database(tmp_path).values("110000000")
+    stages = set()
+    database = tb2048.solve("3x3", tmp_path, progress=lambda stage, *_: stages.add(stage))
+    assert database.info()["positions"] == 48713519
+    assert "backward" in stages
+
+
+def test_an_agent_is_graded(database):
+    def uniform(boards):
+        legal = database.game.legal_moves(boards)
+        return legal / legal.sum(axis=1, keepdims=True)
+
+    assert database.grade(uniform, symmetric=True)["value"] == pytest.approx(61.16888029529961, rel=1e-12)
+    assert database.grade(uniform, games=300)["value"] == pytest.approx(61.17, abs=10)
+    with pytest.raises(ValueError, match="illegal"):
+        database.grade(lambda boards: np.zeros(len(boards), dtype=int))
+    with pytest.raises(ZeroDivisionError):
+        database.grade(lambda boards: 1 / 0)
+
+
+def test_the_examples_in_the_docs_run(repo, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    exec("\n".join(re.findall(r"```python\n(.*?)```", (repo / "docs/python.md").read_text(), re.S)), {})
+    assert "of 480.3" in capsys.readouterr().out
