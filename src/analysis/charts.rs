@@ -70,12 +70,12 @@ fn draw(title: &str, axis: &str, labels: [Label; 2], bars: Vec<Bar>) -> Chart {
     let mut render = || -> Result<(), Box<dyn std::error::Error>> {
         let (area, text) = (
             SVGBackend::with_string(&mut svg, (520, 280)).into_drawing_area(),
-            ("sans-serif", 16).into_font().color(&INK),
+            ("sans-serif", 20).into_font().color(&INK),
         );
         let mut chart = ChartBuilder::on(&area)
             .margin(12)
-            .x_label_area_size(42)
-            .y_label_area_size(50)
+            .x_label_area_size(48)
+            .y_label_area_size(58)
             .build_cartesian_2d(left..right.max(left + 1.0), 0.0..top.max(1e-9) * 1.04)?;
         (chart
             .configure_mesh()

@@ -119,6 +119,9 @@ fn floor(share: f32) -> f32 {
     if share < 1e-18 { 0.0 } else { share }
 }
 
+/// First positions with their chances, and the number of 4s that they count if those are to be followed.
+pub type Starts = (Option<usize>, Vec<(Board, f64)>);
+
 pub struct Flow<'a> {
     pub game: &'a Game,
     pub player: &'a dyn Player,
@@ -127,12 +130,7 @@ pub struct Flow<'a> {
 
 impl Flow<'_> {
     /// Hands `visit` each layer's positions, with the chance of each move there: all zero where the game ends.
-    /// Starts come in groups, each with its number of 4s if those are to be followed.
-    pub fn run(
-        &self,
-        starts: &[(Option<usize>, Vec<(Board, f64)>)],
-        mut visit: impl FnMut(&Crowd, &[[f64; 4]]) -> Result<()>,
-    ) -> Result<()> {
+    pub fn run(&self, starts: &[Starts], mut visit: impl FnMut(&Crowd, &[[f64; 4]]) -> Result<()>) -> Result<()> {
         let (game, is_symmetric) = (self.game, self.player.is_symmetric());
         let stand_in = |board: Board| if is_symmetric { game.canonical(&board) } else { board };
         let mut waiting = BTreeMap::<u32, Vec<Crowd>>::new();

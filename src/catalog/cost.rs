@@ -6,13 +6,13 @@ use crate::index::protoboard;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-const EXACT_SECONDS_PER_PLACE: f64 = 6e-9;
-const EXACT_SECONDS_PER_VALUE: f64 = 200e-9;
+const EXACT_SECONDS_PER_PLACE: f64 = 10e-9;
+const EXACT_SECONDS_PER_VALUE: f64 = 300e-9;
 const DEPTH_SECONDS_PER_PLACE: f64 = 120e-9;
 /// For an afterstate's value at depth 2, and the factor for each further move.
 const SECONDS_PER_AFTERSTATE: f64 = 2e-6;
 const GROWTH_PER_DEPTH: f64 = 25.0;
-const SECONDS_PER_NODE: f64 = 6e-6;
+const SECONDS_PER_NODE: f64 = 10e-6;
 
 /// What an enumeration will take. Disk and time are rough.
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
@@ -90,7 +90,7 @@ impl Plan {
         let nodes = 1.0
             + (effort as f64).min(60.0)
             + (effort as f64).min(30.0 * tiles as f64 * (effort as f64).ln_1p() / 10.0) / 2.0;
-        let bytes_per_value = width * [0.005, 0.04, 0.4][(depth as usize - 1).min(2)];
+        let bytes_per_value = width * [0.01, 0.1, 0.4][(depth as usize - 1).min(2)];
         (
             places * DEPTH_SECONDS_PER_PLACE + valued * value_seconds + proved * nodes * SECONDS_PER_NODE,
             stored * bytes_per_value + places / 100.0,

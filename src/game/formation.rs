@@ -36,10 +36,11 @@ pub fn named(name: &str) -> Option<GameOptions> {
 }
 
 /// The goal at which a formation's values were compared with 2048EndgameTablebase v11.1, and agreed.
+/// docs/performance.md gives the method.
 pub fn checked_at(name: &str) -> Option<u32> {
     match name {
-        "L3" | "442" => Some(256),
-        _ => None,
+        free if free.starts_with("free") => None,
+        _ => Some(32),
     }
 }
 

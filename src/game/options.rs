@@ -68,7 +68,7 @@ impl GameOptions {
     pub(crate) fn keeps_formation(&self, board: &Board) -> bool {
         self.keep.is_empty() || {
             let large = board.large_cells();
-            self.keep.iter().any(|&mask| large & mask == mask)
+            self.keep.iter().any(|&mask| mask & !large == 0)
         }
     }
 

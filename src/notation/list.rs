@@ -80,6 +80,11 @@ fn is_blank(line: &str) -> bool {
     line.chars().all(|mark| mark.is_whitespace() || ",;\"".contains(mark))
 }
 
+/// A comment, or Excel's note of its separator. A spreadsheet's `#N/A` is neither.
+fn is_remark(line: &str) -> bool {
+    line.trim() == "#" || line.trim_start().starts_with("# ") || line.starts_with("sep=")
+}
+
 fn open_brackets(text: &str) -> isize {
     text.bytes().map(|byte| isize::from(b"[{(".contains(&byte)) - isize::from(b"]})".contains(&byte))).sum()
 }
@@ -136,7 +141,7 @@ impl BoardList {
         while let Some(text) = self.lines.next()? {
             let mut item = Item { line: self.lines.number(), text, ..Item::default() };
             let starts_grid = self.table.is_none() && self.grid_width(&item.text).is_some();
-            if item.text.trim_start().starts_with('#') && self.table.is_none()
+            if is_remark(&item.text) && self.table.is_none()
                 || is_blank(&item.text) && !(starts_grid && self.continues_grid(&item.text, 0)?)
             {
                 continue;

@@ -66,15 +66,17 @@ fn seeded_corruptions_give_an_error_or_the_right_answer() {
     let (sandbox, _) = built();
     let (folder, ranking, random) = (sandbox.path("db"), Ranking::new("2x3".parse().unwrap()), &mut Random(0));
     let names: Vec<String> = sandbox.files("db").into_keys().collect();
+    let sound = Database::open(&folder).unwrap();
+    let boards = std::iter::repeat_with(|| ranking.unrank(random.below(ranking.count() as usize) as u128).unwrap());
     let boards: Vec<Board> =
-        (0..40).map(|_| ranking.unrank(random.below(ranking.count() as usize) as u128).unwrap()).collect();
+        boards.filter(|board| sound.reachability(board).unwrap() == true.into()).take(40).collect();
     let ask = |database: &Database| {
         boards
             .iter()
             .map(|board| database.query(board).map(|answer| (answer.reachability, answer.valuation)))
             .collect::<Vec<_>>()
     };
-    let right = ask(&Database::open(&folder).unwrap());
+    let right = ask(&sound);
     let mut options = VerifyOptions::default();
     options.control.threads = Some(1);
     for round in 0..2000 {

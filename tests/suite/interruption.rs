@@ -97,11 +97,11 @@ fn signals_save_the_work_and_a_second_solve_is_turned_away() {
 #[test]
 fn too_little_memory_names_a_figure_that_then_suffices() {
     let sandbox = Sandbox::new();
-    let message = sandbox.refuses("solve 3x4 --goal 16 --threads 2 --memory 26M -o db", 2, "the forward pass is saved");
+    let message = sandbox.refuses("solve 3x4 --goal 32 --threads 2 --memory 30M -o db", 2, "the forward pass is saved");
     let figure = message.split("--memory ").nth(1).unwrap().split(' ').next().unwrap();
-    sandbox.json(&format!("solve 3x4 --goal 16 --threads 2 --memory {figure} -o db"));
-    sandbox.refuses("solve 3x4 --goal 16 --threads 2 --memory 21M -o other", 2, "may not be the widest");
-    sandbox.json("solve 3x4 --goal 16 -o other");
+    sandbox.json(&format!("solve 3x4 --goal 32 --threads 2 --memory {figure} -o db"));
+    sandbox.refuses("solve 3x4 --goal 32 --threads 2 --memory 21M -o other", 2, "may not be the widest");
+    sandbox.json("solve 3x4 --goal 32 -o other");
     assert_eq!(sandbox.files("db"), sandbox.files("other"));
 }
 

@@ -20,7 +20,7 @@ fn check_games(quick: bool) {
                 ["positions", "lost", "afterstates", "top_tile"].into_iter().zip(row.map_or(&[][..], |row| &row[1..]))
             {
                 assert!(
-                    expected.is_empty() || solved[field].to_string() == *expected,
+                    expected.is_empty() || solved[field].as_u64() == expected.parse().ok(),
                     "{name}: {field} is {}",
                     solved[field]
                 );

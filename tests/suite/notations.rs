@@ -76,6 +76,7 @@ fn an_ambiguous_form_gets_its_message() {
         2,
         "it is 0000100000000023, and with --notation bitboard it is 3200000000010000",
     );
+    assert!(sandbox.feed("rank --file -", "#N/A,4,0,0,0,0,0,0,2\n").err.contains("line 1"));
     sandbox.refuses("rank 3.2E+15", 2, "spreadsheet");
     sandbox.refuses("rank 100000000023", 2, "leading zeros");
     assert!(sandbox.feed("rank --file -", "3200000000010000\n100000023\n").err.contains("leading zeros"));

@@ -98,7 +98,7 @@ impl Rules {
         };
         let (mut grid, mut merged, mut score) = (before.clone(), vec![false; before.len()], 0);
         for index in 0..grid.len() {
-            let mut cell = if direction % 2 == 0 { index } else { grid.len() - 1 - index };
+            let mut cell = if direction.is_multiple_of(2) { index } else { grid.len() - 1 - index };
             while let Some(next) = neighbour(cell).filter(|_| grid[cell] != 0) {
                 if grid[next] == 0 {
                     grid.swap(cell, next);
@@ -278,7 +278,7 @@ impl<'a> Solver<'a> {
             playing().count() as u64,
             lost.count() as u64,
             self.afterstates.len() as u64,
-            self.positions.keys().flat_map(small_tiles).max().unwrap(),
+            self.positions.keys().flat_map(small_tiles).max().unwrap_or(0),
         )
     }
 }

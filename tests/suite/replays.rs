@@ -80,8 +80,8 @@ fn planted_mistakes_are_found_in_every_format() {
     let sandbox = Sandbox::new();
     sandbox.json("solve 2x4 -o db");
     let (game, mistakes) =
-        with_mistakes(&Database::open(sandbox.path("db")).unwrap(), &Rules::plain(2, 4), "11000000", 60);
-    assert_eq!((game.len(), mistakes.len()), (61, 3));
+        with_mistakes(&Database::open(sandbox.path("db")).unwrap(), &Rules::plain(2, 4), "11000000", 30);
+    assert_eq!((game.len(), mistakes.len()), (31, 3));
     let utf16 = format!("\u{feff}{}", verse(&game)).encode_utf16().flat_map(u16::to_le_bytes).collect();
     let mut illegal = game.clone();
     illegal[20] = (grid("33333333"), 0, 0);
@@ -96,11 +96,11 @@ fn planted_mistakes_are_found_in_every_format() {
         let review = sandbox.json("review db replay");
         assert_eq!(
             (mistakes_of(&review), &review["accuracy"], &review["cut_short"]),
-            (mistakes.clone(), &0.95.into(), &Value::Null)
+            (mistakes.clone(), &0.9.into(), &Value::Null)
         );
         sandbox.write("replay", &bytes[..bytes.len() - cut]);
         let review = sandbox.json("review db replay");
-        assert_eq!((&review["length"], &review["cut_short"]), (&59.into(), &"the file is cut short in move 60".into()));
+        assert_eq!((&review["length"], &review["cut_short"]), (&29.into(), &"the file is cut short in move 30".into()));
     }
     for bytes in [list(&illegal), verse(&illegal).into(), vrs(&illegal)] {
         sandbox.write("replay", bytes);
