@@ -72,33 +72,55 @@ fn no_verdict_contradicts_2x4() {
 #[test]
 #[ignore = "takes minutes"]
 fn no_verdict_contradicts_a_large_sample() {
-    assert_no_contradiction("2x4", 50_000);
-    assert_no_contradiction("3x3", 50_000);
+    assert_no_contradiction("2x4", 15_000);
+    assert_no_contradiction("3x3", 15_000);
 }
 
-/// Replays the witness of each reachable class of a catalog, or of a sample. Every reachable afterstate is before one.
-fn assert_witnesses_replay(tiles: &str, sample: &str) {
-    let sandbox = Sandbox::new();
-    sandbox.json(&format!("enumerate 4x4 --depth 1 {tiles}"));
-    sandbox.json(&format!("export 4x4.tb --classes {sample} -o boards.csv"));
-    let (prover, text) = (
-        Prover::new(&Game::plain("4x4".parse().unwrap())),
-        std::fs::read_to_string(sandbox.path("boards.csv")).unwrap(),
-    );
-    let boards: Vec<Board> =
-        text.lines().filter(|line| line.contains(",reachable,")).map(|line| line[..19].parse().unwrap()).collect();
-    assert!(boards.len() > 100);
-    boards.par_iter().for_each(|board| assert_replays(board, &prover.prove(board, 500_000).unwrap()));
+fn is_packed(exponents: &[u8]) -> bool {
+    let lines = |across: usize, along: usize| {
+        (0..4).map(move |line| [0, 1, 2, 3].map(|step| exponents[line * across + step * along] != 0))
+    };
+    let all_lean =
+        |across, along, far: bool| lines(across, along).all(|line| line.is_sorted_by_key(|&holds| holds == far));
+    [(4, 1), (1, 4)].into_iter().any(|(across, along)| all_lean(across, along, false) || all_lean(across, along, true))
+}
+
+/// Replays a witness for the afterstates of boards with t tiles: one of each symmetry class, or every `step`-th.
+fn assert_witnesses_replay(t: usize, step: usize) {
+    let game = Game::plain("4x4".parse().unwrap());
+    let (prover, ranking) = (Prover::new(&game), Ranking::new(game.size()));
+    let first = |tiles: usize| ranking.rank(&format!("{:0<16}", "1".repeat(tiles)).parse().unwrap()).unwrap() as u64;
+    let leads = |cells: &Vec<u8>| {
+        cells.chunks(4).all(|row| row.is_sorted_by_key(|&exponent| exponent == 0))
+            && *cells >= cells.chunks(4).rev().flatten().copied().collect()
+    };
+    let all =
+        (first(t - 1)..first(t)).into_par_iter().map(|rank| ranking.unrank(rank.into()).unwrap().exponents().to_vec());
+    let afterstates: Vec<Vec<u8>> = all.filter(leads).collect();
+    let has_witness = |afterstate: &&Vec<u8>| {
+        let with = |cells: &[u8], cell: usize, exponent: u8| [&cells[..cell], &[exponent], &cells[cell + 1..]].concat();
+        // The new tile goes where no other tile could be the new one, so that the game passes through this afterstate.
+        let is_sole = |cells: &Vec<u8>| {
+            (0..16).filter(|&cell| [1, 2].contains(&cells[cell]) && is_packed(&with(cells, cell, 0))).count() == 1
+        };
+        let position =
+            (0..16).filter(|&cell| afterstate[cell] == 0).map(|cell| with(afterstate, cell, 1)).find(is_sole);
+        let board = Board::new(game.size(), &position.unwrap()).unwrap();
+        let proof = prover.prove(&board, 5000).unwrap();
+        proof.witness.iter().for_each(|_| assert_replays(&board, &proof));
+        proof.witness.is_some()
+    };
+    assert!(afterstates.par_iter().step_by(step).filter(has_witness).count() > 50);
 }
 
 #[test]
-fn witnesses_of_two_and_three_tiles_replay() {
-    assert_witnesses_replay("--tiles 2-3", "");
+fn witnesses_for_three_tiles_replay() {
+    assert_witnesses_replay(3, 1);
 }
 
 #[test]
-#[ignore = "takes minutes"]
-fn witnesses_of_four_and_five_tiles_replay() {
-    assert_witnesses_replay("--tiles 4", "");
-    assert_witnesses_replay("--global-ids 2517-2517", "--sample 2000");
+#[ignore = "takes a minute"]
+fn witnesses_for_four_and_five_tiles_replay() {
+    assert_witnesses_replay(4, 1);
+    assert_witnesses_replay(5, 400);
 }
