@@ -76,21 +76,21 @@ fn kills_at_seeded_moments() {
 #[test]
 fn signals_save_the_work_and_a_second_solve_is_turned_away() {
     let sandbox = Sandbox::new();
-    sandbox.json("solve 2x4 -o calm");
+    sandbox.json("solve 3x3 --goal 512 -o calm");
     for (name, folder, prefix) in
         [("INT", "db/solution/scratch", ""), ("TERM", "db/solution", "layers"), ("USR1", "db/solution", ".tb2048-tmp")]
     {
-        let mut child = sandbox.command("solve 2x4 -o db --threads 1").spawn().unwrap();
+        let mut child = sandbox.command("solve 3x3 --goal 512 -o db --threads 1").spawn().unwrap();
         wait_for(&sandbox, folder, prefix, &mut child);
         signal(&child, "STOP");
-        sandbox.refuses("solve 2x4 -o db", 2, "another solve is running");
-        sandbox.refuses("query db 11000000", 3, "tb2048 solve 2x4 -o db");
+        sandbox.refuses("solve 3x3 --goal 512 -o db", 2, "another solve is running");
+        sandbox.refuses("query db 110000000", 3, "tb2048 solve 3x3 --goal 512 -o db");
         [name, "CONT"].iter().for_each(|name| signal(&child, name));
         assert_eq!(child.wait().unwrap().code(), Some(75), "{name}");
         assert_eq!(sandbox.json("info db")["complete"], false);
     }
-    sandbox.refuses("solve 2x4 -o db --precision 16", 2, "precision is 32 there and 16 here");
-    assert!(sandbox.run("solve 2x4 -o db").err.contains("resuming the backward pass"));
+    sandbox.refuses("solve 3x3 --goal 512 -o db --precision 16", 2, "precision is 32 there and 16 here");
+    assert!(sandbox.run("solve 3x3 --goal 512 -o db").err.contains("resuming the backward pass"));
     assert_eq!(sandbox.files("db"), sandbox.files("calm"));
 }
 
