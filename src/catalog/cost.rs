@@ -87,7 +87,7 @@ impl Plan {
             .collect();
         let new_tiles = sample.iter().sum::<f64>() / sample.len().max(1) as f64 * 2.0 / f64::from(self.ranking.radix());
         let proved = distinct(stored * new_tiles, packed(tiles - 1));
-        let nodes = 1.0
+        let nodes = 0.2
             + (effort as f64).min(60.0)
             + (effort as f64).min(30.0 * tiles as f64 * (effort as f64).ln_1p() / 10.0) / 2.0;
         let bytes_per_value = width * [0.01, 0.1, 0.4][(depth as usize - 1).min(2)];

@@ -102,7 +102,12 @@ impl Database {
 
     /// The value of each move of many positions, on every core. It is faster than [`query`](Self::query).
     pub fn move_values(&self, positions: &[Board]) -> Result<Vec<Moves>> {
+        self.prepare_for(positions.len())?;
         positions.par_iter().with_min_len(64).map(|position| self.moves_of(position)).collect()
+    }
+
+    pub(crate) fn prepare_for(&self, positions: usize) -> Result<()> {
+        self.solution.as_ref().map_or(Ok(()), |solution| solution.prepare_for(positions))
     }
 
     pub(crate) fn moves_of(&self, position: &Board) -> Result<Moves> {

@@ -36,7 +36,10 @@ impl Database {
         }
         // A pool of its own, because the threads of a shared one do not survive a fork.
         watched(py, None, Some(u64::MAX), None, |control| {
-            control.run(|job| boards.par_iter().map(|board| job.check_stop().and_then(|()| value(board))).collect())
+            control.run(|job| {
+                self.database.prepare_for(boards.len())?;
+                boards.par_iter().map(|board| job.check_stop().and_then(|()| value(board))).collect()
+            })
         })
     }
 }

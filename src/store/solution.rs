@@ -7,7 +7,7 @@ use super::{
 use crate::error::{Error, Result};
 use crate::game::{Board, Moves};
 use crate::kernel::Layout;
-use crate::layer::{Layer, Numbering, Word};
+use crate::layer::{Layer, MISSING, Numbering, Slot, Word, WordTable};
 use quick_cache::{Weighter, sync::Cache};
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
@@ -130,7 +130,8 @@ impl Weighter<(u32, usize), Arc<Searchable>> for ByBytes {
 #[derive(Default)]
 struct LayerBlocks {
     first_keys: OnceLock<Vec<u64>>,
-    preloaded: OnceLock<Vec<Searchable>>,
+    /// A hash table of the layer's words, and its values.
+    preloaded: OnceLock<(Vec<Slot>, Vec<u8>)>,
 }
 
 /// A finished solution. Its files are mapped when first used.
@@ -211,13 +212,14 @@ impl Solution {
         let sum = afterstate.tile_sum();
         let Ok(layer) = self.sums.binary_search(&sum) else { return Ok(None) };
         let Some(packed) = self.layout.pack_canonical(afterstate) else { return Ok(None) };
+        if let Some((slots, values)) = self.layers[layer].preloaded.get() {
+            let index = WordTable(slots).finish(WordTable(slots).start(&self.numbering, packed));
+            return Ok((index != MISSING).then(|| self.scale().decode(values, index)));
+        }
         let (key, bit) = self.numbering.locate(packed);
         let Some(block) = self.first_keys(layer)?.partition_point(|&first| first <= key).checked_sub(1) else {
             return Ok(None);
         };
-        if let Some(blocks) = self.layers[layer].preloaded.get() {
-            return Ok(blocks[block].value(key, bit, self.scale()));
-        }
         let block = self.blocks.get_or_insert_with(&(sum, block), || self.read_block(sum, block).map(Arc::new))?;
         Ok(block.value(key, bit, self.scale()))
     }
@@ -259,19 +261,28 @@ impl Solution {
         self.summary
             .layers
             .iter()
-            .map(|layer| 24 * layer.words + layer.afterstates * self.scale().precision.bytes() as u64)
+            .map(|layer| 48 * layer.words + layer.afterstates * self.scale().precision.bytes() as u64)
             .sum()
     }
 
-    /// Decodes every block into memory, where lookups need no lock.
+    /// Decodes every layer into memory, where a lookup takes no lock and two cache misses.
     pub fn preload(&self) -> Result<()> {
-        (0..self.sums.len()).into_par_iter().filter(|&layer| self.layers[layer].preloaded.get().is_none()).try_for_each(
-            |layer| {
-                let blocks = (0..self.first_keys(layer)?.len()).map(|block| self.read_block(self.sums[layer], block));
-                let _ = self.layers[layer].preloaded.set(blocks.collect::<Result<_>>()?);
-                Ok(())
-            },
-        )
+        let unloaded = self.layers.par_iter().zip(&self.sums).filter(|(known, _)| known.preloaded.get().is_none());
+        unloaded.try_for_each(|(known, &sum)| {
+            let (layer, mut values) = self.read_layer(sum)?;
+            let mut slots = vec![Slot::default(); 2 * layer.words.len() + 1];
+            WordTable::fill(&mut slots, &layer);
+            values.shrink_to_fit();
+            let _ = known.preloaded.set((slots, values));
+            Ok(())
+        })
+    }
+
+    /// Preloads a solution that fits the cache's bound, if this many positions would decode most of it anyway.
+    pub fn prepare_for(&self, positions: usize) -> Result<()> {
+        let is_worthwhile =
+            positions as u64 >= self.summary.solved.afterstates / 256 && self.preloaded_bytes() <= CACHE_BYTES;
+        if is_worthwhile { self.preload() } else { Ok(()) }
     }
 
     /// A whole layer's afterstates, and the stored bytes of their values. Empty where play never has this sum.

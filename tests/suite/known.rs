@@ -40,7 +40,8 @@ fn check_games(quick: bool) {
                     assert_close(answer["moves"][name].as_f64(), expected.parse().ok(), bound, row)
                 });
             }
-            let is_analysed = precision == 32
+            let is_analysed = name != "3x3"
+                && precision == 32
                 && row.is_some_and(|row| !row[5].is_empty() && (!quick || number(&solved["positions"]) < 1e6));
             if is_analysed {
                 assert_eq!(number(&sandbox.json("analyze db")["max_score"]), greatest, "{name}");
@@ -129,6 +130,6 @@ fn optimal_play_on_3x3() {
     let analysis = sandbox.json("analyze 3x3.tb");
     assert_close(analysis["tile_chances"]["512"].as_f64(), Some(0.736648), 5e-5, 512);
     assert_close(analysis["tile_chances"]["1024"].as_f64(), Some(0.011115), 5e-5, 1024);
-    assert_eq!(analysis["score"]["median"], 6220);
+    assert_eq!([&analysis["score"]["median"], &analysis["max_score"]], [6220, 16352]);
     assert_close(analysis["score"]["mean"].as_f64(), Some(5468.486797), 0.01, "mean");
 }

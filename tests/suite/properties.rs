@@ -86,6 +86,9 @@ fn compare(rules: &Rules, precision: Precision, with_catalog: bool, random: &mut
         if round % 3 == 0 && grid.len() < 16 {
             grid.iter_mut().filter(|tile| ![0, LARGE].contains(tile)).for_each(|tile| *tile = 2 << random.below(4));
         }
+        if round == 100 {
+            database.preload(&Default::default()).unwrap();
+        }
         let (board, what) = (board_of(&game, &grid), (rules, digits(&grid)));
         let answer = database.query(&board).unwrap();
         assert_eq!(answer.reachability, reachable.contains_key(&solver.least(&grid)).into(), "{what:?}");

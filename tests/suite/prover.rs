@@ -92,7 +92,7 @@ fn assert_witnesses_replay(t: usize, step: usize) {
     let first = |tiles: usize| ranking.rank(&format!("{:0<16}", "1".repeat(tiles)).parse().unwrap()).unwrap() as u64;
     let leads = |cells: &Vec<u8>| {
         cells.chunks(4).all(|row| row.is_sorted_by_key(|&exponent| exponent == 0))
-            && *cells >= cells.chunks(4).rev().flatten().copied().collect()
+            && *cells >= cells.chunks(4).rev().flatten().copied().collect::<Vec<u8>>()
     };
     let all =
         (first(t - 1)..first(t)).into_par_iter().map(|rank| ranking.unrank(rank.into()).unwrap().exponents().to_vec());
