@@ -89,7 +89,7 @@ impl Totals {
     fn of(tracked: &Tracked, solution: &Solution, are_positions: bool) -> Self {
         let of_piece = |piece: &crate::layer::Piece| {
             let (mut totals, mut boards) = (Self::default(), Vec::new());
-            solution.numbering.decode(&tracked.layer.words[piece.words.clone()], tracked.layer.sum, &mut boards);
+            let boards = solution.numbering.decode(&tracked.layer, piece, &mut boards);
             for (index, board) in piece.boards.clone().zip(boards.iter().map(|&packed| solution.layout.unpack(packed)))
             {
                 totals.note(board.top_exponent().into(), tracked.get(index));

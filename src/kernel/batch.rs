@@ -1,6 +1,5 @@
 use super::{
-    layout::SLOTS,
-    planes::{LANES, Pairs},
+    images::Pairs, layout::SLOTS, planes::LANES,
 };
 use fearless_simd::{prelude::*, u16x8};
 

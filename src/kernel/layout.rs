@@ -47,9 +47,10 @@ impl Layout {
         cells.sort_by_key(|&cell| std::cmp::Reverse(freedom(cell.into())));
 
         if size.cells() == 9 && game.symmetries().len() == 8 && options.walls & !(1 << 4) == 0 && kept == 0 {
-            // Round the rim, every byte of every image is a corner and its neighbour, which spares the kernel work.
-            cells = vec![7, 8, 3, 6, 1, 0, 5, 2, 4];
+            // Every byte of every image is then two opposite cells, which spares the kernel work.
+            cells = vec![1, 7, 3, 5, 0, 8, 2, 6, 4];
         }
+        if let Ok(c) = std::env::var("TB_CELLS") { cells = c.chars().map(|c| c.to_digit(16).unwrap() as u8).collect(); }
 
         let varying = (options.open_cells() & !pinned).count_ones() as usize;
         let large = options.large_count() > if varying < SUFFIX_CELLS { 0 } else { pinned.count_ones() as usize };
@@ -151,6 +152,16 @@ impl Layout {
             "from: tiles that sum to {sum} are too large for the solver, whose limit is a sum below {limit}; read the top tiles as large with --large"
         );
         Ok(())
+    }
+
+    /// False if a packed board with this prefix is above one of its images, whatever its suffix.
+    pub fn may_be_canonical(&self, prefix: u64) -> bool {
+        let nibble = |slot: usize| slot.checked_sub(SUFFIX_CELLS).map(|place| prefix >> (4 * place) & 15);
+        self.images.iter().all(|image| {
+            let slots = (SUFFIX_CELLS..self.size.cells()).rev();
+            let mut known = slots.map_while(|slot| nibble(slot).zip(nibble(self.slot(image[slot].into()).into())));
+            known.find(|(own, other)| own != other).is_none_or(|(own, other)| own < other)
+        })
     }
 
     /// `None` if the board has a tile that this game cannot.

@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 use fearless_simd::Level;
-use std::sync::atomic::AtomicU64;
+use std::sync::{LazyLock, atomic::AtomicU64};
 
 /// The instruction set of the vector code.
 #[derive(Clone, Copy)]
@@ -11,8 +11,11 @@ pub struct Isa(pub Level);
 impl Isa {
     /// AVX2 where the processor has it, unless `TB2048_PORTABLE` is set. Both write the same bytes.
     pub fn detect() -> Self {
-        let portable = std::env::var_os("TB2048_PORTABLE").is_some_and(|value| !value.is_empty() && value != "0");
-        Self(if portable { Level::baseline() } else { Self::best() })
+        static DETECTED: LazyLock<Isa> = LazyLock::new(|| {
+            let portable = std::env::var_os("TB2048_PORTABLE").is_some_and(|value| !value.is_empty() && value != "0");
+            Isa(if portable { Level::baseline() } else { Isa::best() })
+        });
+        *DETECTED
     }
 
     fn best() -> Level {

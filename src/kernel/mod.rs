@@ -4,6 +4,7 @@
 //! symmetry is only a choice of vectors, so one kernel serves every shape and option without tables.
 
 mod batch;
+mod images;
 mod layout;
 pub mod machine;
 mod planes;
@@ -14,7 +15,7 @@ pub use batch::{BATCH, Batch, MAX_EDGES};
 pub use layout::{Layout, SUFFIX_BITS, SUFFIX_CELLS};
 
 use crate::game::{Game, Mask, Move, cells_of};
-use planes::Images;
+use images::Images;
 
 /// A game's rules in terms of slots, the nibbles of a packed board.
 pub struct Kernel {

@@ -1,11 +1,10 @@
-//! Thirty-two packed boards as one vector a slot, and the way back through their least image.
+//! Thirty-two packed boards as one vector a slot, and what can be read off them.
 
 use super::{
-    Kernel, Layout,
+    Kernel,
     layout::{SLOTS, TOP_NIBBLE},
 };
-use crate::game::Game;
-use fearless_simd::{prelude::*, u8x32, u16x16};
+use fearless_simd::{prelude::*, u8x16, u8x32};
 
 pub const LANES: usize = 32;
 
@@ -16,41 +15,16 @@ pub fn plane<S: Simd>(planes: &Planes<S>, slot: u8) -> u8x32<S> {
     planes[usize::from(slot) % SLOTS]
 }
 
-/// Room for the bytes of [`Images::pairs`]. Any `u8` is a valid index.
-#[repr(align(32))]
-pub struct Pairs(pub [[u8; LANES]; 256]);
-
-/// The bytes of a board's images. Many are the same pair of slots, which is then packed only once.
-pub struct Images {
-    pub count: usize,
-    /// The low and the high slot of each distinct byte.
-    pairs: Vec<[u8; 2]>,
-    /// For each byte of a packed board, its pair in each image.
-    bytes: Vec<[u8; 8]>,
-}
-
-impl Images {
-    pub fn new(game: &Game, layout: &Layout) -> Self {
-        let (symmetries, mut pairs) = (game.symmetries(), Vec::new());
-        let mut pair_of = |byte: usize, image: usize| {
-            let symmetry = symmetries[image % symmetries.len()];
-            let pair = [2 * byte, 2 * byte + 1].map(|slot| layout.slot(symmetry.source(layout.cell(slot))));
-            if !pairs.contains(&pair) {
-                pairs.push(pair);
-            }
-            pairs.iter().take_while(|&&known| known != pair).count() as u8
-        };
-        let bytes = (0..game.size().cells().div_ceil(2))
-            .map(|byte| std::array::from_fn(|image| pair_of(byte, image)))
-            .collect();
-        Self { count: symmetries.len(), pairs, bytes }
-    }
-}
-
+/// Interleaves the first four vectors with the last four. Each half of a vector keeps to itself, which takes one
+/// instruction a result. Three rounds turn the bytes of sixteen boards into the boards, and four more turn them back.
 #[inline(always)]
-fn pair<S: Simd>(low: u8x32<S>, high: u8x32<S>) -> u8x32<S> {
-    // No nibble spills over, so the cheaper 16-bit shift will do.
-    (high.bitcast::<u16x16<S>>() << 4).bitcast::<u8x32<S>>() | low
+fn riffle<S: Simd>(vectors: &mut [u8x32<S>; 8]) {
+    let before = *vectors;
+    for pair in 0..4 {
+        let (first, second) = (before[pair].split(), before[pair + 4].split());
+        let (low, high) = (first.0.interleave(second.0), first.1.interleave(second.1));
+        (vectors[2 * pair], vectors[2 * pair + 1]) = (low.0.combine(high.0), low.1.combine(high.1));
+    }
 }
 
 /// Unpacks up to 32 boards. The lanes past them are empty boards.
@@ -66,82 +40,33 @@ pub fn unpack<S: Simd>(simd: S, boards: &[u64], planes: &mut Planes<S>) {
         }
     };
     let mut bytes = [u8x32::splat(simd, 0); 8];
-    for (vector, four) in bytes.iter_mut().zip(boards.chunks_exact(4)) {
-        *vector = u8x32::from_slice(simd, bytemuck::cast_slice(four));
+    for (index, vector) in bytes.iter_mut().enumerate() {
+        let low = u8x16::from_slice(simd, bytemuck::cast_slice(&boards[2 * index..][..2]));
+        *vector = low.combine(u8x16::from_slice(simd, bytemuck::cast_slice(&boards[LANES / 2 + 2 * index..][..2])));
     }
-    for _ in 0..3 {
-        let mixed = bytes;
-        for pair in 0..4 {
-            (bytes[pair], bytes[pair + 4]) = mixed[2 * pair].deinterleave(mixed[2 * pair + 1]);
-        }
+    for _ in 0..4 {
+        riffle(&mut bytes);
     }
     for (index, byte) in bytes.into_iter().enumerate() {
         (planes[2 * index], planes[2 * index + 1]) = (byte & 15, byte >> 4);
     }
 }
 
+/// Turns the eight bytes of 32 boards into the boards.
 #[inline(always)]
-fn pack<S: Simd>(mut bytes: [u8x32<S>; 8], boards: &mut [u64]) {
+pub fn pack<S: Simd>(mut bytes: [u8x32<S>; 8], boards: &mut [u64]) {
     for _ in 0..3 {
-        let apart = bytes;
-        for pair in 0..4 {
-            (bytes[2 * pair], bytes[2 * pair + 1]) = apart[pair].interleave(apart[pair + 4]);
-        }
+        riffle(&mut bytes);
     }
-    for (vector, four) in bytes.into_iter().zip(boards[..LANES].chunks_exact_mut(4)) {
-        vector.store_slice(bytemuck::cast_slice_mut(four));
+    let boards = &mut boards[..LANES];
+    for (index, vector) in bytes.into_iter().enumerate() {
+        let (low, high) = vector.split();
+        low.store_slice(bytemuck::cast_slice_mut(&mut boards[2 * index..][..2]));
+        high.store_slice(bytemuck::cast_slice_mut(&mut boards[LANES / 2 + 2 * index..][..2]));
     }
 }
 
 impl Kernel {
-    /// Packs the least image of each of 32 boards.
-    #[inline(always)]
-    pub(super) fn pack_canonical<S: Simd>(&self, simd: S, planes: &Planes<S>, pairs: &mut Pairs, boards: &mut [u64]) {
-        let mut bytes = [u8x32::splat(simd, 0); 8];
-        match self.images.count {
-            1 => {
-                for byte in 0..8 {
-                    bytes[byte] = pair(planes[2 * byte], planes[2 * byte + 1]);
-                }
-            }
-            2 => self.least_image::<S, 2>(simd, planes, pairs, &mut bytes),
-            4 => self.least_image::<S, 4>(simd, planes, pairs, &mut bytes),
-            _ => self.least_image::<S, 8>(simd, planes, pairs, &mut bytes),
-        }
-        pack(bytes, boards);
-    }
-
-    /// From the highest byte down, takes the least byte among the images that are still in the running.
-    /// The bytes are inverted, so that an image drops out by being masked to zero.
-    #[inline(always)]
-    fn least_image<S: Simd, const IMAGES: usize>(
-        &self,
-        simd: S,
-        planes: &Planes<S>,
-        pairs: &mut Pairs,
-        bytes: &mut [u8x32<S>; 8],
-    ) {
-        for (inverted, &[low, high]) in pairs.0.iter_mut().zip(&self.images.pairs) {
-            (!pair(plane(planes, low), plane(planes, high))).store_array(inverted);
-        }
-        let mut running = [u8x32::splat(simd, u8::MAX); IMAGES];
-        for (byte, sources) in bytes.iter_mut().zip(&self.images.bytes).rev() {
-            let mut best = u8x32::load_array_ref(simd, &pairs.0[usize::from(sources[0])]);
-            if u64::from_ne_bytes(*sources) != u64::from_ne_bytes([sources[0]; 8]) {
-                let mut candidates = running;
-                best = u8x32::splat(simd, 0);
-                for (candidate, &source) in candidates.iter_mut().zip(sources) {
-                    *candidate &= u8x32::load_array_ref(simd, &pairs.0[usize::from(source)]);
-                    best = best.max(*candidate);
-                }
-                for (running, candidate) in running.iter_mut().zip(candidates) {
-                    *running &= candidate.simd_eq(best).to_vector().bitcast::<u8x32<S>>();
-                }
-            }
-            *byte = !best;
-        }
-    }
-
     /// Notes the greatest tile, and returns the lanes that are already won.
     #[inline(always)]
     pub(super) fn inspect<S: Simd>(&self, simd: S, planes: &Planes<S>, top_exponent: &mut u8) -> u32 {

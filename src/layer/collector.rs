@@ -31,7 +31,7 @@ impl Collector<'_> {
 
     pub fn finish(self) -> Layer {
         match self {
-            Self::Direct(space, bitmaps) => space.union(&std::mem::take(&mut *lock(&bitmaps))),
+            Self::Direct(space, bitmaps) => space.union(std::mem::take(&mut *lock(&bitmaps))),
             Self::Hashed(set) => set.finish(),
         }
     }

@@ -15,7 +15,7 @@ pub use numbering::Numbering;
 use space::{Prefixes, Space};
 pub use sweep::Sweeper;
 pub use table::{Finder, MISSING, Slot, WordTable, home, next};
-pub use words::{Layer, Piece, Word, cut};
+pub use words::{Layer, Piece, Word, cut, share};
 
 fn check_layer_memory(job: &crate::control::Job, sum: u32, bytes: u64) -> crate::Result<()> {
     job.check_memory(bytes, format_args!("layer {sum}, which may not be the widest,"))

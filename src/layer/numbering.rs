@@ -1,4 +1,4 @@
-use super::Word;
+use super::{Layer, Piece, Word};
 use crate::kernel::{Layout, SUFFIX_BITS, SUFFIX_CELLS};
 use std::sync::OnceLock;
 
@@ -6,6 +6,9 @@ const SUFFIXES: usize = 1 << SUFFIX_BITS;
 
 /// Numbers start in the second word, so that no key is zero.
 const FIRST_NUMBER: u16 = 64;
+
+/// Decoding past a word's last board costs less than the branch that would avoid it.
+const DECODED_AT_ONCE: usize = 8;
 
 /// Gives a packed board its word and bit within a layer.
 ///
@@ -56,11 +59,17 @@ impl Numbering {
         self.starts.get(sum as usize / 2..sum as usize / 2 + 2).map_or(0, |bounds| bounds[1] - bounds[0])
     }
 
+    /// The key of a board's word × 64 + the place of its bit there.
+    #[inline(always)]
+    pub fn address(&self, board: u64) -> u64 {
+        board >> SUFFIX_BITS << 14 | u64::from(self.numbers()(board))
+    }
+
     /// The key of a board's word, and the place of its bit there.
     #[inline(always)]
     pub fn locate(&self, board: u64) -> (u64, u32) {
-        let number = self.numbers()(board);
-        (board >> SUFFIX_BITS << 8 | u64::from(number / 64), u32::from(number) % 64)
+        let address = self.address(board);
+        (address / 64, address as u32 % 64)
     }
 
     #[inline(always)]
@@ -77,26 +86,32 @@ impl Numbering {
             && numbers.contains(&(word.key as u8 as u32 * 64 + word.bits.ilog2()))
     }
 
-    /// Replaces `boards` by those of some words of one layer, in order.
+    /// The boards of one piece of a layer, in order.
     #[inline(always)]
-    pub fn decode(&self, words: &[Word], sum: u32, boards: &mut Vec<u64>) {
+    pub fn decode<'a>(&self, layer: &Layer, piece: &Piece, buffer: &'a mut Vec<u64>) -> &'a [u64] {
         let suffixes = self.suffixes.get_or_init(|| self.invert());
-        boards.clear();
-        for word in words {
+        buffer.resize(buffer.len().max(piece.boards.len() + DECODED_AT_ONCE), 0);
+        let mut decoded = 0;
+        for word in &layer.words[piece.words.clone()] {
             let prefix = word.key >> 8;
-            let start = self.starts[(sum - self.tile_sum(prefix)) as usize / 2] as usize;
-            let suffixes = &suffixes[start + usize::from(word.key as u8 - 1) * 64..][..64];
-            let mut bits = word.bits;
-            boards.extend((0..bits.count_ones()).map(|_| {
-                let suffix = suffixes[bits.trailing_zeros() as usize % 64];
-                bits &= bits.wrapping_sub(1);
-                prefix << SUFFIX_BITS | u64::from(suffix)
-            }));
+            let start = self.starts[(layer.sum - self.tile_sum(prefix)) as usize / 2] as usize;
+            // One more than a word's 64, for the bit that an exhausted word gives.
+            let suffixes = &suffixes[start + usize::from(word.key as u8 - 1) * 64..][..65];
+            let (mut bits, mut next) = (word.bits, decoded);
+            while bits != 0 {
+                for board in &mut buffer[next..][..DECODED_AT_ONCE] {
+                    *board = prefix << SUFFIX_BITS | u64::from(suffixes[bits.trailing_zeros() as usize]);
+                    bits &= bits.wrapping_sub(1);
+                }
+                next += DECODED_AT_ONCE;
+            }
+            decoded += word.bits.count_ones() as usize;
         }
+        &buffer[..decoded]
     }
 
     fn invert(&self) -> Vec<u32> {
-        let mut suffixes = vec![0; self.starts[self.starts.len() - 1] as usize + 64];
+        let mut suffixes = vec![0; self.starts[self.starts.len() - 1] as usize + 65];
         for_each_suffix(&self.layout, |suffix, half_sum| {
             suffixes[self.starts[half_sum] as usize + usize::from(self.numbers[suffix as usize] - FIRST_NUMBER)] =
                 suffix;

@@ -6,7 +6,10 @@ use rayon::prelude::*;
 
 const MAX_PREFIX_CELLS: usize = 5;
 
-/// Every prefix that a game's boards can have, in order, each with its tile sum.
+/// The words that one thread merges at a time.
+const UNION_WORDS: usize = 1 << 15;
+
+/// Every prefix that a game's canonical boards can have, in order, each with its tile sum.
 pub struct Prefixes {
     all: Vec<(u64, u32)>,
     /// The bits of a prefix that vary.
@@ -19,10 +22,8 @@ impl Prefixes {
         let cells = (layout.varying_cells().count_ones() as usize).saturating_sub(SUFFIX_CELLS);
         let mask = (cells <= MAX_PREFIX_CELLS).then(|| (1 << (4 * cells)) - 1)?;
         let fixed = layout.fixed_nibbles() >> SUFFIX_BITS;
-        Some(Self {
-            all: layout.runs(cells).into_iter().map(|(run, sum)| (fixed | u64::from(run), sum)).collect(),
-            mask,
-        })
+        let all = layout.runs(cells).into_iter().map(|(run, sum)| (fixed | u64::from(run), sum));
+        Some(Self { all: all.filter(|&(prefix, _)| layout.may_be_canonical(prefix)).collect(), mask })
     }
 }
 
@@ -72,26 +73,25 @@ impl Space {
     }
 
     /// The union of bitmaps over this space.
-    pub fn union(&self, bitmaps: &[Vec<u64>]) -> Layer {
-        let words_of = |stretches: &[Stretch]| {
-            let (first, last) = (stretches[0].first_word as usize, &stretches[stretches.len() - 1]);
-            let mut union = vec![0; (last.first_word + last.words) as usize - first];
-            for bitmap in bitmaps {
-                union.iter_mut().zip(&bitmap[first..]).for_each(|(all, bits)| *all |= bits);
+    pub fn union(&self, mut bitmaps: Vec<Vec<u64>>) -> Layer {
+        let Some(mut union) = bitmaps.pop() else { return Layer::new(self.sum, Vec::new()) };
+        let merge = |(chunk, union): (usize, &mut [u64])| {
+            for bitmap in &bitmaps {
+                union.iter_mut().zip(&bitmap[chunk * UNION_WORDS..]).for_each(|(all, bits)| *all |= bits);
             }
-            let (mut words, mut used) = (vec![Word::default(); union.iter().filter(|&&bits| bits != 0).count() + 1], 0);
-            for stretch in stretches {
-                for (number, &bits) in
-                    (1..).zip(&union[stretch.first_word as usize - first..][..stretch.words as usize])
-                {
-                    words[used] = Word { key: stretch.prefix << 8 | number, bits };
-                    used += usize::from(bits != 0);
-                }
-            }
-            words.truncate(used);
-            words
+            union.iter().filter(|&&bits| bits != 0).count()
         };
-        Layer::new(self.sum, self.stretches.par_chunks(4096).map(words_of).collect::<Vec<_>>().concat())
+        let count: usize = union.par_chunks_mut(UNION_WORDS).enumerate().map(merge).sum();
+        // Used and empty words follow no pattern, so every word is stored and an empty one is then overwritten.
+        let (mut words, mut used) = (vec![Word::default(); count + 1], 0);
+        for stretch in &self.stretches {
+            for (number, &bits) in (1..).zip(&union[stretch.first_word as usize..][..stretch.words as usize]) {
+                words[used] = Word { key: stretch.prefix << 8 | number, bits };
+                used += usize::from(bits != 0);
+            }
+        }
+        words.truncate(count);
+        Layer::new(self.sum, words)
     }
 
     /// For each word of the space, its bits in a layer and the index of its first board there.

@@ -2,7 +2,7 @@
 
 use super::{
     Collector, Finder, IndexedLayer, Layer, Numbering, Piece, Prefixes, Slot, Space, Word, WordTable,
-    check_layer_memory,
+    check_layer_memory, share,
     hashed_set::{HashedSet, WordCache},
 };
 use crate::control::{Job, PerThread, lock};
@@ -147,8 +147,7 @@ impl<'a> Sweeper<'a> {
                 || {
                     for &(layer, piece, exponent) in std::iter::from_fn(take).flatten() {
                         self.job.check_stop()?;
-                        self.numbering.decode(&layer.words[piece.words.clone()], layer.sum, boards);
-                        for boards in boards.chunks(BATCH) {
+                        for boards in self.numbering.decode(layer, piece, boards).chunks(BATCH) {
                             expand(boards, exponent, batch);
                             inlet.insert(&self.numbering, batch.targets())?;
                         }
@@ -234,7 +233,7 @@ impl<'a> Sweeper<'a> {
             self.kernel.isa.run(
                 #[inline(always)]
                 || {
-                    self.numbering.decode(&sources.words[piece.words.clone()], sources.sum, boards);
+                    let boards = self.numbering.decode(sources, piece, boards);
                     for (first, boards) in piece.boards.clone().step_by(BATCH).zip(boards.chunks(BATCH)) {
                         if let Some(exponent) = new_exponent {
                             self.kernel.find_empty_cells(boards, batch);
@@ -270,14 +269,14 @@ impl<'a> Sweeper<'a> {
         compute: impl Fn(&[u64], &mut [f64], &mut Worker) + Sync,
     ) -> Result<Vec<f64>> {
         let mut values = zeroed(layer.len());
-        layer.split(&mut values).into_par_iter().with_max_len(64).try_for_each(|(piece, values)| {
+        layer.split(&mut values).into_par_iter().with_max_len(share(layer.pieces.len())).try_for_each(|(piece, values)| {
             self.job.check_stop_after(grace)?;
             let worker = &mut *self.workers.mine();
             let mut boards = std::mem::take(&mut worker.boards);
             self.kernel.isa.run(
                 #[inline(always)]
                 || {
-                    self.numbering.decode(&layer.words[piece.words.clone()], layer.sum, &mut boards);
+                    let boards = self.numbering.decode(layer, piece, &mut boards);
                     for (boards, values) in boards.chunks(BATCH).zip(values.chunks_mut(BATCH)) {
                         compute(boards, values, worker);
                         worker.batch.won_lanes().for_each(|lane| values[lane] = 1.0);

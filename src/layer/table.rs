@@ -58,19 +58,21 @@ impl WordTable<'_> {
 
     #[inline(always)]
     pub fn start(self, numbering: &Numbering, board: u64) -> Finder {
-        let (key, bit) = numbering.locate(board);
-        Finder { key, slot: home(key, self.0.len()) as u32, bit }
+        let address = numbering.address(board);
+        Finder { address, slot: home(address / 64, self.0.len()) }
     }
 
     /// Lets a search's cache miss pass while others are started.
     #[inline(always)]
     pub fn prefetch(self, finder: Finder) {
-        prefetch(self.0, finder.slot as usize);
+        // A slot can straddle two cache lines.
+        prefetch(self.0.as_flattened(), 3 * finder.slot);
+        prefetch(self.0.as_flattened(), 3 * finder.slot + 2);
     }
 
     #[inline(always)]
-    pub fn finish(self, Finder { key, slot, bit }: Finder) -> usize {
-        let mut slot = slot as usize;
+    pub fn finish(self, Finder { address, mut slot }: Finder) -> usize {
+        let (key, bit) = (address / 64, address as u32 % 64);
         loop {
             let [found, bits, first] = self.0[slot];
             if found == key {
@@ -87,7 +89,6 @@ impl WordTable<'_> {
 /// A search that has been started.
 #[derive(Clone, Copy, Default)]
 pub struct Finder {
-    key: u64,
-    slot: u32,
-    bit: u32,
+    address: u64,
+    slot: usize,
 }

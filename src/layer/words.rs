@@ -1,3 +1,4 @@
+use crate::kernel::machine::Isa;
 use std::ops::Range;
 
 /// The boards of one task: enough to hide its overhead, and few enough to share out a small layer.
@@ -27,19 +28,27 @@ pub struct Piece {
 
 /// Cuts words into the longest runs that hold at most `limit` boards.
 pub fn cut(words: &[Word], limit: usize) -> Vec<Piece> {
-    let mut pieces = Vec::new();
-    let mut piece = Piece { words: 0..0, boards: 0..0 };
-    for word in words {
-        let boards = word.bits.count_ones() as usize;
-        if piece.boards.len() + boards > limit {
-            let next = Piece { words: piece.words.end..piece.words.end, boards: piece.boards.end..piece.boards.end };
-            pieces.push(std::mem::replace(&mut piece, next));
-        }
-        piece.words.end += 1;
-        piece.boards.end += boards;
-    }
-    pieces.extend((!words.is_empty()).then_some(piece));
-    pieces
+    Isa::detect().run(
+        #[inline(always)]
+        || {
+            let (mut pieces, mut first_word, mut first_board, mut boards) = (Vec::new(), 0, 0, 0);
+            for (index, word) in words.iter().enumerate() {
+                let more = word.bits.count_ones() as usize;
+                if boards + more > first_board + limit {
+                    pieces.push(Piece { words: first_word..index, boards: first_board..boards });
+                    (first_word, first_board) = (index, boards);
+                }
+                boards += more;
+            }
+            pieces.extend((!words.is_empty()).then_some(Piece { words: first_word..words.len(), boards: first_board..boards }));
+            pieces
+        },
+    )
+}
+
+/// How many of this many tasks a thread takes at once: few enough that no thread is left working alone.
+pub fn share(tasks: usize) -> usize {
+    (tasks / (32 * rayon::current_num_threads())).clamp(1, 64)
 }
 
 /// A set of canonical boards with one tile sum, in ascending order of their packed form.

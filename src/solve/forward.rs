@@ -17,14 +17,18 @@ pub const DISK_RESERVE: u64 = 4 << 20;
 struct Frontier {
     /// The afterstates two and four below.
     afterstates: [Layer; 2],
-    /// The last layer's positions, until the trail has them.
-    unwritten: Option<Layer>,
+    /// Whether the trail still lacks the last layer's afterstates.
+    unwritten: bool,
 }
 
 impl Frontier {
     fn bytes(&self) -> u64 {
-        // The blocks of an unwritten layer are about as large as its words.
-        self.afterstates.iter().chain(&self.unwritten).map(|layer| 2 * layer.bytes()).sum()
+        // The blocks of a layer that is being written are about as large as its words.
+        2 * self.afterstates[0].bytes() + self.afterstates[1].bytes()
+    }
+
+    fn write_behind(&mut self, trail: &mut Trail) -> Result<()> {
+        if std::mem::take(&mut self.unwritten) { trail.append(&self.afterstates[0], Side::Afterstates) } else { Ok(()) }
     }
 }
 
@@ -65,7 +69,7 @@ impl Solver<'_> {
     }
 
     fn save(&self, frontier: &mut Frontier, trail: &mut Trail, next_sum: Option<u32>) -> Result<()> {
-        write_behind(frontier.unwritten.take(), &frontier.afterstates[0], trail)?;
+        frontier.write_behind(trail)?;
         trail.save(next_sum)
     }
 
@@ -73,33 +77,30 @@ impl Solver<'_> {
     fn advance(&self, sum: u32, frontier: &mut Frontier, trail: &mut Trail) -> Result<u64> {
         let (sweeper, game) = (&self.sweeper, &self.folder.game);
         self.job.check_stop()?;
-        self.check_scratch_space(sum, frontier.bytes())?;
+        self.check_scratch_space(sum, 2 * frontier.bytes())?;
         let below = trail.survey(sum.saturating_sub(if game.options().four_chance == 1.0 { 4 } else { 2 }));
 
         let positions = sweeper.collector(sum, below.positions.words, frontier.bytes())?;
         let sources: Vec<_> =
             game.new_exponents().map(|exponent| (&frontier.afterstates[usize::from(exponent - 1)], exponent)).collect();
-        let unwritten = frontier.unwritten.take();
-        let (collected, written) = rayon::join(
-            || {
-                if let Some(starts) = self.starts.positions.get(&sum) {
-                    sweeper.collect_boards(&starts.boards, &positions)?;
-                }
-                sweeper.collect_positions(&sources, &positions).map(|()| positions.finish())
-            },
-            || write_behind(unwritten, &frontier.afterstates[0], trail),
-        );
-        let positions = written.and(collected)?;
+        if let Some(starts) = self.starts.positions.get(&sum) {
+            sweeper.collect_boards(&starts.boards, &positions)?;
+        }
+        sweeper.collect_positions(&sources, &positions)?;
+        // Finishing a layer cannot keep every thread busy, so the writing is done beside it.
+        let (positions, written) = rayon::join(|| positions.finish(), || frontier.write_behind(trail));
+        written?;
         if !positions.is_empty() {
             sweeper.kernel.layout.check_sum(game, sum)?;
         }
 
-        let afterstates = sweeper.collector(sum, below.afterstates.words, frontier.bytes() + positions.bytes())?;
+        let afterstates = sweeper.collector(sum, below.afterstates.words, frontier.bytes() + 2 * positions.bytes())?;
         if let Some(starts) = self.starts.afterstates.get(&sum) {
             sweeper.collect_boards(&starts.boards, &afterstates)?;
         }
         let (won, lost) = sweeper.collect_afterstates(&positions, &afterstates)?;
-        let afterstates = afterstates.finish();
+        let (afterstates, written) = rayon::join(|| afterstates.finish(), || trail.append(&positions, Side::Positions));
+        written?;
 
         let size = |layer: &Layer| {
             let words = layer.words.len() as u64;
@@ -110,7 +111,7 @@ impl Solver<'_> {
         trail.top_exponent =
             sweeper.workers.all().map(|worker| worker.batch.top_exponent).fold(trail.top_exponent, u8::max);
         frontier.afterstates[1] = std::mem::replace(&mut frontier.afterstates[0], afterstates);
-        frontier.unwritten = Some(positions);
+        frontier.unwritten = true;
         Ok(survey.positions.boards)
     }
 
@@ -124,10 +125,4 @@ impl Solver<'_> {
             }
         }
     }
-}
-
-fn write_behind(positions: Option<Layer>, afterstates: &Layer, trail: &mut Trail) -> Result<()> {
-    let Some(positions) = positions else { return Ok(()) };
-    trail.append(&Trail::encode(&positions, Side::Positions))?;
-    trail.append(&Trail::encode(afterstates, Side::Afterstates))
 }

@@ -58,8 +58,7 @@ impl Solver<'_> {
             if potential_bound(survey.sum, trail.top_exponent) > greatest {
                 let layer = trail.read(survey.sum, Side::Afterstates)?;
                 for piece in &layer.pieces {
-                    self.sweeper.numbering.decode(&layer.words[piece.words.clone()], layer.sum, &mut boards);
-                    greatest = boards
+                    greatest = self.sweeper.numbering.decode(&layer, piece, &mut boards)
                         .iter()
                         .map(|&board| self.sweeper.kernel.layout.unpack(board).potential())
                         .fold(greatest, u64::max);

@@ -5,7 +5,7 @@
 use super::scratch_path;
 use crate::error::Result;
 use crate::layer::Layer;
-use crate::store::{Block, Folder, Table, TableKind, TableWriter, word_block};
+use crate::store::{Folder, Table, TableKind, TableWriter, word_block};
 use serde::{Deserialize, Serialize};
 
 /// Scratch is not part of the format, so another release starts afresh.
@@ -101,13 +101,9 @@ impl<'a> Trail<'a> {
         Ok((table.description()?, table))
     }
 
-    pub fn encode(layer: &Layer, side: Side) -> Vec<Block> {
-        word_block::encode(TableKind::Scratch, group(layer.sum, side), &layer.words, None)
-    }
-
-    pub fn append(&mut self, blocks: &[Block]) -> Result<()> {
+    pub fn append(&mut self, layer: &Layer, side: Side) -> Result<()> {
         let mut writer = self.take_writer()?;
-        writer.append(blocks)?;
+        writer.append(&word_block::encode(TableKind::Scratch, group(layer.sum, side), &layer.words, None))?;
         self.writer = Some(writer);
         Ok(())
     }

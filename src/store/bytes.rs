@@ -20,6 +20,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Unsigned LEB128.
+    #[inline(always)]
     pub fn varint(&mut self) -> Option<u64> {
         let mut number = 0;
         for shift in (0..64).step_by(7) {
@@ -33,6 +34,7 @@ impl<'a> Cursor<'a> {
     }
 }
 
+#[inline(always)]
 pub fn push_varint(bytes: &mut Vec<u8>, mut number: u64) {
     while number >= 0x80 {
         bytes.push(number as u8 | 0x80);

@@ -5,7 +5,8 @@ use super::{
     bytes::{Cursor, push_varint},
 };
 use crate::error::Result;
-use crate::layer::{Layer, Word, cut};
+use crate::kernel::machine::Isa;
+use crate::layer::{Layer, Word, cut, share};
 use rayon::prelude::*;
 
 /// Smaller blocks cost disk, and larger ones slow a lookup that misses the cache.
@@ -15,14 +16,14 @@ const UNVALUED_BOARDS: usize = 32768;
 /// Compresses a layer into one group of blocks.
 pub fn encode(kind: TableKind, group: u32, words: &[Word], values: Option<(&[f64], Scale)>) -> Vec<Block> {
     let pieces = cut(words, if values.is_some() { VALUED_BOARDS } else { UNVALUED_BOARDS });
-    let blocks = pieces.into_par_iter().with_max_len(16).map(|piece| {
-        let words = &words[piece.words];
+    let blocks = pieces.par_iter().with_max_len(share(pieces.len())).map(|piece| {
+        let words = &words[piece.words.clone()];
         let mut raw = Vec::with_capacity(12 * words.len() + values.map_or(0, |_| 8 * piece.boards.len()));
         raw.extend((words.len() as u32).to_le_bytes());
         words.windows(2).for_each(|pair| push_varint(&mut raw, pair[1].key - pair[0].key));
-        words.iter().for_each(|word| raw.extend(word.bits.to_le_bytes()));
+        raw.extend(words.iter().flat_map(|word| word.bits.to_le_bytes()));
         if let Some((values, scale)) = values {
-            scale.encode(&values[piece.boards], &mut raw);
+            Isa::detect().run(#[inline(always)] || scale.encode(&values[piece.boards.clone()], &mut raw));
         }
         Block::new(kind, group, words[0].key, &raw)
     });
@@ -57,8 +58,8 @@ fn read_words(cursor: &mut Cursor, first_key: u64) -> Option<Vec<Word>> {
     for index in 1..count {
         words[index].key = words[index - 1].key.checked_add(cursor.varint().filter(|&gap| gap > 0)?)?;
     }
-    for word in &mut words {
-        word.bits = cursor.u64()?;
+    for (word, &bits) in words.iter_mut().zip(cursor.take(8 * count)?.as_chunks().0) {
+        word.bits = u64::from_le_bytes(bits);
     }
     Some(words)
 }

@@ -33,10 +33,8 @@ pub fn check_solution(solution: &Solution, options: &VerifyOptions, job: &Job) -
                     sample[first..end].iter().map(|draw| (draw - passed) as usize).collect()
                 }
             };
-            let mut boards = Vec::new();
-            if !chosen.is_empty() {
-                solution.numbering.decode(&layer.words[piece.words.clone()], layer.sum, &mut boards);
-            }
+            let mut buffer = Vec::new();
+            let boards = if chosen.is_empty() { &[] } else { solution.numbering.decode(&layer, piece, &mut buffer) };
             for &index in &chosen {
                 let (packed, stored) = (boards[index - piece.boards.start], scale.decode(&values, index));
                 let afterstate = solution.layout.unpack(packed);
