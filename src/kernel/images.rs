@@ -67,10 +67,10 @@ impl Kernel {
             }
             2 => self.images.least::<S, 2>(simd, planes, pairs, &mut bytes),
             4 => self.images.least::<S, 4>(simd, planes, pairs, &mut bytes),
-            _ if self.images.are_nine_cells => return pack(least_of_nine_cells(simd, planes), boards),
+            _ if self.images.are_nine_cells => return pack(simd, least_of_nine_cells(simd, planes), boards),
             _ => self.images.least::<S, 8>(simd, planes, pairs, &mut bytes),
         }
-        pack(bytes, boards);
+        pack(simd, bytes, boards);
     }
 }
 
@@ -100,7 +100,7 @@ fn least_of_nine_cells<S: Simd>(simd: S, planes: &Planes<S>) -> [u8x32<S>; 8] {
         (!join(planes, pair)).store_array(inverted);
     }
     let (mut bytes, running) = ([u8x32::splat(simd, 0); 8], &mut [u8x32::splat(simd, u8::MAX); 8]);
-    bytes[4] = plane(planes, 8);
+    bytes[4] = planes[8];
     bytes[3] = least_byte(simd, &pairs, &NINE_BYTES[3], running);
     bytes[2] = least_byte(simd, &pairs, &NINE_BYTES[2], running);
     bytes[1] = least_byte(simd, &pairs, &NINE_BYTES[1], running);

@@ -109,6 +109,11 @@ impl Layout {
         self.size.all_cells() & !(self.walls | self.pinned)
     }
 
+    /// How many of them are outside the suffix.
+    pub fn prefix_cells(&self) -> usize {
+        (self.varying_cells().count_ones() as usize).saturating_sub(SUFFIX_CELLS)
+    }
+
     /// The part of a packed board that every board of the game shares.
     pub fn fixed_nibbles(&self) -> u64 {
         cells_of(self.pinned).map(|cell| u64::from(TOP_NIBBLE) << (4 * self.slot(cell))).sum()

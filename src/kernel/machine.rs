@@ -1,7 +1,7 @@
 //! What depends on the processor and the operating system: the instruction set, prefetching and huge pages.
 
 use bytemuck::Zeroable;
-use fearless_simd::Level;
+use fearless_simd::{Level, prelude::*, u8x32};
 use std::sync::{LazyLock, atomic::AtomicU64};
 
 /// The instruction set of the vector code.
@@ -30,10 +30,31 @@ impl Isa {
     pub fn run<R>(self, work: impl FnOnce() -> R) -> R {
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
         if let Some(avx2) = self.0.as_avx2() {
-            return fearless_simd::Simd::vectorize(avx2, work);
+            return avx2.vectorize(work);
         }
         work()
     }
+}
+
+/// Interleaves two vectors' bytes within each half, which AVX2 does in one instruction a result.
+#[inline(always)]
+#[allow(unused_variables)]
+pub fn interleave_halves<S: Simd>(simd: S, first: u8x32<S>, second: u8x32<S>) -> (u8x32<S>, u8x32<S>) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = simd.level().as_avx2() {
+        use std::arch::x86_64::{__m256i, _mm256_unpackhi_epi8, _mm256_unpacklo_epi8};
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn interleave(avx2: Avx2, first: __m256i, second: __m256i) -> (__m256i, __m256i) {
+                (_mm256_unpacklo_epi8(first, second), _mm256_unpackhi_epi8(first, second))
+            }
+        );
+        let (low, high) = interleave(avx2, first.into(), second.into());
+        return (low.simd_into(simd), high.simd_into(simd));
+    }
+    let (first, second) = (first.split(), second.split());
+    let (low, high) = (first.0.interleave(second.0), first.1.interleave(second.1));
+    (low.0.combine(high.0), low.1.combine(high.1))
 }
 
 /// Starts loading `items[index]` into the cache.

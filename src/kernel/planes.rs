@@ -3,6 +3,7 @@
 use super::{
     Kernel,
     layout::{SLOTS, TOP_NIBBLE},
+    machine::interleave_halves,
 };
 use fearless_simd::{prelude::*, u8x16, u8x32};
 
@@ -11,19 +12,17 @@ pub const LANES: usize = 32;
 pub type Planes<S> = [u8x32<S>; SLOTS];
 
 #[inline(always)]
-pub fn plane<S: Simd>(planes: &Planes<S>, slot: u8) -> u8x32<S> {
-    planes[usize::from(slot) % SLOTS]
+pub fn plane<S: Simd>(planes: &Planes<S>, slot: impl Into<usize>) -> u8x32<S> {
+    planes[slot.into() % SLOTS]
 }
 
-/// Interleaves the first four vectors with the last four. Each half of a vector keeps to itself, which takes one
-/// instruction a result. Three rounds turn the bytes of sixteen boards into the boards, and four more turn them back.
+/// Interleaves the first four vectors with the last four. Three rounds turn the bytes of the boards into the boards,
+/// and four more turn them back.
 #[inline(always)]
-fn riffle<S: Simd>(vectors: &mut [u8x32<S>; 8]) {
+fn riffle<S: Simd>(simd: S, vectors: &mut [u8x32<S>; 8]) {
     let before = *vectors;
     for pair in 0..4 {
-        let (first, second) = (before[pair].split(), before[pair + 4].split());
-        let (low, high) = (first.0.interleave(second.0), first.1.interleave(second.1));
-        (vectors[2 * pair], vectors[2 * pair + 1]) = (low.0.combine(high.0), low.1.combine(high.1));
+        (vectors[2 * pair], vectors[2 * pair + 1]) = interleave_halves(simd, before[pair], before[pair + 4]);
     }
 }
 
@@ -45,7 +44,7 @@ pub fn unpack<S: Simd>(simd: S, boards: &[u64], planes: &mut Planes<S>) {
         *vector = low.combine(u8x16::from_slice(simd, bytemuck::cast_slice(&boards[LANES / 2 + 2 * index..][..2])));
     }
     for _ in 0..4 {
-        riffle(&mut bytes);
+        riffle(simd, &mut bytes);
     }
     for (index, byte) in bytes.into_iter().enumerate() {
         (planes[2 * index], planes[2 * index + 1]) = (byte & 15, byte >> 4);
@@ -54,9 +53,9 @@ pub fn unpack<S: Simd>(simd: S, boards: &[u64], planes: &mut Planes<S>) {
 
 /// Turns the eight bytes of 32 boards into the boards.
 #[inline(always)]
-pub fn pack<S: Simd>(mut bytes: [u8x32<S>; 8], boards: &mut [u64]) {
+pub fn pack<S: Simd>(simd: S, mut bytes: [u8x32<S>; 8], boards: &mut [u64]) {
     for _ in 0..3 {
-        riffle(&mut bytes);
+        riffle(simd, &mut bytes);
     }
     let boards = &mut boards[..LANES];
     for (index, vector) in bytes.into_iter().enumerate() {

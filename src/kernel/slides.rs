@@ -31,7 +31,7 @@ struct Sliding<'a, S: Simd> {
 impl<S: Simd> Sliding<'_, S> {
     /// `LONGEST` is the line's length wherever that is short, so that the loops unroll into registers.
     #[inline(always)]
-    fn slide_line<const LONGEST: usize>(&mut self, simd: S, line: &[u8]) {
+    fn slide_line<const LONGEST: usize>(&mut self, simd: S, line: &[usize]) {
         let length = if LONGEST < SLOTS { LONGEST } else { line.len() };
         let (line, zero) = (&line[..length], u8x32::splat(simd, 0));
         let mut cells = [zero; LONGEST];
@@ -59,7 +59,7 @@ impl<S: Simd> Sliding<'_, S> {
         }
         for place in 0..length {
             self.changed |= cells[place] ^ plane(self.before, line[place]);
-            self.after[usize::from(line[place]) % SLOTS] = cells[place];
+            self.after[line[place] % SLOTS] = cells[place];
         }
     }
 }
@@ -83,6 +83,9 @@ impl Kernel {
     fn slides_with<S: Simd>(&self, simd: S, positions: &[u64], playable: bool, with_scores: bool, batch: &mut Batch) {
         let zero = u8x32::splat(simd, 0);
         let (mut before, mut after) = ([zero; SLOTS], [zero; SLOTS]);
+        for &slot in &self.still_slots {
+            after[usize::from(slot) % SLOTS] = u8x32::splat(simd, TOP_NIBBLE);
+        }
         let mut legal = [[0; GROUPS]; 4];
         batch.won = [0; GROUPS];
         for (group, boards) in positions.chunks(LANES).enumerate() {
@@ -93,12 +96,12 @@ impl Kernel {
             }
             let playing = used_lanes(boards) & !batch.won[group];
             let mut movable = 0;
-            for (direction, lines) in self.lines.iter().enumerate().filter(|_| playable) {
+            for (direction, course) in self.courses.iter().enumerate().filter(|_| playable) {
                 // Opposite moves make the same merges.
                 let quarter_score =
                     if with_scores && direction % 2 == 0 { Some([u16x16::splat(simd, 0); 2]) } else { None };
                 let mut sliding = Sliding { before: &before, after: &mut after, changed: zero, quarter_score };
-                for line in lines {
+                for line in &course.lines {
                     match line.len() {
                         1 => sliding.slide_line::<1>(simd, line),
                         2 => sliding.slide_line::<2>(simd, line),
@@ -113,7 +116,10 @@ impl Kernel {
                     first_half.store_slice(&mut scores[..LANES / 2]);
                     second_half.store_slice(&mut scores[LANES / 2..]);
                 }
-                let moved = sliding.changed.simd_ne(zero);
+                let mut moved = sliding.changed.simd_ne(zero);
+                for &slot in &course.props {
+                    moved &= plane(&after, slot).simd_ne(zero);
+                }
                 legal[direction][group] = (moved & self.allowed(simd, &after)).to_bitmask() as u32 & playing;
                 if legal[direction][group] != 0 {
                     movable |= legal[direction][group];

@@ -1,16 +1,33 @@
 //! From boards to their indices in a layer, which must hold them.
 
-use super::{Finder, Numbering, Slot, Space, WordTable};
-use crate::kernel::machine::prefetch;
-use std::sync::Arc;
+use super::{Finder, Layer, Numbering, Slot, WordTable, trie::Trie};
+use crate::kernel::{
+    Layout,
+    machine::{Isa, prefetch, zeroed},
+};
 
 pub enum IndexedLayer {
-    Direct(Arc<Space>, Vec<[u64; 2]>),
+    Trie(Trie),
     Hashed(Vec<Slot>),
 }
 
 impl IndexedLayer {
-    /// Finds each board's index, and starts loading that item. Short loops keep many cache misses in flight.
+    pub fn new(layer: &Layer, layout: &Layout) -> Self {
+        let max_bytes = Self::max_bytes(layer.words.len() as u64);
+        if let Some(trie) = Isa::detect().run(#[inline(always)] || Trie::new(layer, layout.prefix_cells(), max_bytes)) {
+            return Self::Trie(trie);
+        }
+        let mut slots = zeroed(WordTable::slots_for(layer.words.len()));
+        WordTable::fill(&mut slots, layer);
+        Self::Hashed(slots)
+    }
+
+    /// The most memory that the index of this many words takes.
+    pub fn max_bytes(words: u64) -> u64 {
+        (WordTable::slots_for(words as usize) * size_of::<Slot>()) as u64 + (1 << 18)
+    }
+
+    /// Finds each board's index, and starts loading that item.
     #[inline(always)]
     pub fn find<T>(
         &self,
@@ -21,15 +38,7 @@ impl IndexedLayer {
         items: &[T],
     ) {
         match self {
-            Self::Direct(space, words) => {
-                let (address, words) = (space.addresses(numbering), words.as_slice());
-                for (index, &board) in indices.iter_mut().zip(boards) {
-                    let address = address(board);
-                    let [bits, first] = words[address / 64];
-                    *index = first as usize + (bits & !(u64::MAX << (address % 64))).count_ones() as usize;
-                    prefetch(items, *index);
-                }
-            }
+            Self::Trie(trie) => trie.find(numbering, boards, indices, items),
             Self::Hashed(slots) => {
                 let table = WordTable(slots);
                 for (finder, &board) in finders.iter_mut().zip(boards) {

@@ -7,6 +7,7 @@ mod numbering;
 mod space;
 mod sweep;
 mod table;
+mod trie;
 mod words;
 
 pub use collector::Collector;

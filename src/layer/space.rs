@@ -1,7 +1,7 @@
 //! Where at most ten cells vary, every board that fits a layer gets an address: no hashing, and no sorting.
 
 use super::{Layer, Numbering, Word};
-use crate::kernel::{Layout, SUFFIX_BITS, SUFFIX_CELLS, machine::zeroed};
+use crate::kernel::{Layout, SUFFIX_BITS};
 use rayon::prelude::*;
 
 const MAX_PREFIX_CELLS: usize = 5;
@@ -19,7 +19,7 @@ pub struct Prefixes {
 impl Prefixes {
     /// `None` if there are too many.
     pub fn new(layout: &Layout) -> Option<Self> {
-        let cells = (layout.varying_cells().count_ones() as usize).saturating_sub(SUFFIX_CELLS);
+        let cells = layout.prefix_cells();
         let mask = (cells <= MAX_PREFIX_CELLS).then(|| (1 << (4 * cells)) - 1)?;
         let fixed = layout.fixed_nibbles() >> SUFFIX_BITS;
         let all = layout.runs(cells).into_iter().map(|(run, sum)| (fixed | u64::from(run), sum));
@@ -92,16 +92,5 @@ impl Space {
         }
         words.truncate(count);
         Layer::new(self.sum, words)
-    }
-
-    /// For each word of the space, its bits in a layer and the index of its first board there.
-    pub fn spread(&self, layer: &Layer) -> Vec<[u64; 2]> {
-        let (mut words, mut first) = (zeroed(self.words), 0);
-        for word in &layer.words {
-            let base = self.bases[(word.key >> 8) as usize & (self.bases.len() - 1)];
-            words[base as usize / 64 + usize::from(word.key as u8)] = [word.bits, first];
-            first += u64::from(word.bits.count_ones());
-        }
-        words
     }
 }

@@ -1,7 +1,7 @@
 //! Passes over a whole layer on every thread: the two steps forward, and the two steps back.
 
 use super::{
-    Collector, Finder, IndexedLayer, Layer, Numbering, Piece, Prefixes, Slot, Space, Word, WordTable,
+    Collector, Finder, IndexedLayer, Layer, Numbering, Piece, Prefixes, Space, Word,
     check_layer_memory, share,
     hashed_set::{HashedSet, WordCache},
 };
@@ -73,19 +73,7 @@ impl<'a> Sweeper<'a> {
     }
 
     pub fn index(&self, layer: &Layer) -> IndexedLayer {
-        if let Some(space) = self.space(layer.sum) {
-            let words = space.spread(layer);
-            return IndexedLayer::Direct(space, words);
-        }
-        let mut slots = zeroed(WordTable::slots_for(layer.words.len()));
-        WordTable::fill(&mut slots, layer);
-        IndexedLayer::Hashed(slots)
-    }
-
-    /// The size of an index of this many words, in the layer of the latest collector.
-    pub fn index_bytes(&self, words: u64) -> u64 {
-        let direct = lock(&self.last_space).as_ref().map(|space| space.bytes() + 16 * space.words as u64);
-        direct.unwrap_or((WordTable::slots_for(words as usize) * size_of::<Slot>()) as u64)
+        IndexedLayer::new(layer, &self.kernel.layout)
     }
 
     /// Adds boards that are already canonical.

@@ -102,10 +102,7 @@ impl Solver<'_> {
         let (afterstates, written) = rayon::join(|| afterstates.finish(), || trail.append(&positions, Side::Positions));
         written?;
 
-        let size = |layer: &Layer| {
-            let words = layer.words.len() as u64;
-            SetSize { boards: layer.len() as u64, words, index_bytes: sweeper.index_bytes(words) }
-        };
+        let size = |layer: &Layer| SetSize { boards: layer.len() as u64, words: layer.words.len() as u64 };
         let survey = LayerSurvey { sum, positions: size(&positions), afterstates: size(&afterstates), won, lost };
         trail.layers.extend((survey.boards() > 0).then_some(survey));
         trail.top_exponent =

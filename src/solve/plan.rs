@@ -2,11 +2,11 @@
 
 use super::{
     Solver,
-    trail::{LayerSurvey, Side, Trail},
+    trail::{LayerSurvey, SetSize, Side, Trail},
 };
 use crate::error::Result;
 use crate::game::tile_of;
-use crate::layer::Word;
+use crate::layer::{IndexedLayer, Word};
 use crate::store::solution::{LayerCounts, Part, Solved, Summary};
 use crate::store::{Precision, Scale};
 
@@ -34,7 +34,7 @@ pub fn parts(layers: &[LayerSurvey], scale: Scale) -> Vec<Part> {
 /// The most heap that the backward pass holds at any moment.
 pub fn peak_memory(trail: &Trail, precision: Precision) -> u64 {
     let at_layer = |layer: &LayerSurvey| {
-        let valued = |set: super::trail::SetSize| 8 * set.boards + set.index_bytes;
+        let valued = |set: SetSize| 8 * set.boards + IndexedLayer::max_bytes(set.words);
         let words = |layer: &LayerSurvey| (layer.positions.words + layer.afterstates.words) * size_of::<Word>() as u64;
         let [above, far_above] = [2, 4].map(|gap| trail.survey(layer.sum + gap));
         let blocks =

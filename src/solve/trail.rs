@@ -5,7 +5,7 @@
 use super::scratch_path;
 use crate::error::Result;
 use crate::layer::Layer;
-use crate::store::{Folder, Table, TableKind, TableWriter, word_block};
+use crate::store::{Folder, Table, TableKind, TableWriter, atomic, word_block};
 use serde::{Deserialize, Serialize};
 
 /// Scratch is not part of the format, so another release starts afresh.
@@ -26,7 +26,6 @@ fn group(sum: u32, side: Side) -> u32 {
 pub struct SetSize {
     pub boards: u64,
     pub words: u64,
-    pub index_bytes: u64,
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -115,15 +114,22 @@ impl<'a> Trail<'a> {
         )
     }
 
-    /// Makes the layers appended so far durable.
+    /// Saves the layers appended so far.
     pub fn save(&mut self, next_sum: Option<u32>) -> Result<()> {
         let Some(first_sum) = self.unsaved_from.filter(|&first_sum| Some(first_sum) != next_sum) else { return Ok(()) };
         let layers = self.layers[self.layers.partition_point(|layer| layer.sum < first_sum)..].to_vec();
         let stretch = Stretch { release: RELEASE.into(), layers, top_exponent: self.top_exponent, next_sum };
-        self.take_writer()?.commit(&file_name(first_sum), &stretch)?;
+        let (file, name) = (self.take_writer()?.finish(&stretch)?, file_name(first_sum));
+        // A pass that ended before its first checkpoint is worth little, and the solve may end before the next.
+        if first_sum == 0 && next_sum.is_none() { file.commit_without_sync(name)? } else { file.commit(name)? }
         self.files.push((first_sum, self.open(first_sum)?.1));
         self.unsaved_from = next_sum;
         Ok(())
+    }
+
+    /// Makes the whole trail durable, as a checkpoint of the backward pass needs.
+    pub fn sync(&self) -> Result<()> {
+        atomic::sync(&scratch_path(self.folder).join(file_name(0)))
     }
 
     /// A saved layer. It is empty where play never has this sum.

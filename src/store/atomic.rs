@@ -57,16 +57,24 @@ impl AtomicFile {
 
     /// Makes the file durable under `name`, in place of any file there.
     pub fn commit(mut self, name: impl AsRef<Path>) -> Result<()> {
-        let path = self.folder.join(name);
+        let (path, folder) = (self.folder.join(&name), self.folder.clone());
         self.flush().at(&path)?;
         step(&path).and_then(|()| self.file.get_ref().sync_all()).at(&path)?;
+        self.commit_without_sync(name)?;
+        step(&path).and_then(|()| sync_folder(&folder)).at(&folder)
+    }
+
+    /// Names the file without waiting for the disk. A power cut may damage it until it is given to [`sync`].
+    pub fn commit_without_sync(mut self, name: impl AsRef<Path>) -> Result<()> {
+        let path = self.folder.join(name);
+        self.flush().at(&path)?;
         if let Err(error) = step(&path).and_then(|()| fs::rename(&self.temporary, &path)) {
             // On NFS a rename can report failure after it has succeeded.
             if self.temporary.exists() || !path.exists() {
                 return Err(error).at(&path);
             }
         }
-        step(&path).and_then(|()| sync_folder(&self.folder)).at(&self.folder)
+        Ok(())
     }
 }
 
@@ -84,6 +92,11 @@ impl io::Seek for AtomicFile {
     fn seek(&mut self, position: io::SeekFrom) -> io::Result<u64> {
         self.file.seek(position)
     }
+}
+
+/// Makes a file's contents durable. Its name is made so by the next commit in its folder.
+pub fn sync(path: &Path) -> Result<()> {
+    step(path).and_then(|()| File::options().write(true).open(path)?.sync_all()).at(path)
 }
 
 fn sync_folder(folder: &Path) -> io::Result<()> {

@@ -9,7 +9,7 @@ use crate::error::{AtPath, Result};
 use serde::Serialize;
 use std::{cell::RefCell, io::Write, path::Path};
 use xxhash_rust::xxh3::xxh3_64;
-use zstd::bulk::Compressor;
+use zstd::{bulk::Compressor, zstd_safe::CParameter};
 
 /// A compressed block, ready for its place in a file.
 pub struct Block {
@@ -20,13 +20,24 @@ pub struct Block {
     stored: Vec<u8>,
 }
 
+/// A zero leaves a parameter to the level.
+fn effort(kind: TableKind) -> [CParameter; 4] {
+    let (level, least_match, stride, hash_bits) = match kind {
+        // Scratch is read once.
+        TableKind::Scratch => (-50, 0, 0, 0),
+        // Values repeat whole, so trying a match at every byte costs half as much time again and saves only 3%.
+        TableKind::Layers => (1, 4, 3, 12),
+        _ => (1, 0, 0, 0),
+    };
+    [CParameter::CompressionLevel(level), CParameter::MinMatch(least_match), CParameter::TargetLength(stride), CParameter::HashLog(hash_bits)]
+}
+
 impl Block {
     pub fn new(kind: TableKind, group: u32, key: u64, raw: &[u8]) -> Self {
         thread_local!(static COMPRESSOR: RefCell<Compressor<'static>> = RefCell::default());
-        // Scratch is read once, so it gets next to no effort.
-        let level = if kind == TableKind::Scratch { -50 } else { 1 };
         let stored = COMPRESSOR.with_borrow_mut(|compressor| {
-            compressor.set_compression_level(level).and_then(|()| compressor.compress(raw))
+            effort(kind).into_iter().try_for_each(|parameter| compressor.set_parameter(parameter))?;
+            compressor.compress(raw)
         });
         let mut stored = stored.expect("compressing from memory to memory cannot fail");
         stored.shrink_to_fit();
@@ -66,7 +77,12 @@ impl TableWriter {
         Ok(())
     }
 
-    pub fn commit(mut self, name: &str, description: &impl Serialize) -> Result<()> {
+    pub fn commit(self, name: &str, description: &impl Serialize) -> Result<()> {
+        self.finish(description)?.commit(name)
+    }
+
+    /// Ends the table, which is still under its temporary name.
+    pub fn finish(mut self, description: &impl Serialize) -> Result<AtomicFile> {
         let description = serde_json::to_vec(description).expect("descriptions are plain data");
         let mut trailer = Vec::new();
         for (tag, body) in [(DIRECTORY_TAG, &self.directory), (DESCRIPTION_TAG, &description)] {
@@ -75,6 +91,6 @@ impl TableWriter {
         trailer.extend(self.written.to_le_bytes());
         trailer.extend(trailer_checksum(&self.header, &trailer).to_le_bytes());
         self.file.write_all(&trailer).at(self.file.folder())?;
-        self.file.commit(name)
+        Ok(self.file)
     }
 }
