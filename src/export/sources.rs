@@ -84,7 +84,11 @@ impl<'a> Source<'a> {
             };
             let of_piece = |piece: &crate::layer::Piece| {
                 let (mut packed, mut boards) = (Vec::new(), Vec::new());
-                let classes = solution.numbering.decode(&layer, piece, &mut packed).iter().map(|&packed| solution.layout.unpack(packed));
+                let classes = solution
+                    .numbering
+                    .decode(&layer, piece, &mut packed)
+                    .iter()
+                    .map(|&packed| solution.layout.unpack(packed));
                 classes
                     .filter(|board| self.table == Table::Afterstates || !game.is_won(board))
                     .for_each(|board| self.add_class(&board, &mut boards));

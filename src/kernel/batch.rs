@@ -1,6 +1,4 @@
-use super::{
-    images::Pairs, layout::SLOTS, planes::LANES,
-};
+use super::{images::Pairs, layout::SLOTS, planes::LANES};
 use fearless_simd::{prelude::*, u16x8};
 
 /// The boards of one call. Their successors stay in the first-level cache.

@@ -3,6 +3,7 @@
 use crate::error::{Result, ensure};
 use crate::game::shuffle::{Shuffle, least_shuffle};
 use crate::game::{Board, Game, LARGE, MAX_CELLS, Mask, Size, cells_of, tile_of};
+use std::cmp::Reverse;
 
 pub const SLOTS: usize = MAX_CELLS;
 
@@ -31,7 +32,7 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// Gives the lowest slots to the cells that vary most: those farthest from the large tiles, and then the last.
+    /// Gives the lowest slots to the cells that vary most: those far from the large tiles, or else in the middle.
     pub fn for_game(game: &Game) -> Self {
         let (options, size) = (game.options(), game.size());
         let kept = options.keep.iter().fold(0, |cells, mask| cells | mask);
@@ -39,18 +40,21 @@ impl Layout {
         let distance = |a: usize, b: usize| {
             (a / size.columns()).abs_diff(b / size.columns()) + (a % size.columns()).abs_diff(b % size.columns())
         };
+        // With the corners on top, the prefix mostly settles which image is the least, and words are fuller.
+        // Under a budget, though, the middle is mostly empty.
+        let plain = if kept == 0 && options.budget.is_none() { size.all_cells() } else { 0 };
         let freedom = |cell: usize| {
-            let remoteness: usize = cells_of(kept).map(|large| distance(cell, large)).sum();
-            ((options.walls | pinned) >> cell & 1 == 0, kept >> cell & 1 == 0, remoteness, cell)
+            let remoteness = |cells: Mask| cells_of(cells).map(|other| distance(cell, other)).sum::<usize>();
+            let varies = (options.walls | pinned) >> cell & 1 == 0;
+            (varies, kept >> cell & 1 == 0, remoteness(kept), Reverse(remoteness(plain)), cell)
         };
         let mut cells: Vec<u8> = (0..size.cells() as u8).collect();
-        cells.sort_by_key(|&cell| std::cmp::Reverse(freedom(cell.into())));
+        cells.sort_by_key(|&cell| Reverse(freedom(cell.into())));
 
         if size.cells() == 9 && game.symmetries().len() == 8 && options.walls & !(1 << 4) == 0 && kept == 0 {
             // Every byte of every image is then two opposite cells, which spares the kernel work.
             cells = vec![1, 7, 3, 5, 0, 8, 2, 6, 4];
         }
-        if let Ok(c) = std::env::var("TB_CELLS") { cells = c.chars().map(|c| c.to_digit(16).unwrap() as u8).collect(); }
 
         let varying = (options.open_cells() & !pinned).count_ones() as usize;
         let large = options.large_count() > if varying < SUFFIX_CELLS { 0 } else { pinned.count_ones() as usize };

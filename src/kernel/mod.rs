@@ -33,7 +33,10 @@ impl Course {
         let neighbours = lines.iter().flat_map(|line| line.windows(2));
         Self {
             lines: stretches.map(|cells| cells.iter().map(slot).map(usize::from).collect()).collect(),
-            props: neighbours.filter(|pair| !is_still(&pair[0]) && is_still(&pair[1])).map(|pair| slot(&pair[0])).collect(),
+            props: neighbours
+                .filter(|pair| !is_still(&pair[0]) && is_still(&pair[1]))
+                .map(|pair| slot(&pair[0]))
+                .collect(),
         }
     }
 }
@@ -63,7 +66,7 @@ impl Kernel {
             isa: machine::Isa::detect(),
             images: Images::new(game, &layout),
             courses: Move::ALL.map(|direction| Course::new(game.lines(direction), still, &layout)),
- still_slots: slots(still),
+            still_slots: slots(still),
             varying_slots: slots(layout.varying_cells()),
             goal_slots: options.goal_cells.map(slots),
             keep_slots: options.keep.iter().filter(|_| still == 0).map(|&mask| slots(mask)).collect(),

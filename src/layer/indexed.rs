@@ -14,7 +14,10 @@ pub enum IndexedLayer {
 impl IndexedLayer {
     pub fn new(layer: &Layer, layout: &Layout) -> Self {
         let max_bytes = Self::max_bytes(layer.words.len() as u64);
-        if let Some(trie) = Isa::detect().run(#[inline(always)] || Trie::new(layer, layout.prefix_cells(), max_bytes)) {
+        if let Some(trie) = Isa::detect().run(
+            #[inline(always)]
+            || Trie::new(layer, layout.prefix_cells(), max_bytes),
+        ) {
             return Self::Trie(trie);
         }
         let mut slots = zeroed(WordTable::slots_for(layer.words.len()));

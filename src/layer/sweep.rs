@@ -1,9 +1,9 @@
 //! Passes over a whole layer on every thread: the two steps forward, and the two steps back.
 
 use super::{
-    Collector, Finder, IndexedLayer, Layer, Numbering, Piece, Prefixes, Space, Word,
-    check_layer_memory, share,
+    Collector, Finder, IndexedLayer, Layer, Numbering, Piece, Prefixes, Space, Word, check_layer_memory,
     hashed_set::{HashedSet, WordCache},
+    share,
 };
 use crate::control::{Job, PerThread, lock};
 use crate::error::Result;
@@ -257,23 +257,25 @@ impl<'a> Sweeper<'a> {
         compute: impl Fn(&[u64], &mut [f64], &mut Worker) + Sync,
     ) -> Result<Vec<f64>> {
         let mut values = zeroed(layer.len());
-        layer.split(&mut values).into_par_iter().with_max_len(share(layer.pieces.len())).try_for_each(|(piece, values)| {
-            self.job.check_stop_after(grace)?;
-            let worker = &mut *self.workers.mine();
-            let mut boards = std::mem::take(&mut worker.boards);
-            self.kernel.isa.run(
-                #[inline(always)]
-                || {
-                    let boards = self.numbering.decode(layer, piece, &mut boards);
-                    for (boards, values) in boards.chunks(BATCH).zip(values.chunks_mut(BATCH)) {
-                        compute(boards, values, worker);
-                        worker.batch.won_lanes().for_each(|lane| values[lane] = 1.0);
-                    }
-                },
-            );
-            worker.boards = boards;
-            Ok(())
-        })?;
+        layer.split(&mut values).into_par_iter().with_max_len(share(layer.pieces.len())).try_for_each(
+            |(piece, values)| {
+                self.job.check_stop_after(grace)?;
+                let worker = &mut *self.workers.mine();
+                let mut boards = std::mem::take(&mut worker.boards);
+                self.kernel.isa.run(
+                    #[inline(always)]
+                    || {
+                        let boards = self.numbering.decode(layer, piece, &mut boards);
+                        for (boards, values) in boards.chunks(BATCH).zip(values.chunks_mut(BATCH)) {
+                            compute(boards, values, worker);
+                            worker.batch.won_lanes().for_each(|lane| values[lane] = 1.0);
+                        }
+                    },
+                );
+                worker.boards = boards;
+                Ok(())
+            },
+        )?;
         Ok(values)
     }
 

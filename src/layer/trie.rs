@@ -45,7 +45,8 @@ impl Trie {
             leaf_count += usize::from(prefix(&pair[0]) >> LEAF_BITS != prefix(&pair[1]) >> LEAF_BITS);
         }
         let (last, has_leaves) = (prefix(layer.words.last()?), prefix_cells > ROOT_CELLS);
-        let (roots, bases) = if has_leaves { ((last >> LEAF_BITS) + 1, leaf_count << LEAF_BITS) } else { (0, last + 1) };
+        let (roots, bases) =
+            if has_leaves { ((last >> LEAF_BITS) + 1, leaf_count << LEAF_BITS) } else { (0, last + 1) };
         if (4 * (roots + bases) + 16 * word_count) as u64 > max_bytes || u32::try_from(word_count).is_err() {
             return None;
         }

@@ -40,7 +40,9 @@ pub fn cut(words: &[Word], limit: usize) -> Vec<Piece> {
                 }
                 boards += more;
             }
-            pieces.extend((!words.is_empty()).then_some(Piece { words: first_word..words.len(), boards: first_board..boards }));
+            pieces.extend(
+                (!words.is_empty()).then_some(Piece { words: first_word..words.len(), boards: first_board..boards }),
+            );
             pieces
         },
     )

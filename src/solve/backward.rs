@@ -82,7 +82,7 @@ impl Solver<'_> {
                 if only.is_none() && (go_on.is_err() || saved_at.elapsed() >= self.options.checkpoint_interval) {
                     wait_for(&mut commit)?;
                     if self.folder.free_disk() > frontier.stored_bytes() {
-trail.sync()?;
+                        trail.sync()?;
                         frontier.save(self.folder, part.scale.precision, part.first_sum, self.job)?;
                     }
                     saved_at = Instant::now();

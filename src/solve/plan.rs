@@ -58,7 +58,10 @@ impl Solver<'_> {
             if potential_bound(survey.sum, trail.top_exponent) > greatest {
                 let layer = trail.read(survey.sum, Side::Afterstates)?;
                 for piece in &layer.pieces {
-                    greatest = self.sweeper.numbering.decode(&layer, piece, &mut boards)
+                    greatest = self
+                        .sweeper
+                        .numbering
+                        .decode(&layer, piece, &mut boards)
                         .iter()
                         .map(|&board| self.sweeper.kernel.layout.unpack(board).potential())
                         .fold(greatest, u64::max);

@@ -121,7 +121,11 @@ impl<'a> Trail<'a> {
         let stretch = Stretch { release: RELEASE.into(), layers, top_exponent: self.top_exponent, next_sum };
         let (file, name) = (self.take_writer()?.finish(&stretch)?, file_name(first_sum));
         // A pass that ended before its first checkpoint is worth little, and the solve may end before the next.
-        if first_sum == 0 && next_sum.is_none() { file.commit_without_sync(name)? } else { file.commit(name)? }
+        if first_sum == 0 && next_sum.is_none() {
+            file.commit_without_sync(name)?
+        } else {
+            file.commit(name)?
+        }
         self.files.push((first_sum, self.open(first_sum)?.1));
         self.unsaved_from = next_sum;
         Ok(())

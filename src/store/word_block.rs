@@ -23,7 +23,10 @@ pub fn encode(kind: TableKind, group: u32, words: &[Word], values: Option<(&[f64
         words.windows(2).for_each(|pair| push_varint(&mut raw, pair[1].key - pair[0].key));
         raw.extend(words.iter().flat_map(|word| word.bits.to_le_bytes()));
         if let Some((values, scale)) = values {
-            Isa::detect().run(#[inline(always)] || scale.encode(&values[piece.boards.clone()], &mut raw));
+            Isa::detect().run(
+                #[inline(always)]
+                || scale.encode(&values[piece.boards.clone()], &mut raw),
+            );
         }
         Block::new(kind, group, words[0].key, &raw)
     });

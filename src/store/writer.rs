@@ -29,7 +29,12 @@ fn effort(kind: TableKind) -> [CParameter; 4] {
         TableKind::Layers => (1, 4, 3, 12),
         _ => (1, 0, 0, 0),
     };
-    [CParameter::CompressionLevel(level), CParameter::MinMatch(least_match), CParameter::TargetLength(stride), CParameter::HashLog(hash_bits)]
+    [
+        CParameter::CompressionLevel(level),
+        CParameter::MinMatch(least_match),
+        CParameter::TargetLength(stride),
+        CParameter::HashLog(hash_bits),
+    ]
 }
 
 impl Block {
