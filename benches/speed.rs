@@ -4,7 +4,7 @@
 
 use criterion::{BatchSize, Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
 use std::{collections::HashSet, hint::black_box, path::PathBuf, time::Duration};
-use tb2048::{Board, Database, Game, Ranking, Reachability, SolveOptions};
+use tb2048::{Board, Database, EnumerateOptions, Game, Ranking, Reachability, Selection, SolveOptions};
 
 fn random_ranks(end: u128) -> impl Iterator<Item = u128> {
     (0u64..).map(move |draw| xxhash_rust::xxh3::xxh3_128(&draw.to_le_bytes()) % end)
@@ -60,15 +60,17 @@ fn lookups(criterion: &mut Criterion) {
 /// Both on one thread, over the boards with four tiles. Compare the boards a second.
 fn depth_values(criterion: &mut Criterion) {
     let (game, ranking) = (Game::plain("4x4".parse().unwrap()), Ranking::new("4x4".parse().unwrap()));
-    let (count, _) = tb2048::time_depth_values(&game, 4, 2).unwrap();
+    let mut options = EnumerateOptions::default();
+    (options.selection, options.depth, options.effort) = (Selection::Tiles(4..=4), Some(2), Some(0));
+    options.control.threads = Some(1);
+    let catalog = || tb2048::enumerate(&game, tempfile::tempdir().unwrap(), &options).unwrap();
+    let count = catalog().tiles[0].boards;
     let first = ranking.rank(&"1111000000000000".parse().unwrap()).unwrap();
     let boards: Vec<Board> =
         random_ranks(count.into()).take(10_000).map(|offset| ranking.unrank(first + offset).unwrap()).collect();
     let mut group = criterion.benchmark_group("depth 2");
     group.sample_size(10).sampling_mode(SamplingMode::Flat);
-    group
-        .throughput(Throughput::Elements(count))
-        .bench_function("as a catalog", |bencher| bencher.iter(|| tb2048::time_depth_values(&game, 4, 2).unwrap()));
+    group.throughput(Throughput::Elements(count)).bench_function("as a catalog", |bencher| bencher.iter(catalog));
     let alone = || boards.iter().for_each(|board| _ = black_box(tb2048::evaluate(&game, board, 2).unwrap()));
     group
         .throughput(Throughput::Elements(10_000))

@@ -3,7 +3,7 @@
 //! | To | Use |
 //! | --- | --- |
 //! | describe a game | [`Game`], [`GameOptions`], [`Board`], [`BoardReader`] |
-//! | build a database | [`solve`], [`enumerate`], [`verify`], under a [`Control`] |
+//! | build a database | [`solve`], [`enumerate`], under a [`Control`] |
 //! | ask it | [`Database`] |
 //! | name and number boards | [`BoardId`], [`Ranking`] |
 //! | do without a database | [`evaluate`], [`Prover`] |
@@ -54,14 +54,11 @@ mod server;
 mod solve;
 mod store;
 mod units;
+#[cfg(feature = "cli")]
 mod verify;
 
 pub use analysis::{Costly, Grade, GradeOptions, Stage, grade};
-#[doc(hidden)]
-pub use catalog::time_depth_values;
-pub use catalog::{
-    CatalogInfo, EnumerateOptions, Enumerated, Forecast, Missing, Selection, TileCounts, enumerate, forecast,
-};
+pub use catalog::{EnumerateOptions, Enumerated, Selection, TileCounts, enumerate};
 pub use control::{Control, Event};
 pub use database::{Answer, Database, Info, SolutionInfo, Source, Valuation, ValueKind};
 pub use depth::evaluate;
@@ -72,5 +69,4 @@ pub use notation::{BoardReader, Notation};
 pub use players::{PlayOptions, Played, Player, ScoreBin, play};
 pub use reach::{Proof, Prover};
 pub use solve::{SolveOptions, solve};
-pub use store::{Precision, solution::Solved};
-pub use verify::{Verified, VerifyOptions, verify};
+pub use store::{Precision, Solved};

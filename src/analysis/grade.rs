@@ -6,7 +6,7 @@ use crate::database::Database;
 use crate::error::Result;
 use crate::game::{Board, Move, Moves};
 use crate::players::{Ending, PlayOptions, Player, certainly, mean_and_interval, play_all};
-use crate::store::solution::Solution;
+use crate::store::Solution;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;

@@ -31,8 +31,8 @@ pub struct Analysis {
     /// The board's width.
     pub columns: usize,
     #[serde(flatten)]
-    pub solved: crate::Solved,
-    pub value_kind: crate::ValueKind,
+    pub solved: crate::store::Solved,
+    pub value_kind: crate::database::ValueKind,
     #[serde(flatten)]
     pub survey: survey::Survey,
     #[serde(flatten)]
@@ -46,7 +46,7 @@ pub fn analyze(database: &Database, job: &Job) -> Result<Analysis> {
         cells: database.game().options().open_cells().count_ones(),
         columns: database.game().size().columns(),
         solved: solution.summary.solved,
-        value_kind: crate::ValueKind::of(solution.scale(), None),
+        value_kind: crate::database::ValueKind::of(solution.scale(), None),
         survey: survey::survey(solution, job)?,
         perfect: perfect::follow(solution, job)?,
     })

@@ -5,7 +5,7 @@ use crate::control::Job;
 use crate::error::Result;
 use crate::game::{Board, Game, cells_of, tile_of};
 use crate::players::Optimal;
-use crate::store::solution::Solution;
+use crate::store::Solution;
 use schemars::JsonSchema;
 use serde::Serialize;
 use std::collections::BTreeMap;

@@ -3,7 +3,7 @@
 use crate::control::Job;
 use crate::error::Result;
 use crate::layer::{Layer, Sweeper};
-use crate::store::solution::Solution;
+use crate::store::Solution;
 use std::collections::BTreeMap;
 
 pub struct Positions<'a> {

@@ -89,7 +89,7 @@ impl Databases<'_> {
             answers => answers?,
         };
         // Early in a game, small tiles can fall into a formation's shape by chance.
-        let applies = |(database, answer): &(&crate::Database, crate::Answer)| {
+        let applies = |(database, answer): &(&crate::database::Database, crate::database::Answer)| {
             answer.valuation.best.is_some()
                 && answer.large_tiles.last().is_none_or(|&least| Some(least) >= database.game().options().goal)
         };

@@ -5,7 +5,7 @@ use crate::control::Job;
 use crate::error::Result;
 use crate::game::{Board, MAX_CELLS};
 use crate::layer::{IndexedLayer, Layer, Sweeper};
-use crate::store::solution::Solution;
+use crate::store::Solution;
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Serialize;

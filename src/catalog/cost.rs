@@ -3,6 +3,7 @@
 use super::{Run, plan::Plan};
 use crate::game::{Move, cells_of};
 use crate::index::protoboard;
+use crate::units;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -95,5 +96,16 @@ impl Plan {
             places * DEPTH_SECONDS_PER_PLACE + valued * value_seconds + proved * nodes * SECONDS_PER_NODE,
             stored * bytes_per_value + places / 100.0,
         )
+    }
+}
+
+impl std::fmt::Display for Forecast {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} boards in {} shards", units::grouped(self.boards), units::grouped(self.shards))?;
+        if self.shards_built > 0 {
+            write!(f, ", {} of them built", units::grouped(self.shards_built))?;
+        }
+        let solving = if self.needs_solve { ", solving included" } else { "" };
+        write!(f, ": about {} of disk and {}{solving}", units::bytes(self.disk_bytes), units::duration(self.seconds))
     }
 }

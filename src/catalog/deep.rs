@@ -124,34 +124,3 @@ impl Source for Deep<'_> {
         self.verdicts.clear_if_crowded();
     }
 }
-
-/// For the benchmarks: computes the depth values of every board with this many tiles, as a catalog does but without
-/// proofs or files. Returns the number of boards and the mean of their values.
-pub fn time_depth_values(game: &Game, tiles: usize, depth: u32) -> Result<(u64, f64)> {
-    let kind = CatalogKind {
-        depth: Some(depth),
-        precision: Default::default(),
-        max_tile: crate::Ranking::default_max_tile(game.size()),
-    };
-    let plan = super::plan::Plan::new(game, kind)?;
-    crate::Control { threads: Some(1), ..Default::default() }.run(|job| {
-        let (mut boards, mut total, mut batch) = (0, 0.0, Batch::new());
-        for run in plan.runs(&super::Request::Tiles(tiles)) {
-            let deep = Deep::new(game, kind, depth, 0, run.whole.len(), job)?;
-            for segment in plan.segments(&run.whole) {
-                let mut stored = Vec::new();
-                plan.walk(&segment, true, |board| stored.push(board));
-                for stored in stored.chunks(crate::kernel::BATCH) {
-                    let packed = deep.pack(&stored.iter().map(|stored| stored.board).collect::<Vec<_>>());
-                    let mut entries = vec![Entry::NOTHING; stored.len()];
-                    deep.fill_values(&packed, &mut Expectimax::new(game, &|| false), &mut batch, &mut entries);
-                    for (stored, entry) in stored.iter().zip(entries) {
-                        boards += u64::from(stored.weight);
-                        total += f64::from(stored.weight) * entry.value.unwrap_or(0.0);
-                    }
-                }
-            }
-        }
-        Ok((boards, total / boards as f64))
-    })
-}

@@ -1,39 +1,19 @@
 //! The enumerator: from the options to a share of shards, and then through them in order.
 
 use super::{
-    Catalog, CatalogKind, Forecast, Request, Run, Shard, TileCounts,
-    build::{Builder, Source},
-    deep::Deep,
-    exact::{Direct, Unpacked},
-    merge_counts,
+    Catalog, CatalogKind, Forecast, Request, Run, Selection, Shard, TileCounts, merge_counts, rebuild,
+    selection::requests,
 };
-use crate::control::{Control, Job, PerThread, not_enough_disk};
+use crate::control::{Control, Job, not_enough_disk};
 use crate::error::{ErrorKind, Result, ensure, invalid};
 use crate::game::Game;
-use crate::index::{Ranking, protoboard};
-use crate::kernel::Batch;
+use crate::index::Ranking;
 use crate::reach::DEFAULT_EFFORT;
 use crate::solve::{self, SolveOptions};
-use crate::store::{Folder, Precision, atomic, solution::Solution};
-use crate::units;
+use crate::store::{Folder, Precision, Solution, atomic};
 use schemars::JsonSchema;
 use serde::Serialize;
-use std::{ops::RangeInclusive, path::Path};
-
-/// A part of the space of boards.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Selection {
-    /// Every board that the walls and the budget leave room for.
-    #[default]
-    All,
-    /// The boards with these numbers of tiles.
-    Tiles(RangeInclusive<usize>),
-    /// The boards of these protoboards.
-    GlobalIds(RangeInclusive<u32>),
-    /// The boards with these ranks.
-    Ranks(RangeInclusive<u128>),
-}
+use std::path::Path;
 
 /// How to run [`enumerate`].
 #[derive(Clone, Debug, Default)]
@@ -262,95 +242,5 @@ impl<'a> Share<'a> {
             merge_counts(&mut result.tiles, &counts);
         }
         Ok(result)
-    }
-}
-
-/// Writes these shards, whether or not they are there. An exact catalog needs its solution.
-pub fn rebuild(
-    catalog: &Catalog,
-    solution: Option<&Solution>,
-    shards: &[Shard],
-    effort: u64,
-    job: &Job,
-) -> Result<Vec<TileCounts>> {
-    let (folder, places) = (&catalog.folder, shards.iter().map(Shard::len).sum::<u128>());
-    let mut source: Box<dyn Source> = match (catalog.kind().depth, solution) {
-        _ if shards.is_empty() => return Ok(Vec::new()),
-        (Some(depth), _) => Box::new(Deep::new(&folder.game, catalog.kind(), depth, effort, places, job)?),
-        (None, Some(solution)) if places < u128::from(solution.summary.solved.afterstates / 256) => {
-            Box::new(Direct(solution))
-        }
-        (None, Some(solution)) => Box::new(Unpacked::new(solution, job)?),
-        (None, None) => {
-            return Err(invalid!(
-                "{} needs the solution; first run: {}",
-                catalog.path().display(),
-                folder.solve_command()
-            ));
-        }
-    };
-    // Progress is told in boards, of which a place of a whole t stands for several.
-    let boards = |shard: &Shard, places: u64| {
-        let lists = [false, shard.reduced].map(|reduced| catalog.plan.protoboards(shard.tiles, reduced).len() as u64);
-        places * lists[0] / lists[1]
-    };
-    let (total, mut done) = (shards.iter().map(|shard| boards(shard, shard.len() as u64)).sum(), 0);
-    let builder = Builder { catalog, job, batches: PerThread::new(Batch::new) };
-    let build = |shard: &Shard| {
-        source.between_shards();
-        builder.build(shard, &*source, effort, |places| {
-            done += boards(shard, places);
-            job.progress("enumerate", done, total);
-        })
-    };
-    shards.iter().map(build).collect()
-}
-
-fn requests(selection: &Selection, game: &Game, ranking: &Ranking) -> Result<Vec<Request>> {
-    let (size, options) = (game.size(), game.options());
-    fn check<T: PartialOrd + std::fmt::Display>(
-        name: &str,
-        range: &RangeInclusive<T>,
-        least: T,
-        most: T,
-        size: crate::Size,
-    ) -> Result<()> {
-        let (first, last) = (range.start(), range.end());
-        ensure!(first <= last, "{name} {first}-{last} runs backward");
-        ensure!(
-            least <= *first && *last <= most,
-            "{name} {first}-{last} is out of range: on {size} they run from {least} to {most}"
-        );
-        Ok(())
-    }
-    match selection {
-        Selection::All => {
-            Ok((2..=options.budget.unwrap_or(usize::MAX).min(options.open_cells().count_ones() as usize))
-                .map(Request::Tiles)
-                .collect())
-        }
-        Selection::Tiles(tiles) => {
-            check("tiles", tiles, 2, size.cells(), size).map(|()| tiles.clone().map(Request::Tiles).collect())
-        }
-        Selection::Ranks(ranks) => check("ranks", ranks, 0, ranking.count() - 1, size)
-            .map(|()| vec![Request::Ranks(*ranks.start()..ranks.end() + 1)]),
-        Selection::GlobalIds(ids) => {
-            check("GlobalIDs", ids, 1, protoboard::last_global_id(size), size)?;
-            let ranks = |id: u32| {
-                ranking.ranks_of_protoboard(protoboard::from_global_id(size, id).expect("the range was checked"))
-            };
-            Ok(vec![Request::Ranks(ranks(*ids.start()).start..ranks(*ids.end()).end)])
-        }
-    }
-}
-
-impl std::fmt::Display for Forecast {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{} boards in {} shards", units::grouped(self.boards), units::grouped(self.shards))?;
-        if self.shards_built > 0 {
-            write!(f, ", {} of them built", units::grouped(self.shards_built))?;
-        }
-        let solving = if self.needs_solve { ", solving included" } else { "" };
-        write!(f, ": about {} of disk and {}{solving}", units::bytes(self.disk_bytes), units::duration(self.seconds))
     }
 }

@@ -5,13 +5,8 @@ use crate::control::Job;
 use crate::error::{AtPath, Result};
 use crate::game::{Board, Mask, Reachability};
 use crate::kernel::{BATCH, Batch, Kernel, machine::prefetch};
-use crate::layer::{Finder, MISSING, Slot, WordTable};
-use crate::store::{
-    Scale, mapping,
-    solution::{LayerCounts, Solution},
-};
-use rayon::prelude::*;
-use std::ops::Range;
+use crate::layer::{Finder, MISSING, WordTable};
+use crate::store::{READ_AT_ONCE, Scale, Solution, Unpacked, mapping};
 
 /// Looks each board up in the compressed solution: the better way for a few boards of a large game.
 pub struct Direct<'a>(pub &'a Solution);
@@ -49,68 +44,26 @@ impl Entry {
     }
 }
 
-/// The whole solution, decompressed for random access. Boards in ID order visit every layer all the time.
-pub struct Unpacked<'a> {
+/// Looks boards up by the batch in the unpacked solution. Boards in ID order visit every layer all the time.
+pub struct Batched<'a> {
     solution: &'a Solution,
     kernel: Kernel,
-    /// On the heap if the bound allows, and else in a nameless file.
-    memory: memmap2::MmapMut,
-    /// By half the tile sum, where a layer's slots and values are.
-    regions: Vec<(Range<usize>, Range<usize>)>,
+    unpacked: Unpacked,
 }
 
-fn region_bytes(layer: &LayerCounts, scale: Scale) -> (usize, usize) {
-    (
-        (2 * layer.words as usize + 1) * size_of::<Slot>(),
-        (layer.afterstates as usize * scale.precision.bytes()).next_multiple_of(8),
-    )
-}
-
-impl<'a> Unpacked<'a> {
+impl<'a> Batched<'a> {
+    /// Unpacks onto the heap if the bound allows, and else into a nameless file.
     pub fn new(solution: &'a Solution, job: &Job) -> Result<Self> {
-        let (layers, scale, folder) = (&solution.summary.layers, solution.scale(), &solution.folder);
-        let (mut regions, mut total) =
-            (vec![(0..0, 0..0); layers.last().map_or(0, |layer| layer.sum as usize / 2 + 1)], 0);
-        for layer in layers {
-            let (slots, values) = region_bytes(layer, scale);
-            regions[layer.sum as usize / 2] = (total..total + slots, total + slots..total + slots + values);
-            total += slots + values;
-        }
-        let widest = layers
-            .iter()
-            .map(|layer| region_bytes(layer, scale))
-            .map(|(slots, values)| 2 * (slots + values) as u64)
-            .max()
-            .unwrap_or(0);
-        job.check_memory(widest, "reading the widest layer")?;
-        let fits = total as u64 + widest + (32 << 20) <= job.spare_memory();
-        let mut memory =
-            if fits { mapping::anonymous(total).at(&folder.path)? } else { mapping::spilled(&folder.path, total)? };
-
-        let mut rest = &mut memory[..];
-        let mut take = |bytes: usize| rest.split_off_mut(..bytes).expect("the regions add up to the total");
-        let mut parts: Vec<_> = layers
-            .iter()
-            .map(|layer| (layer.sum, region_bytes(layer, scale)))
-            .map(|(sum, bytes)| (sum, take(bytes.0), take(bytes.1)))
-            .collect();
-        // Small layers are read side by side, and a wide one by all the threads together.
-        for group in parts.chunks_mut(((32 << 20) / widest.max(1)).max(1) as usize) {
-            job.check_stop()?;
-            group.par_iter_mut().try_for_each(|(sum, slots, values)| -> Result<()> {
-                let (layer, stored) = solution.read_layer(*sum)?;
-                WordTable::fill(bytemuck::cast_slice_mut(slots), &layer);
-                values[..stored.len()].copy_from_slice(&stored);
-                Ok(())
-            })?;
-        }
-        Ok(Self { solution, kernel: Kernel::new(&folder.game, solution.layout.clone()), memory, regions })
-    }
-
-    #[inline(always)]
-    fn layer(&self, sum: u32) -> Option<(WordTable<'_>, &[u8])> {
-        let (slots, values) = self.regions.get(sum as usize / 2).filter(|(slots, _)| !slots.is_empty())?;
-        Some((WordTable(bytemuck::cast_slice(&self.memory[slots.clone()])), &self.memory[values.clone()]))
+        let (summary, folder) = (&solution.summary, &solution.folder);
+        let (bytes, reading) = (Unpacked::bytes(summary), Unpacked::reading_bytes(summary));
+        job.check_memory(reading, "reading the widest layer")?;
+        let memory = if bytes + reading + READ_AT_ONCE <= job.spare_memory() {
+            mapping::anonymous(bytes as usize).at(&folder.path)?
+        } else {
+            mapping::spilled(&folder.path, bytes as usize)?
+        };
+        let unpacked = Unpacked::new(memory, summary, |sum| job.check_stop().and_then(|()| solution.read_layer(sum)))?;
+        Ok(Self { solution, kernel: Kernel::new(&folder.game, solution.layout.clone()), unpacked })
     }
 
     /// Hands `visit` the tag of each edge whose target is stored, its layer's values and its index there.
@@ -123,7 +76,7 @@ impl<'a> Unpacked<'a> {
     ) {
         let mut started: Vec<(u16, WordTable, &[u8], Finder)> = Vec::with_capacity(batch.tags().len());
         for (&tag, &target) in batch.tags().iter().zip(batch.targets()) {
-            if let Some((table, values)) = sum_of_lane(Batch::lane(tag)).and_then(|sum| self.layer(sum)) {
+            if let Some((table, values)) = sum_of_lane(Batch::lane(tag)).and_then(|sum| self.unpacked.layer(sum)) {
                 let finder = table.start(&self.solution.numbering, target);
                 table.prefetch(finder);
                 started.push((tag, table, values, finder));
@@ -174,7 +127,7 @@ impl<'a> Unpacked<'a> {
             },
         );
         if found.len() != batch.tags().len() {
-            return Err(crate::Error::damaged(
+            return Err(crate::error::Error::damaged(
                 &self.solution.folder.solution_path(),
                 "it lacks an afterstate that play reaches",
             ));
@@ -188,7 +141,7 @@ impl<'a> Unpacked<'a> {
     }
 }
 
-impl Source for Unpacked<'_> {
+impl Source for Batched<'_> {
     fn scale(&self) -> Scale {
         self.solution.scale()
     }

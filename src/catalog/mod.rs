@@ -10,12 +10,15 @@ mod exact;
 mod memo;
 mod plan;
 mod reader;
+mod rebuild;
+mod selection;
 mod walk;
 
 pub use block::Entry;
-pub use census::{CatalogInfo, Missing, TileCounts, merge_counts};
+pub use census::{CatalogInfo, TileCounts, merge_counts};
 pub use cost::Forecast;
-pub use deep::time_depth_values;
-pub use enumerate::{EnumerateOptions, Enumerated, Selection, enumerate, forecast, rebuild};
+pub use enumerate::{EnumerateOptions, Enumerated, enumerate, forecast};
 pub use plan::{CatalogKind, Request, Run, Shard};
 pub use reader::{Catalog, OpenShard, RequestDescription, ShardDescription};
+pub use rebuild::rebuild;
+pub use selection::Selection;

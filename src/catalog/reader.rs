@@ -130,7 +130,7 @@ impl Catalog {
         flags.extend(kind.depth.map(|depth| format!(" --depth {depth}")));
         flags.extend((kind.precision != Default::default()).then(|| format!(" --precision {}", kind.precision)));
         flags.extend(
-            (kind.max_tile != crate::Ranking::default_max_tile(folder.game.size()))
+            (kind.max_tile != crate::index::Ranking::default_max_tile(folder.game.size()))
                 .then(|| format!(" --max-tile {}", kind.max_tile)),
         );
         format!("tb2048 enumerate {} {flags} -o {}", folder.game_arguments(), folder.quoted())

@@ -1,24 +1,20 @@
 use super::{
     Outcome,
-    game::GameArguments,
+    game::{Destination, GameArguments},
     info::counts_lines,
     job::{JobArguments, parse_range},
     output::{Output, field},
 };
 use crate::error::{Result, ensure};
-use crate::{EnumerateOptions, Enumerated, Precision, Selection};
+use crate::{EnumerateOptions, Enumerated, Selection};
 use schemars::JsonSchema;
 use serde::Serialize;
-use std::{ops::RangeInclusive, path::PathBuf};
+use std::ops::RangeInclusive;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The database folder [default: a name made from the game, such as 3x3.tb]
-    #[arg(short, long, value_name = "DIR")]
-    output: Option<PathBuf>,
-    /// The bits of a stored value: 16, 32 or 64 [default: 32]
-    #[arg(long, value_name = "BITS")]
-    precision: Option<Precision>,
+    #[command(flatten)]
+    destination: Destination,
     /// Only the boards with these numbers of tiles
     #[arg(long, value_name = "A-B", value_parser = parse_range::<usize>, group = "selection")]
     tiles: Option<RangeInclusive<usize>>,
@@ -87,9 +83,9 @@ pub struct Report {
 }
 
 pub fn run(arguments: Arguments, out: &mut Output) -> Outcome {
-    let Arguments { precision, max_tile, depth, effort, .. } = arguments;
+    let Arguments { max_tile, depth, effort, .. } = arguments;
     let game = arguments.game.game()?;
-    let path = arguments.output.unwrap_or_else(|| game.folder_name().into());
+    let path = arguments.destination.path(&game);
     let selection = arguments
         .tiles
         .map(Selection::Tiles)
@@ -102,11 +98,11 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Outcome {
         depth,
         effort,
         job,
-        precision,
+        precision: arguments.destination.precision,
         control: arguments.resources.stoppable_control(),
     };
     if arguments.dry_run {
-        return out.result(&crate::forecast(&game, &path, &options)?, |forecast| vec![forecast.to_string()]);
+        return out.result(&crate::catalog::forecast(&game, &path, &options)?, |forecast| vec![forecast.to_string()]);
     }
     let enumerated = crate::enumerate(&game, &path, &options)?;
     drop(options);

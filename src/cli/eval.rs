@@ -1,8 +1,9 @@
 use super::{
     Outcome,
-    boards::{BoardArguments, Row},
+    boards::BoardArguments,
     game::RuleArguments,
     output::{Output, board_lines},
+    rows::Row,
 };
 use crate::Valuation;
 use crate::database::EvalRow;

@@ -1,9 +1,11 @@
-//! The arguments that describe a game.
+//! The arguments that describe a game, and where it is built.
 
 use super::boards::NotationArguments;
 use crate::error::Result;
 use crate::game::{Game, Size};
 use crate::notation::GameChoice;
+use crate::store::Precision;
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct RuleArguments {
@@ -71,5 +73,21 @@ impl GameArguments {
             ..self.rules.choice()
         }
         .apply_to(base)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Destination {
+    /// The database folder [default: a name made from the game, such as 3x3.tb]
+    #[arg(short, long, value_name = "DIR")]
+    output: Option<PathBuf>,
+    /// The bits of a stored value: 16, 32 or 64 [default: 32]
+    #[arg(long, value_name = "BITS")]
+    pub precision: Option<Precision>,
+}
+
+impl Destination {
+    pub fn path(&self, game: &Game) -> PathBuf {
+        self.output.clone().unwrap_or_else(|| game.folder_name().into())
     }
 }

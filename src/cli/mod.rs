@@ -17,6 +17,7 @@ mod query;
 mod rank;
 mod reach;
 mod review;
+mod rows;
 mod schemas;
 mod serve;
 mod solve;

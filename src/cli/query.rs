@@ -1,7 +1,8 @@
 use super::{
     Outcome,
-    boards::{BoardArguments, Row, name_of},
+    boards::BoardArguments,
     output::{Output, field, identity_lines, valuation_lines},
+    rows::{Row, name_of},
 };
 use crate::database::{Identity, QueryRow, Question, Rankings, Shelf, Valuation, Verdict};
 use crate::game::Mask;

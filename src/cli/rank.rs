@@ -1,7 +1,8 @@
 use super::{
     Outcome,
-    boards::{BoardArguments, CHUNK_ROWS, Rows},
+    boards::BoardArguments,
     output::Output,
+    rows::{CHUNK_ROWS, Rows},
 };
 use crate::database::{Identity, Rankings};
 use crate::error::{Result, invalid};

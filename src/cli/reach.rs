@@ -1,8 +1,9 @@
 use super::{
     Outcome,
-    boards::{BoardArguments, Row},
+    boards::BoardArguments,
     game::RuleArguments,
     output::{Output, board_lines, field},
+    rows::Row,
     solve::parse_seconds,
 };
 use crate::Prover;

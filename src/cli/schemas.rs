@@ -1,7 +1,7 @@
 //! Generates the JSON files of schema/ from the types.
 
 use super::Outcome;
-use crate::store::{atomic, solution};
+use crate::store::{self, atomic};
 use crate::{analysis, catalog, database};
 use schemars::{JsonSchema, generate::SchemaSettings};
 use serde_json::Value;
@@ -23,28 +23,28 @@ fn schema<T: JsonSchema>() -> Value {
 #[allow(dead_code)]
 enum Line<T> {
     Row(T),
-    Error(super::boards::ErrorRow<'static>),
+    Error(super::rows::ErrorRow<'static>),
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
     let files = [
         ("game", schemars::schema_for!(crate::notation::GameFile).to_value()),
         ("manifest", schema::<crate::store::Manifest>()),
-        ("table-summary", schema::<solution::Summary>()),
-        ("table-layers", schema::<solution::Part>()),
+        ("table-summary", schema::<store::Summary>()),
+        ("table-layers", schema::<store::Part>()),
         ("table-shard", schema::<catalog::ShardDescription>()),
         ("table-request", schema::<catalog::RequestDescription>()),
         ("player", schema::<crate::players::model::Model>()),
         ("solve", schema::<super::solve::Report>()),
         ("enumerate", schema::<super::enumerate::Report>()),
-        ("enumerate-dry-run", schema::<crate::Forecast>()),
+        ("enumerate-dry-run", schema::<catalog::Forecast>()),
         ("query", schema::<Line<database::QueryRow>>()),
         ("eval", schema::<Line<database::EvalRow>>()),
         ("rank", schema::<Line<database::Identity>>()),
         ("unrank", schema::<Line<database::Identity>>()),
         ("reach", schema::<Line<database::ReachRow>>()),
         ("info", schema::<crate::Info>()),
-        ("verify", schema::<crate::Verified>()),
+        ("verify", schema::<crate::verify::Verified>()),
         ("export", schema::<super::export::Report>()),
         ("analyze", schema::<analysis::Analysis>()),
         ("bounds", schema::<analysis::bounds::Bounds>()),

@@ -1,23 +1,19 @@
 use super::{
     Outcome,
-    game::GameArguments,
+    game::{Destination, GameArguments},
     info::solved_lines,
     job::JobArguments,
     output::{Output, field},
 };
-use crate::{Precision, SolveOptions, Solved};
+use crate::{SolveOptions, Solved};
 use schemars::JsonSchema;
 use serde::Serialize;
-use std::{path::PathBuf, time::Duration};
+use std::time::Duration;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The database folder [default: a name made from the game, such as 3x3.tb]
-    #[arg(short, long, value_name = "DIR")]
-    output: Option<PathBuf>,
-    /// The bits of a stored value: 16, 32 or 64 [default: 32]
-    #[arg(long, value_name = "BITS")]
-    precision: Option<Precision>,
+    #[command(flatten)]
+    destination: Destination,
     /// How often the work is saved
     #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = parse_seconds)]
     checkpoint_every: Duration,
@@ -45,9 +41,9 @@ pub struct Report {
 
 pub fn run(arguments: Arguments, out: &mut Output) -> Outcome {
     let game = arguments.game.game()?;
-    let path = arguments.output.unwrap_or_else(|| game.folder_name().into());
+    let path = arguments.destination.path(&game);
     let options = SolveOptions {
-        precision: arguments.precision,
+        precision: arguments.destination.precision,
         checkpoint_interval: arguments.checkpoint_every,
         control: arguments.job.stoppable_control(),
     };

@@ -3,8 +3,9 @@ use super::{
     job::JobArguments,
     output::{Output, field, warn},
 };
+use crate::error::ErrorKind;
 use crate::units::grouped;
-use crate::{ErrorKind, VerifyOptions};
+use crate::verify::{VerifyOptions, verify};
 use std::{io::Write, path::PathBuf};
 
 #[derive(clap::Args)]
@@ -29,8 +30,7 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { folder, deep, sample, seed, repair, job }: Arguments, out: &mut Output) -> Outcome {
-    let report =
-        crate::verify(folder, &VerifyOptions { deep, sample, seed, repair, control: job.stoppable_control() })?;
+    let report = verify(folder, &VerifyOptions { deep, sample, seed, repair, control: job.stoppable_control() })?;
     out.result(&report, |report| {
         let mut lines = vec![field("checksums", format_args!("{} files", grouped(report.files)))];
         lines.extend(deep.then(|| {

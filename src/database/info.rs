@@ -1,7 +1,7 @@
 use super::{Database, ValueKind};
 use crate::catalog::{CatalogInfo, TileCounts};
 use crate::error::Result;
-use crate::store::{Precision, solution::Solved};
+use crate::store::{Precision, Solved};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -25,7 +25,7 @@ pub struct Info {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tiles: Vec<TileCounts>,
     /// Each catalog.
-    pub catalogs: Vec<CatalogInfo>,
+    pub(crate) catalogs: Vec<CatalogInfo>,
 }
 
 /// A finished solution.

@@ -19,7 +19,7 @@ use crate::depth::Expectimax;
 use crate::error::{Error, ErrorKind, Result, ensure};
 use crate::game::{Board, Game, Moves, Reachability};
 use crate::reach::{DEFAULT_EFFORT, Prover};
-use crate::store::{Folder, Scale, solution::Solution};
+use crate::store::{Folder, Scale, Solution};
 use rayon::prelude::*;
 pub use reading::Reading;
 use search::Search;
@@ -125,7 +125,10 @@ impl Database {
     /// Decodes the whole solution into memory, after which no lookup reads a file.
     pub fn preload(&self, control: &Control) -> Result<()> {
         let solution = self.finished_solution()?;
-        control.run(|job| job.check_memory(solution.preloaded_bytes(), "preloading").and_then(|()| solution.preload()))
+        control.run(|job| {
+            job.check_memory(solution.preloaded_bytes(), "preloading")
+                .and_then(|()| solution.preload(|| job.check_stop()))
+        })
     }
 
     pub(crate) fn finished_solution(&self) -> Result<&Solution> {

@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::game::{Board, Moves};
-use crate::store::solution::Solution;
+use crate::store::Solution;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 

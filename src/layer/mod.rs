@@ -8,6 +8,7 @@ mod space;
 mod sweep;
 mod table;
 mod trie;
+mod values;
 mod words;
 
 pub use collector::Collector;
@@ -18,6 +19,6 @@ pub use sweep::Sweeper;
 pub use table::{Finder, MISSING, Slot, WordTable, home, next};
 pub use words::{Layer, Piece, Word, cut, share};
 
-fn check_layer_memory(job: &crate::control::Job, sum: u32, bytes: u64) -> crate::Result<()> {
+fn check_layer_memory(job: &crate::control::Job, sum: u32, bytes: u64) -> crate::error::Result<()> {
     job.check_memory(bytes, format_args!("layer {sum}, which may not be the widest,"))
 }

@@ -1,6 +1,6 @@
 //! The one reader of boards, and the forms in which boards are written.
 
-use super::grid;
+use super::{excerpt, grid};
 use crate::error::{Error, Result, ensure, invalid};
 use crate::game::{Board, LARGE, Mask, Size, tile_of};
 use crate::index::BoardId;
@@ -8,14 +8,24 @@ use std::str::FromStr;
 
 /// How to read `0x…`, which tools write in both orders.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Notation {
     /// The top-left cell is the first digit.
-    #[cfg_attr(feature = "cli", value(alias = "reading"))]
     Hex,
     /// The top-left cell is the lowest four bits.
     Bitboard,
+}
+
+impl FromStr for Notation {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match name.to_ascii_lowercase().as_str() {
+            "hex" | "reading" => Ok(Self::Hex),
+            "bitboard" => Ok(Self::Bitboard),
+            _ => Err(invalid!("notation is `{}`; it must be hex or bitboard", excerpt(name))),
+        }
+    }
 }
 
 /// Reads a board in any notation, and refuses to guess where a guess can be wrong.
@@ -183,12 +193,6 @@ pub fn unpadded(size: Size, digits: &str) -> Option<String> {
     cells()
         .all(|(digit, pad)| pad == '0' || digit.eq_ignore_ascii_case(&'f'))
         .then(|| cells().filter(|&(_, pad)| pad == '0').map(|(digit, _)| digit).collect())
-}
-
-/// The start of a user's text, on one line, for a message.
-pub fn excerpt(text: &str) -> String {
-    let shown: String = text.chars().take(60).map(|mark| if mark.is_control() { ' ' } else { mark }).collect();
-    if text.chars().nth(60).is_some() { shown + "…" } else { shown }
 }
 
 impl FromStr for Board {

@@ -77,7 +77,7 @@ impl GameFile {
     ];
 
     pub fn options(&self) -> Result<GameOptions> {
-        let size: Size = self.size.parse().map_err(|error: crate::Error| error.within("size"))?;
+        let size: Size = self.size.parse().map_err(|error: crate::error::Error| error.within("size"))?;
         let reader = BoardReader::of_size(size);
         let mask = |name: &str, text: Option<&str>| {
             text.map(|text| parse_mask(size, text).map_err(|error| error.within(name))).transpose()

@@ -1,6 +1,6 @@
 //! Boards written as separate numbers: by people, spreadsheets, JSON, NumPy and the original game.
 
-use super::board::excerpt;
+use super::excerpt;
 use crate::error::{Result, ensure, invalid};
 use crate::game::{LARGE, MAX_CELLS, MAX_EXPONENT, Size, exponent_of};
 use serde_json::Value;
@@ -79,7 +79,11 @@ pub fn read_cell(word: &str, as_exponents: bool) -> Result<u8> {
         return Ok(LARGE);
     }
     let whole = |number: &f64| number.fract() == 0.0 && (0.0..1e18).contains(number);
-    let number = word.replacen(',', ".", 1).parse::<f64>().ok().filter(whole);
+    // No fraction is a tile, so 2,048 and 2.048 can each mean only one thing.
+    let grouped = word.split_once([',', '.', '\'', '’', ' ', '\u{a0}', '\u{202f}']).filter(|(_, last)| last.len() == 3);
+    let grouped = grouped.and_then(|(first, last)| format!("{first}{last}").parse::<u32>().ok());
+    let grouped = grouped.filter(|&tile| tile >= 1024 && tile.is_power_of_two()).map(f64::from);
+    let number = grouped.or_else(|| word.replacen(',', ".", 1).parse::<f64>().ok().filter(whole));
     match number
         .ok_or_else(|| invalid!("`{}` is no tile; write a power of two, or `.` for an empty cell", excerpt(word)))?
         as u64

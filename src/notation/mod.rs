@@ -57,3 +57,9 @@ pub fn decode(bytes: &[u8]) -> String {
     let encoding = if std::str::from_utf8(bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
     encoding.decode(bytes).0.into()
 }
+
+/// The start of a user's text, on one line, for a message.
+fn excerpt(text: &str) -> String {
+    let shown: String = text.chars().take(60).map(|mark| if mark.is_control() { ' ' } else { mark }).collect();
+    if text.chars().nth(60).is_some() { shown + "…" } else { shown }
+}

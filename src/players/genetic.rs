@@ -1,5 +1,6 @@
 use super::{Dice, Player, no_move};
-use crate::{Board, Game, Move, Result};
+use crate::error::Result;
+use crate::game::{Board, Game, Move};
 
 const MOVES: usize = 6;
 const POPULATION: usize = 90;

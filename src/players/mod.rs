@@ -77,10 +77,10 @@ fn best_by<T: PartialOrd>(game: &Game, position: &Board, mut merit: impl FnMut(M
     best.map(|(direction, _)| direction).ok_or_else(|| no_move(position))
 }
 
-fn no_move(position: &Board) -> crate::Error {
+fn no_move(position: &Board) -> crate::error::Error {
     invalid!("board {position} has no legal move")
 }
 
-pub fn illegal_choice(position: &Board, direction: Move) -> crate::Error {
+pub fn illegal_choice(position: &Board, direction: Move) -> crate::error::Error {
     invalid!("the player chose {direction} on {position}, where it is illegal")
 }

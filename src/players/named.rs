@@ -9,8 +9,9 @@ use super::{
     survival::Survival,
     weights::{self, Weights},
 };
+use crate::database::Database;
 use crate::error::{Result, ensure, invalid};
-use crate::{Database, Game};
+use crate::game::Game;
 use std::path::Path;
 
 /// A player's name, or the file of a trained one. `depth` is for `weights`, and `database` for `optimal`.

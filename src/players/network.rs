@@ -2,8 +2,9 @@
 
 use super::{Dice, Player, best_by};
 use crate::control::Job;
+use crate::error::Result;
 use crate::game::LARGE;
-use crate::{Board, Game, Move, Result};
+use crate::game::{Board, Game, Move};
 use ndarray::{Array1, Array2, ArrayView2, Axis, Zip, s};
 
 const HIDDEN: usize = 1000;

@@ -1,6 +1,7 @@
 use super::{Player, no_move};
-use crate::store::solution::Solution;
-use crate::{Board, Game, Move, Result};
+use crate::error::Result;
+use crate::game::{Board, Game, Move};
+use crate::store::Solution;
 
 /// Makes the best move of a solution.
 pub struct Optimal<'a>(pub &'a Solution);

@@ -1,5 +1,6 @@
 use super::{Player, no_move};
-use crate::{Board, Game, Move, Result};
+use crate::error::Result;
+use crate::game::{Board, Game, Move};
 use rayon::prelude::*;
 
 /// Makes a uniformly chosen legal move.

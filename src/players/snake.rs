@@ -1,5 +1,6 @@
 use super::{Player, best_by};
-use crate::{Board, Game, Move, Result};
+use crate::error::Result;
+use crate::game::{Board, Game, Move};
 
 /// Keeps its tiles in descending order along a back-and-forth path from the top-left corner: it makes the move that
 /// leaves the greatest tile on the path's first cell, then on its second, and so on.

@@ -1,5 +1,6 @@
 use super::{Player, best_by};
-use crate::{Board, Game, Move, Result};
+use crate::error::Result;
+use crate::game::{Board, Game, Move};
 
 /// Looks 2 to 5 moves ahead, deeper as the board fills, and makes the move least likely to end the game. Most moves
 /// are equally safe, and then it expects the most empty cells after one more.

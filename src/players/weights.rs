@@ -1,8 +1,9 @@
 //! Expectimax on a weighted sum of the tiles, and learning the weights.
 
 use super::{Dice, Player, best_by};
+use crate::error::Result;
 use crate::game::tile_of;
-use crate::{Board, Game, Move, Result, Size};
+use crate::game::{Board, Game, Move, Size};
 
 /// Yiyuan Lee's matrix.
 const STANDARD: [[f64; 4]; 4] = [

@@ -1,6 +1,6 @@
 //! Routes that move through the space of boards.
 
-use super::{App, Asked, IsOver, Place, parsed, routes::Call};
+use super::{App, Asked, Call, IsOver, Place, parsed};
 use crate::database::{Identity, Question};
 use crate::error::{Error, ErrorKind, Result, ensure, invalid};
 use crate::game::{Board, Reachability, Size, cells_of, mask_text};

@@ -1,6 +1,6 @@
 //! Routes about whole databases.
 
-use super::{App, Place, routes::Call};
+use super::{App, Call, Place};
 use crate::Info;
 use crate::analysis::{
     self, Analysis,

@@ -37,6 +37,13 @@ pub struct App {
     searches: Arc<Semaphore>,
 }
 
+/// What a handler gets: the server, the query parameters, and the body.
+pub struct Call<P> {
+    pub app: Arc<App>,
+    pub parameters: P,
+    pub body: Vec<u8>,
+}
+
 /// The game that a request is about.
 #[derive(Deserialize, JsonSchema)]
 pub struct Place {
@@ -123,10 +130,7 @@ impl App {
     }
 
     fn reader(&self, asked: &Asked) -> Result<BoardReader> {
-        let notation = asked.notation.as_ref().map(|name| {
-            <Notation as clap::ValueEnum>::from_str(name, true)
-                .map_err(|_| invalid!("notation must be hex or bitboard"))
-        });
+        let notation = asked.notation.as_deref().map(str::parse::<Notation>);
         Ok(BoardReader {
             size: self.size(&asked.place)?,
             exponents: parsed("exponents", &asked.exponents)?.unwrap_or(false),

@@ -1,7 +1,7 @@
 //! The one list of routes, from which both the router and the OpenAPI description are made.
 
 use super::{
-    App, browse,
+    App, Call, browse,
     guard::{self, Hosts, Problem, problem, response_of},
     insight, turns, values,
 };
@@ -40,13 +40,6 @@ const PAGE: [(&str, &str); 13] = page_files!(
     "insight.js",
     "review.js"
 );
-
-/// What a handler gets: the server, the query parameters, and the body.
-pub struct Call<P> {
-    pub app: Arc<App>,
-    pub parameters: P,
-    pub body: Vec<u8>,
-}
 
 trait Routes {
     fn add<P, R, F>(&mut self, method: Method, name: &'static str, summary: &'static str, handler: fn(Call<P>) -> F)

@@ -1,6 +1,6 @@
 //! Routes that play the game, so that the page needs no rules of its own.
 
-use super::{Asked, Place, routes::Call};
+use super::{Asked, Call, Place};
 use crate::database::{Identity, Reading};
 use crate::error::{Result, ensure};
 use crate::game::{Board, Game, Move, Size, cells_of};

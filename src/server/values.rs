@@ -1,6 +1,6 @@
 //! Routes that give values and verdicts.
 
-use super::{App, Asked, IsOver, Place, parsed, routes::Call};
+use super::{App, Asked, Call, IsOver, Place, parsed};
 use crate::analysis::review::Review;
 use crate::database::{EvalRow, QueryRow, Question, ReachRow, Reading, Valuation};
 use crate::depth::{Expectimax, check_depth};

@@ -1,7 +1,7 @@
 //! The backward pass: every board's value, from the last layer to the first.
 
 use super::{
-    Solver, check_precision,
+    Repair, Solver, check_precision,
     checkpoint::{self, Frontier, ValuedPositions},
     forward::DISK_RESERVE,
     plan,
@@ -10,8 +10,7 @@ use super::{
 use crate::control::not_enough_disk;
 use crate::error::Result;
 use crate::layer::Layer;
-use crate::store::solution::Part;
-use crate::store::{Block, Scale, TableKind, TableWriter, word_block};
+use crate::store::{Block, Part, Scale, TableKind, TableWriter, word_block};
 use std::{
     thread::{self, ScopedJoinHandle},
     time::{Duration, Instant},
@@ -33,16 +32,18 @@ fn read_both(trail: &Trail, layer: Option<&LayerSurvey>) -> Result<(Layer, Layer
 }
 
 impl Solver<'_> {
-    /// Writes the solution, or `only` some of its files.
-    pub(super) fn backward(&self, trail: &Trail, only: Option<&[Part]>) -> Result<()> {
-        let saved = checkpoint::find(self.folder);
+    /// Writes the solution, or repairs some of its files.
+    pub(super) fn backward(&self, trail: &Trail, repair: Option<Repair>) -> Result<()> {
+        let saved = checkpoint::find(self.folder, &self.sweeper.kernel.layout);
         let precision =
             saved.as_ref().map(|(checkpoint, _)| checkpoint.precision).or(self.options.precision).unwrap_or_default();
         check_precision(self.folder, precision, self.options.precision)?;
         self.job
             .check_memory(plan::peak_memory(trail, precision), "the forward pass is saved, but the backward pass")?;
         let scale = self.scale(trail, precision)?;
-        let mut parts = plan::parts(&trail.layers, scale);
+        let mut parts =
+            repair.map_or_else(|| plan::parts(&trail.layers, scale), |repair| repair.solution.summary.parts.clone());
+        let only = repair.map(|repair| repair.parts);
         let is_written = |part: &Part| self.folder.solution_path().join(part.file_name()).exists();
         let saved = saved.filter(|(checkpoint, _)| {
             parts.iter().filter(|part| part.first_sum >= checkpoint.done_from).all(is_written)
@@ -82,8 +83,7 @@ impl Solver<'_> {
                 if only.is_none() && (go_on.is_err() || saved_at.elapsed() >= self.options.checkpoint_interval) {
                     wait_for(&mut commit)?;
                     if self.folder.free_disk() > frontier.stored_bytes() {
-                        trail.sync()?;
-                        frontier.save(self.folder, part.scale.precision, part.first_sum, self.job)?;
+                        frontier.save(self.folder, trail, part.scale.precision, part.first_sum, self.job)?;
                     }
                     saved_at = Instant::now();
                 }

@@ -1,13 +1,13 @@
 //! The backward pass's frontier, and saving it at full precision.
 
 use super::{
-    scratch_path,
+    scratch_path, scratch_stamp,
     starts::StartValue,
-    trail::{RELEASE, Side, Trail},
+    trail::{Side, Trail},
 };
 use crate::control::Job;
 use crate::error::{AtPath, Result};
-use crate::kernel::machine::zeroed;
+use crate::kernel::{Layout, machine::zeroed};
 use crate::layer::{IndexedLayer, Sweeper};
 use crate::store::{Block, Folder, Precision, Scale, Table, TableKind, TableWriter};
 use rayon::prelude::*;
@@ -36,7 +36,7 @@ pub struct Frontier {
 
 #[derive(Serialize, Deserialize)]
 pub struct Checkpoint {
-    release: String,
+    stamp: String,
     pub precision: Precision,
     /// Every file from this sum up is durable.
     pub done_from: u32,
@@ -53,7 +53,8 @@ impl Frontier {
         self.layers.iter().map(|layer| 8 * layer.values.len() as u64).sum()
     }
 
-    pub fn save(&self, folder: &Folder, precision: Precision, done_from: u32, job: &Job) -> Result<()> {
+    pub fn save(&self, folder: &Folder, trail: &Trail, precision: Precision, done_from: u32, job: &Job) -> Result<()> {
+        trail.sync()?;
         let mut writer = TableWriter::create_in(&scratch_path(folder), TableKind::Scratch, folder.fingerprint)?;
         for layer in &self.layers {
             let blocks: Vec<(usize, &[f64])> = layer.values.chunks(BLOCK_VALUES).enumerate().collect();
@@ -68,7 +69,10 @@ impl Frontier {
             }
         }
         let sums = self.layers.iter().map(|layer| layer.sum).collect();
-        writer.commit(FILE_NAME, &Checkpoint { release: RELEASE.into(), precision, done_from, sums, start: self.start })
+        writer.commit(
+            FILE_NAME,
+            &Checkpoint { stamp: trail.stamp.clone(), precision, done_from, sums, start: self.start },
+        )
     }
 
     pub fn restore(checkpoint: &Checkpoint, table: &Table, trail: &Trail, sweeper: &Sweeper) -> Result<Self> {
@@ -95,10 +99,10 @@ impl Frontier {
 }
 
 /// The last checkpoint, if there is one that this release can read.
-pub fn find(folder: &Folder) -> Option<(Checkpoint, Table)> {
+pub fn find(folder: &Folder, layout: &Layout) -> Option<(Checkpoint, Table)> {
     let table = Table::open(&scratch_path(folder).join(FILE_NAME), TableKind::Scratch, folder.fingerprint).ok()?;
     let checkpoint: Checkpoint = table.description().ok()?;
-    (checkpoint.release == RELEASE).then_some((checkpoint, table))
+    (checkpoint.stamp == scratch_stamp(layout)).then_some((checkpoint, table))
 }
 
 pub fn remove(folder: &Folder) -> Result<()> {

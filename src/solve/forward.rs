@@ -1,7 +1,7 @@
 //! The forward pass: which boards occur, a layer at a time.
 
 use super::{
-    Solver,
+    Solver, scratch_stamp,
     trail::{LayerSurvey, SetSize, Side, Trail},
 };
 use crate::control::not_enough_disk;
@@ -34,7 +34,7 @@ impl Frontier {
 
 impl Solver<'_> {
     pub(super) fn forward(&self) -> Result<Trail<'_>> {
-        let mut trail = Trail::resume(self.folder);
+        let mut trail = Trail::resume(self.folder, scratch_stamp(&self.sweeper.kernel.layout));
         let Some(first_sum) = trail.unsaved_from else { return Ok(trail) };
         let mut frontier = Frontier::default();
         if first_sum > 0 {

@@ -14,8 +14,7 @@ use crate::error::{AtPath, ErrorKind, Result, ensure};
 use crate::game::Game;
 use crate::kernel::Layout;
 use crate::layer::Sweeper;
-use crate::store::solution::{Part, Solution, Solved};
-use crate::store::{Folder, Precision, atomic};
+use crate::store::{Folder, Part, Precision, Solution, Solved, atomic};
 use crate::units;
 use starts::Starts;
 use std::{
@@ -81,7 +80,7 @@ pub(crate) fn check_solvable(game: &Game) -> Result<()> {
 
 /// The precision of a backward pass that has saved some work.
 pub(crate) fn begun_precision(folder: &Folder) -> Option<Precision> {
-    checkpoint::find(folder).map(|(checkpoint, _)| checkpoint.precision)
+    checkpoint::find(folder, &Layout::for_game(&folder.game)).map(|(checkpoint, _)| checkpoint.precision)
 }
 
 pub(crate) fn check_precision(folder: &Folder, found: Precision, wanted: Option<Precision>) -> Result<()> {
@@ -102,7 +101,7 @@ pub(crate) fn solve_in(folder: &Folder, options: &SolveOptions, job: &Job) -> Re
         run_passes(folder, options, None, job)?;
     }
     let solution = Solution::open(folder)?
-        .ok_or_else(|| crate::Error::damaged(&folder.solution_path(), "its summary has vanished"))?;
+        .ok_or_else(|| crate::error::Error::damaged(&folder.solution_path(), "its summary has vanished"))?;
     check_precision(folder, solution.scale().precision, options.precision)?;
     // A finished solve can still have been killed before it tidied up.
     remove_scratch(folder)?;
@@ -110,18 +109,26 @@ pub(crate) fn solve_in(folder: &Folder, options: &SolveOptions, job: &Job) -> Re
     Ok(solution)
 }
 
+/// Some files of a solution. Another release may have written it, so its own layout and cuts are kept.
+#[derive(Clone, Copy)]
+pub(crate) struct Repair<'a> {
+    pub solution: &'a Solution,
+    pub parts: &'a [Part],
+}
+
 /// Writes some files of a solution again, or all of them. The backward pass stops after the lowest.
-pub(crate) fn rebuild(folder: &Folder, precision: Precision, parts: Option<&[Part]>, job: &Job) -> Result<()> {
+pub(crate) fn rebuild(folder: &Folder, precision: Precision, only: Option<Repair>, job: &Job) -> Result<()> {
     let _lock = folder.lock_for_solving()?;
     checkpoint::remove(folder)?;
-    run_passes(folder, &SolveOptions { precision: Some(precision), ..Default::default() }, parts, job)?;
+    run_passes(folder, &SolveOptions { precision: Some(precision), ..Default::default() }, only, job)?;
     remove_scratch(folder)
 }
 
-fn run_passes(folder: &Folder, options: &SolveOptions, only: Option<&[Part]>, job: &Job) -> Result<()> {
+fn run_passes(folder: &Folder, options: &SolveOptions, only: Option<Repair>, job: &Job) -> Result<()> {
     atomic::clear_stale(&scratch_path(folder))?;
     atomic::clear_stale(&folder.solution_path())?;
-    let sweeper = Sweeper::new(&folder.game, Layout::for_game(&folder.game), job);
+    let layout = only.map_or_else(|| Layout::for_game(&folder.game), |repair| repair.solution.layout.clone());
+    let sweeper = Sweeper::new(&folder.game, layout, job);
     let solver = Solver { folder, options, job, starts: Starts::new(&sweeper.kernel), sweeper };
     let run = || solver.backward(&solver.forward()?, only);
     match run() {
@@ -143,6 +150,11 @@ struct Solver<'a> {
 
 pub(crate) fn scratch_path(folder: &Folder) -> PathBuf {
     folder.solution_path().join("scratch")
+}
+
+/// Scratch is not part of the format, so work with another stamp is done again.
+fn scratch_stamp(layout: &Layout) -> String {
+    format!("{} {:?} {}", env!("CARGO_PKG_VERSION"), layout.cells(), layout.alphabet())
 }
 
 fn remove_scratch(folder: &Folder) -> Result<()> {

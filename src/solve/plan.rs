@@ -7,8 +7,7 @@ use super::{
 use crate::error::Result;
 use crate::game::tile_of;
 use crate::layer::{IndexedLayer, Word};
-use crate::store::solution::{LayerCounts, Part, Solved, Summary};
-use crate::store::{Precision, Scale};
+use crate::store::{LayerCounts, Part, Precision, Scale, Solved, Summary};
 
 /// A file of several layers is done within a second or two, so a stop can wait for its end.
 const MAX_PART_BOARDS: u64 = 1 << 25;

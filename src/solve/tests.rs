@@ -1,4 +1,7 @@
-use crate::store::{atomic, faults::failing_after};
+use crate::store::{
+    atomic,
+    faults::{failing_after, set_disk_size},
+};
 use crate::{EnumerateOptions, ErrorKind, Game, SolveOptions};
 use std::{path::Path, time::Duration};
 
@@ -32,5 +35,30 @@ fn a_failure_at_any_write_fsync_or_rename_is_resumed() {
         assert!(contents(folder.path()) == contents(calm.path()), "after {steps} steps");
         true
     };
-    assert!((0..).take_while(fails).count() > 300);
+    // The builds mostly wait for the disk.
+    let failures: usize = std::thread::scope(|scope| {
+        let lanes = [0, 1, 2, 3].map(|first| scope.spawn(move || (first..).step_by(4).take_while(fails).count()));
+        lanes.into_iter().map(|lane| lane.join().unwrap()).sum()
+    });
+    assert!(failures > 300);
+}
+
+#[test]
+fn a_disk_that_runs_low_stops_either_pass_with_the_work_saved() {
+    let game = Game::plain("2x3".parse().unwrap());
+    let (calm, folder) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    super::solve(&game, &calm, &SolveOptions::default()).unwrap();
+    let (options, mut messages) =
+        (SolveOptions { checkpoint_interval: Duration::ZERO, ..Default::default() }, Vec::new());
+    for spare in (0..).step_by(10_000) {
+        set_disk_size(folder.path(), super::forward::DISK_RESERVE + spare);
+        let Err(error) = super::solve(&game, &folder, &options) else { break };
+        assert_eq!(error.kind(), ErrorKind::DoesNotFit, "{error}");
+        messages.push(error.to_string());
+    }
+    assert!(
+        messages[1].starts_with("layer ") && messages[messages.len() - 1].contains("the rest of the solve"),
+        "{messages:?}"
+    );
+    assert!(contents(folder.path()) == contents(calm.path()));
 }

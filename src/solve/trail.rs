@@ -8,9 +8,6 @@ use crate::layer::Layer;
 use crate::store::{Folder, Table, TableKind, TableWriter, atomic, word_block};
 use serde::{Deserialize, Serialize};
 
-/// Scratch is not part of the format, so another release starts afresh.
-pub const RELEASE: &str = env!("CARGO_PKG_VERSION");
-
 #[derive(Clone, Copy, PartialEq)]
 pub enum Side {
     Positions,
@@ -46,7 +43,7 @@ impl LayerSurvey {
 
 #[derive(Serialize, Deserialize)]
 struct Stretch {
-    release: String,
+    stamp: String,
     layers: Vec<LayerSurvey>,
     top_exponent: u8,
     /// None once the pass is over.
@@ -55,6 +52,7 @@ struct Stretch {
 
 pub struct Trail<'a> {
     folder: &'a Folder,
+    pub stamp: String,
     /// Each file, by the sum that it starts from.
     files: Vec<(u32, Table)>,
     pub layers: Vec<LayerSurvey>,
@@ -70,9 +68,10 @@ fn file_name(first_sum: u32) -> String {
 
 impl<'a> Trail<'a> {
     /// Takes up the files that can be read, from the first on.
-    pub fn resume(folder: &'a Folder) -> Self {
+    pub fn resume(folder: &'a Folder, stamp: String) -> Self {
         let mut trail = Self {
             folder,
+            stamp,
             files: Vec::new(),
             layers: Vec::new(),
             top_exponent: 0,
@@ -81,7 +80,7 @@ impl<'a> Trail<'a> {
         };
         while let Some(first_sum) = trail.unsaved_from {
             let Ok((stretch, table)) = trail.open(first_sum) else { break };
-            if stretch.release != RELEASE || stretch.next_sum.is_some_and(|next| next <= first_sum) {
+            if stretch.stamp != trail.stamp || stretch.next_sum.is_some_and(|next| next <= first_sum) {
                 break;
             }
             trail.files.push((first_sum, table));
@@ -118,7 +117,7 @@ impl<'a> Trail<'a> {
     pub fn save(&mut self, next_sum: Option<u32>) -> Result<()> {
         let Some(first_sum) = self.unsaved_from.filter(|&first_sum| Some(first_sum) != next_sum) else { return Ok(()) };
         let layers = self.layers[self.layers.partition_point(|layer| layer.sum < first_sum)..].to_vec();
-        let stretch = Stretch { release: RELEASE.into(), layers, top_exponent: self.top_exponent, next_sum };
+        let stretch = Stretch { stamp: self.stamp.clone(), layers, top_exponent: self.top_exponent, next_sum };
         let (file, name) = (self.take_writer()?.finish(&stretch)?, file_name(first_sum));
         // A pass that ended before its first checkpoint is worth little, and the solve may end before the next.
         if first_sum == 0 && next_sum.is_none() {

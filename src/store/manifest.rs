@@ -1,9 +1,9 @@
 //! A database's folder, and the manifest that names its game.
 
 use super::{FORMAT_VERSION, atomic};
-use crate::error::{AtPath, Error, Result, ensure, invalid};
-use crate::game::{Game, GameOptions, formation};
-use crate::notation::{GameFile, decode, read_small_file};
+use crate::error::{AtPath, Error, ErrorKind, Result, ensure, invalid};
+use crate::game::Game;
+use crate::notation::{GameFile, read_small_file};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::{
@@ -46,7 +46,7 @@ impl Folder {
         let file = path.join(MANIFEST);
         let damaged = |reason: &dyn std::fmt::Display| {
             let advice = "restore it, or copy it from any database of the same game";
-            Error::new(crate::ErrorKind::Damaged, format!("{} is damaged: {reason}; {advice}", file.display()))
+            Error::new(ErrorKind::Damaged, format!("{} is damaged: {reason}; {advice}", file.display()))
         };
         let json: serde_json::Value =
             serde_json::from_slice(&read_small_file(&file)?).map_err(|error| damaged(&error))?;
@@ -114,6 +114,10 @@ impl Folder {
 
     /// The bytes that can still be written here.
     pub fn free_disk(&self) -> u64 {
+        #[cfg(test)]
+        if let Some(free) = super::faults::free_disk(&self.path) {
+            return free;
+        }
         let mut places = self.path.ancestors().chain([Path::new(".")]);
         places.find_map(|place| fs4::available_space(place).ok()).unwrap_or(u64::MAX)
     }
@@ -131,23 +135,5 @@ impl Folder {
 
     pub fn solve_command(&self) -> String {
         format!("tb2048 solve {} -o {}", self.game_arguments(), self.quoted())
-    }
-}
-
-/// The options of a size, a formation, a game file, or the game of a database.
-pub fn named_game(name: &str) -> Result<GameOptions> {
-    let path = Path::new(name);
-    let is_size = name.chars().all(|mark| mark.is_ascii_digit() || "xX×".contains(mark));
-    match GameOptions::formation(name) {
-        Some(formation) => Ok(formation),
-        None if path.is_file() => {
-            GameOptions::from_toml(&decode(&read_small_file(path)?)).map_err(|error| error.within(name))
-        }
-        None if is_size && name.contains(['x', 'X', '×']) => name.parse().map(GameOptions::new),
-        None if path.is_dir() => Ok(Folder::open(path)?.game.options().clone()),
-        None => Err(invalid!(
-            "`{name}` is no game: give a size such as 3x3, a formation ({}), or a TOML file that exists",
-            formation::NAMES.join(", ")
-        )),
     }
 }

@@ -7,14 +7,21 @@ mod container;
 pub mod faults;
 mod manifest;
 pub mod mapping;
+mod named_game;
 mod scale;
-pub mod solution;
+mod solution;
+mod summary;
+mod unpacked;
 pub mod word_block;
 mod writer;
 
 pub use container::{Table, TableKind, foreign};
-pub use manifest::{Folder, Manifest, named_game};
+pub use manifest::{Folder, Manifest};
+pub use named_game::named_game;
 pub use scale::{Precision, Scale};
+pub use solution::Solution;
+pub use summary::{LayerCounts, Part, Solved, Summary};
+pub use unpacked::{READ_AT_ONCE, Unpacked};
 pub use writer::{Block, TableWriter};
 
 /// The version of the byte layout in schema/format.md.

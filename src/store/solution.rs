@@ -1,99 +1,25 @@
-//! The files of a solution, and lookups in them.
+//! Lookups in a finished solution.
 
 use super::{
-    Folder, Scale, Table, TableKind, TableWriter, foreign,
+    Folder, LayerCounts, Part, Scale, Summary, Table, TableKind, Unpacked, foreign, mapping,
+    summary::SUMMARY,
     word_block::{self, WordBlock},
 };
-use crate::error::{Error, Result};
+use crate::error::{AtPath, Error, Result};
 use crate::game::{Board, Moves};
 use crate::kernel::Layout;
-use crate::layer::{Layer, MISSING, Numbering, Slot, Word, WordTable};
+use crate::layer::{Layer, MISSING, Numbering, Word};
 use quick_cache::{Weighter, sync::Cache};
-use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 use std::{
     path::PathBuf,
     sync::{Arc, OnceLock},
 };
 
-const SUMMARY: &str = "summary.tbl";
 const OPEN_FILES: usize = 256;
 
 /// Enough for all of 3x3.
 const CACHE_BYTES: u64 = 256 << 20;
-
-/// What a solve found. Counts are up to the game's symmetries.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct Solved {
-    /// The value of the start, before any rounding.
-    pub value: f64,
-    /// The reachable positions that are not won, lost ones included.
-    pub positions: u64,
-    /// The reachable positions that are not won and have no legal move.
-    pub lost: u64,
-    /// The afterstates stored.
-    pub afterstates: u64,
-    /// The greatest tile that play reaches, large tiles aside.
-    pub top_tile: u32,
-}
-
-/// The description of `solution/summary.tbl`, which is written last.
-#[derive(Clone, Serialize, Deserialize, JsonSchema)]
-pub struct Summary {
-    #[serde(flatten)]
-    pub solved: Solved,
-    pub scale: Scale,
-    /// The cell in each nibble of a packed board, lowest first.
-    pub cells: Vec<u8>,
-    /// The nibbles that can occur, as a bit set.
-    pub alphabet: u16,
-    /// Every layer that play reaches, in ascending order.
-    pub layers: Vec<LayerCounts>,
-    /// The files of layers, in ascending order.
-    pub parts: Vec<Part>,
-}
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
-pub struct LayerCounts {
-    pub sum: u32,
-    pub positions: u64,
-    pub afterstates: u64,
-    /// The words that hold the afterstates.
-    pub words: u64,
-}
-
-/// The description of a file of layers.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Part {
-    pub first_sum: u32,
-    pub last_sum: u32,
-    pub scale: Scale,
-}
-
-impl Summary {
-    pub fn layers_of(&self, part: &Part) -> impl Iterator<Item = &LayerCounts> {
-        self.layers.iter().filter(|layer| (part.first_sum..=part.last_sum).contains(&layer.sum))
-    }
-}
-
-impl Part {
-    pub fn file_name(&self) -> String {
-        format!("layers-{:06}-{:06}.tbl", self.first_sum, self.last_sum)
-    }
-}
-
-impl Folder {
-    pub fn solution_path(&self) -> PathBuf {
-        self.path.join("solution")
-    }
-
-    pub fn write_summary(&self, summary: &Summary) -> Result<()> {
-        TableWriter::create_in(&self.solution_path(), TableKind::Summary, self.fingerprint)?.commit(SUMMARY, summary)
-    }
-}
 
 /// A decoded block, ready for lookups.
 struct Searchable {
@@ -126,14 +52,6 @@ impl Weighter<(u32, usize), Arc<Searchable>> for ByBytes {
     }
 }
 
-/// What has been learnt of a layer's blocks.
-#[derive(Default)]
-struct LayerBlocks {
-    first_keys: OnceLock<Vec<u64>>,
-    /// A hash table of the layer's words, and its values.
-    preloaded: OnceLock<(Vec<Slot>, Vec<u8>)>,
-}
-
 /// A finished solution. Its files are mapped when first used.
 pub struct Solution {
     pub folder: Folder,
@@ -141,7 +59,9 @@ pub struct Solution {
     pub layout: Layout,
     pub numbering: Numbering,
     sums: Vec<u32>,
-    layers: Vec<LayerBlocks>,
+    /// For each layer, the key that each of its blocks starts with.
+    first_keys: Vec<OnceLock<Vec<u64>>>,
+    preloaded: OnceLock<Unpacked>,
     tables: Cache<usize, Arc<Table>>,
     blocks: Cache<(u32, usize), Arc<Searchable>, ByBytes, FxBuildHasher>,
 }
@@ -163,7 +83,8 @@ impl Solution {
         Ok(Some(Self {
             folder: folder.clone(),
             numbering: Numbering::new(&layout),
-            layers: sums.iter().map(|_| LayerBlocks::default()).collect(),
+            first_keys: vec![OnceLock::new(); sums.len()],
+            preloaded: OnceLock::new(),
             tables: Cache::new(OPEN_FILES),
             blocks: Cache::with(16384, CACHE_BYTES, ByBytes, FxBuildHasher, Default::default()),
             summary,
@@ -199,7 +120,7 @@ impl Solution {
     }
 
     fn first_keys(&self, layer: usize) -> Result<&[u64]> {
-        let known = &self.layers[layer].first_keys;
+        let known = &self.first_keys[layer];
         if let Some(keys) = known.get() {
             return Ok(keys);
         }
@@ -210,12 +131,13 @@ impl Solution {
     /// The stored value of an afterstate, in any of its images, or `None` if no game reaches it.
     pub fn afterstate_value(&self, afterstate: &Board) -> Result<Option<f64>> {
         let sum = afterstate.tile_sum();
-        let Ok(layer) = self.sums.binary_search(&sum) else { return Ok(None) };
         let Some(packed) = self.layout.pack_canonical(afterstate) else { return Ok(None) };
-        if let Some((slots, values)) = self.layers[layer].preloaded.get() {
-            let index = WordTable(slots).finish(WordTable(slots).start(&self.numbering, packed));
+        if let Some(unpacked) = self.preloaded.get() {
+            let Some((table, values)) = unpacked.layer(sum) else { return Ok(None) };
+            let index = table.finish(table.start(&self.numbering, packed));
             return Ok((index != MISSING).then(|| self.scale().decode(values, index)));
         }
+        let Ok(layer) = self.sums.binary_search(&sum) else { return Ok(None) };
         let (key, bit) = self.numbering.locate(packed);
         let Some(block) = self.first_keys(layer)?.partition_point(|&first| first <= key).checked_sub(1) else {
             return Ok(None);
@@ -258,31 +180,25 @@ impl Solution {
     }
 
     pub fn preloaded_bytes(&self) -> u64 {
-        self.summary
-            .layers
-            .iter()
-            .map(|layer| 48 * layer.words + layer.afterstates * self.scale().precision.bytes() as u64)
-            .sum()
+        Unpacked::bytes(&self.summary)
     }
 
     /// Decodes every layer into memory, where a lookup takes no lock and two cache misses.
-    pub fn preload(&self) -> Result<()> {
-        let unloaded = self.layers.par_iter().zip(&self.sums).filter(|(known, _)| known.preloaded.get().is_none());
-        unloaded.try_for_each(|(known, &sum)| {
-            let (layer, mut values) = self.read_layer(sum)?;
-            let mut slots = vec![Slot::default(); 2 * layer.words.len() + 1];
-            WordTable::fill(&mut slots, &layer);
-            values.shrink_to_fit();
-            let _ = known.preloaded.set((slots, values));
-            Ok(())
-        })
+    pub fn preload(&self, check_stop: impl Fn() -> Result<()> + Sync) -> Result<()> {
+        if self.preloaded.get().is_none() {
+            let memory = mapping::anonymous(self.preloaded_bytes() as usize).at(&self.folder.path)?;
+            let _ = self
+                .preloaded
+                .set(Unpacked::new(memory, &self.summary, |sum| check_stop().and_then(|()| self.read_layer(sum)))?);
+        }
+        Ok(())
     }
 
     /// Preloads a solution that fits the cache's bound, if this many positions would decode most of it anyway.
     pub fn prepare_for(&self, positions: usize) -> Result<()> {
         let is_worthwhile =
             positions as u64 >= self.summary.solved.afterstates / 256 && self.preloaded_bytes() <= CACHE_BYTES;
-        if is_worthwhile { self.preload() } else { Ok(()) }
+        if is_worthwhile { self.preload(|| Ok(())) } else { Ok(()) }
     }
 
     /// A whole layer's afterstates, and the stored bytes of their values. Empty where play never has this sum.

@@ -4,7 +4,7 @@ use super::{VerifyOptions, random};
 use crate::control::Job;
 use crate::error::{Error, Result};
 use crate::game::Board;
-use crate::store::solution::Solution;
+use crate::store::Solution;
 use rayon::prelude::*;
 
 /// Returns the number of afterstates derived.

@@ -7,9 +7,8 @@ use crate::catalog::{self, Catalog, Request, Shard};
 use crate::control::{Control, Job};
 use crate::error::{Error, ErrorKind, Result};
 use crate::reach::DEFAULT_EFFORT;
-use crate::solve;
-use crate::store::solution::{Part, Solution};
-use crate::store::{Folder, Precision, Table, TableKind, atomic};
+use crate::solve::{self, Repair};
+use crate::store::{Folder, Part, Precision, Solution, Table, TableKind, atomic};
 use schemars::JsonSchema;
 use serde::Serialize;
 use std::path::Path;
@@ -216,8 +215,10 @@ impl<'a> Check<'a> {
             .collect();
         if self.remedies.iter().any(|remedy| matches!(remedy, Remedy::Solution)) {
             solve::rebuild(folder, self.former_precision()?, None, job)?;
-        } else if let Some(part) = parts.first() {
-            solve::rebuild(folder, part.scale.precision, Some(&parts), job)?;
+        } else if !parts.is_empty()
+            && let Some(solution) = &Solution::open(folder)?
+        {
+            solve::rebuild(folder, solution.scale().precision, Some(Repair { solution, parts: &parts }), job)?;
         }
         let solution = Solution::open(folder).ok().flatten();
         for (index, catalog) in self.catalogs.iter().enumerate() {

@@ -7,7 +7,7 @@ use crate::depth::Expectimax;
 use crate::error::{Error, Result};
 use crate::game::{Board, Reachability};
 use crate::reach::{DEFAULT_EFFORT, Prover};
-use crate::store::solution::Solution;
+use crate::store::Solution;
 use quick_cache::sync::Cache;
 use rayon::prelude::*;
 use std::sync::OnceLock;
