@@ -3,7 +3,7 @@
 use crate::format::{Table, word_keys};
 use crate::support::{Random, Sandbox};
 use std::fs;
-use tb2048::{Board, Database, Ranking, VerifyOptions};
+use tb2048::{Board, Database, Ranking};
 
 const SHARD: &str = "db/catalog-exact-32bit-max128/t04-classes-0-14405.tbl";
 
@@ -77,8 +77,6 @@ fn seeded_corruptions_give_an_error_or_the_right_answer() {
             .collect::<Vec<_>>()
     };
     let right = ask(&sound);
-    let mut options = VerifyOptions::default();
-    options.control.threads = Some(1);
     for round in 0..2000 {
         let name = &names[random.below(names.len())];
         let original = fs::read(folder.join(name)).unwrap();
@@ -93,10 +91,8 @@ fn seeded_corruptions_give_an_error_or_the_right_answer() {
             assert!(answer.as_ref().ok().is_none_or(|answer| answer == right.as_ref().unwrap()), "{name} at {at}");
         }
         if round % 8 < 3 && name != "manifest.json" && bytes != original {
-            assert!(
-                tb2048::verify(&folder, &options).unwrap().problems.iter().any(|problem| problem.contains(name)),
-                "{name} at {at}"
-            );
+            let ran = sandbox.run("verify db --threads 1 --json");
+            assert!(ran.code != 0 && ran.rows()[0]["problems"].to_string().contains(name), "{name} at {at}");
         }
         fs::write(folder.join(name), original).unwrap();
     }

@@ -1,7 +1,7 @@
 //! The file format, read and written from schema/format.md alone.
 
 use crate::reference::{Rules, Solver, grid};
-use crate::support::{Sandbox, assert_close, number};
+use crate::support::{assert_close, fixture, number};
 use serde_json::Value;
 use std::path::Path;
 use xxhash_rust::xxh3::xxh3_64;
@@ -108,14 +108,13 @@ fn values(bytes: &[u8], scale: &Value) -> Vec<f64> {
 }
 
 #[test]
-fn a_solution_and_a_shard_decode_by_the_specification() {
+fn the_fixtures_decode_by_the_specification() {
     let rules = Rules::plain(2, 3);
     let mut solver = Solver::new(&rules);
     solver.solve();
     for (precision, bound) in [(16, 0.016), (32, 3e-7), (64, 0.0)] {
-        let sandbox = Sandbox::new();
-        sandbox.json(&format!("enumerate 2x3 --precision {precision} --global-ids 16-35 -o db"));
-        let summary = Table::read(&sandbox.path("db/solution/summary.tbl")).description;
+        let folder = fixture(&format!("score-{precision}.tb"));
+        let summary = Table::read(&folder.join("solution/summary.tbl")).description;
         let sum = |packed: u64| (0..16).map(|slot| (1 << (packed >> (4 * slot) & 15)) & !1).sum::<u32>();
         let mut suffixes = std::collections::HashMap::<u32, Vec<u64>>::new();
         for suffix in (0..1 << 20).filter(|suffix| {
@@ -126,8 +125,8 @@ fn a_solution_and_a_shard_decode_by_the_specification() {
         let mut decoded = 0;
         for part in summary["parts"].as_array().unwrap() {
             let name =
-                format!("db/solution/layers-{:06}-{:06}.tbl", number(&part["first_sum"]), number(&part["last_sum"]));
-            for (layer, first_key, raw) in Table::read(&sandbox.path(name)).blocks {
+                format!("solution/layers-{:06}-{:06}.tbl", number(&part["first_sum"]), number(&part["last_sum"]));
+            for (layer, first_key, raw) in Table::read(&folder.join(name)).blocks {
                 let (keys, at) = word_keys(first_key, &raw);
                 let mut stored = values(&raw[at + 8 * keys.len()..], &summary["scale"]).into_iter();
                 for (key, bits) in keys.iter().zip(raw[at..].chunks(8).map(unsigned)) {
@@ -146,7 +145,7 @@ fn a_solution_and_a_shard_decode_by_the_specification() {
         }
         assert_eq!(decoded, solver.afterstates.len());
 
-        let shard = Table::read(&sandbox.path(format!("db/catalog-exact-{precision}bit-max128/t03-boards-0-6859.tbl")));
+        let shard = Table::read(&folder.join(format!("catalog-exact-{precision}bit-max128/t03-boards-0-6859.tbl")));
         let (raw, masks) = (&shard.blocks[0].2, (0..64u32).filter(|mask| mask.count_ones() == 3).collect::<Vec<_>>());
         let mut stored = values(&raw[3072..], &shard.description["scale"]).into_iter();
         for place in 0..6860 {

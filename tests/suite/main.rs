@@ -3,12 +3,15 @@
 mod catalogs;
 mod damage;
 mod determinism;
+mod fixtures;
 mod format;
 mod formations;
 mod ids;
 #[cfg(unix)]
 mod interruption;
 mod known;
+#[cfg(unix)]
+mod manual;
 mod notations;
 mod players;
 mod properties;

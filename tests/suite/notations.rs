@@ -68,6 +68,13 @@ fn every_notation_gives_the_same_board() {
 }
 
 #[test]
+fn tiles_with_grouped_digits() {
+    for text in ["1,024\t2,048\n16,384\t2,0", "1.024;2.048\n16.384;2", "1\u{a0}024;2 048|16'384;2.000"] {
+        assert_eq!(text.parse::<Board>().unwrap().to_string(), "abe1", "{text}");
+    }
+}
+
+#[test]
 fn an_ambiguous_form_gets_its_message() {
     let sandbox = Sandbox::new();
     sandbox.refuses("rank '3 2 0 0 0 0 0 0 0 0 0 1 0 0 0 0'", 2, "--exponents");

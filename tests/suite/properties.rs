@@ -1,11 +1,11 @@
 //! The product against the reference solver, on random small games with their options mixed.
 
 use crate::reference::{Grid, LARGE, Rules, Solver, digits};
-use crate::support::{Random, assert_close, seeded};
+use crate::support::{Random, Sandbox, assert_close, seeded};
 use proptest::prelude::*;
 use tb2048::{
     Board, BoardReader, Database, EnumerateOptions, Game, GameOptions, Move, Precision, Prover, Reachability,
-    SolveOptions, VerifyOptions,
+    SolveOptions,
 };
 
 const PRECISIONS: [Precision; 3] = [Precision::Bits16, Precision::Bits32, Precision::Bits64];
@@ -51,7 +51,8 @@ fn board_of(game: &Game, grid: &Grid) -> Board {
 
 /// Compares the counts, and then reachable positions and boards with random tiles.
 fn compare(rules: &Rules, precision: Precision, with_catalog: bool, random: &mut Random) {
-    let (game, folder, mut solver) = (game_of(rules).unwrap(), tempfile::tempdir().unwrap(), Solver::new(rules));
+    let (game, sandbox, mut solver) = (game_of(rules).unwrap(), Sandbox::new(), Solver::new(rules));
+    let folder = sandbox.path("db");
     let mut options = SolveOptions::default();
     options.precision = Some(precision);
     let solved = tb2048::solve(&game, &folder, &options).unwrap();
@@ -73,9 +74,7 @@ fn compare(rules: &Rules, precision: Precision, with_catalog: bool, random: &mut
             "{rules:?}"
         );
     }
-    let mut deep = VerifyOptions::default();
-    (deep.deep, deep.sample) = (true, Some(3000));
-    assert_eq!(tb2048::verify(&folder, &deep).unwrap().problems, [""; 0], "{rules:?}");
+    assert_eq!(sandbox.json("verify db --deep --sample 3000")["problems"], serde_json::json!([]), "{rules:?}");
 
     let (database, prover) = (Database::open(&folder).unwrap(), Prover::new(&game));
     let bound = database.info().unwrap().solution.unwrap().error_bound;
@@ -132,7 +131,24 @@ proptest! {
 #[test]
 fn long_lines_agree_with_the_reference() {
     for (rows, columns) in [(2, 8), (1, 16)] {
-        compare(&Rules { goal: Some(8), ..Rules::plain(rows, columns) }, Precision::Bits64, false, &mut Random(0));
+        compare(
+            &Rules { goal: Some(8), extra_sum: Some(8), ..Rules::plain(rows, columns) },
+            Precision::Bits64,
+            false,
+            &mut Random(0),
+        );
+    }
+}
+
+#[test]
+fn formations_agree_with_the_reference() {
+    // All the large tiles stay put, in a corner and inside a line; and then one of them is free.
+    for (after, keep) in
+        [("1000xx0xx", vec![4, 5, 7, 8]), ("1x00x00x0", vec![1, 4, 7]), ("10x0xx0xx", vec![4, 5, 7, 8])]
+    {
+        let after = vec![crate::reference::grid(after)];
+        let rules = Rules { goal: Some(32), after, keep: vec![keep], ..Rules::plain(3, 3) };
+        compare(&rules, Precision::Bits64, false, &mut Random(0));
     }
 }
 

@@ -4,7 +4,7 @@ use crate::support::{Sandbox, files_in};
 fn the_schemas_are_current() {
     let sandbox = Sandbox::new();
     assert_eq!(sandbox.run("schemas fresh").code, 0);
-    let mut committed = files_in(&std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("schema"));
+    let mut committed = files_in(&crate::support::in_checkout("schema"));
     committed.remove("format.md");
     assert_eq!(committed, sandbox.files("fresh"), "run `cargo run -- schemas schema`");
 }

@@ -8,7 +8,7 @@ use std::{
     process::Child,
 };
 
-struct Server(Child, String);
+pub struct Server(Child, pub String);
 
 impl Drop for Server {
     fn drop(&mut self) {
@@ -17,14 +17,14 @@ impl Drop for Server {
 }
 
 impl Server {
-    fn start(sandbox: &Sandbox, arguments: &str) -> Self {
+    pub fn start(sandbox: &Sandbox, arguments: &str) -> Self {
         let (mut child, mut line) =
             (sandbox.command(&format!("serve --port 0 {arguments}")).spawn().unwrap(), String::new());
         BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
         Self(child, line.split('/').nth(2).unwrap().into())
     }
 
-    fn send(&self, request: &str, host: &str, body: &[u8]) -> (u16, Value) {
+    pub fn send(&self, request: &str, host: &str, body: &[u8]) -> (u16, Value) {
         let (mut stream, mut response) = (TcpStream::connect(&self.1).unwrap(), String::new());
         write!(
             stream,
@@ -38,7 +38,7 @@ impl Server {
         (response[9..12].parse().unwrap(), serde_json::from_str(response.split_once("\r\n\r\n").unwrap().1).unwrap())
     }
 
-    fn get(&self, route: &str) -> (u16, Value) {
+    pub fn get(&self, route: &str) -> (u16, Value) {
         self.send(&format!("GET /api/{route}"), &self.1, b"")
     }
 }

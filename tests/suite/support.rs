@@ -79,6 +79,12 @@ impl Sandbox {
         ran.err
     }
 
+    pub fn copy_in(&self, folder: &Path, name: &str) {
+        for file in files_in(folder).keys() {
+            self.write(&format!("{name}/{file}"), fs::read(folder.join(file)).unwrap());
+        }
+    }
+
     pub fn files(&self, folder: &str) -> Files {
         files_in(&self.path(folder))
     }
@@ -100,9 +106,17 @@ pub fn files_in(folder: &Path) -> Files {
     files
 }
 
+pub fn in_checkout(path: impl AsRef<Path>) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+pub fn fixture(name: &str) -> PathBuf {
+    in_checkout("tests/fixtures/format-1").join(name)
+}
+
 /// The rows of a file in tests/data, without its header.
 pub fn data(name: &str) -> Vec<Vec<String>> {
-    let text = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data").join(name)).unwrap();
+    let text = fs::read_to_string(in_checkout("tests/data").join(name)).unwrap();
     text.lines().skip(1).map(|line| line.split(',').map(String::from).collect()).collect()
 }
 
