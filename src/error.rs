@@ -38,7 +38,8 @@ impl Error {
         self.kind
     }
 
-    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+    /// An error of your own, such as a [`Player`](crate::Player) may return.
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         Self { kind, message: message.into() }
     }
 
@@ -47,7 +48,7 @@ impl Error {
     }
 
     pub(crate) fn damaged(path: &Path, reason: impl fmt::Display) -> Self {
-        let message = format!("{} is damaged: {reason}; `tb2048 verify --repair` rebuilds it", path.display());
+        let message = format!("{} is damaged: {reason}; `tb2048 verify DIR --repair` rebuilds it", path.display());
         Self::new(ErrorKind::Damaged, message)
     }
 

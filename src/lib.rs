@@ -23,6 +23,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
+//! Results serialize with the command line's JSON fields. Their `JsonSchema` implementations only generate the schemas,
+//! and are not part of the API.
+//!
 //! The default feature `cli` builds the `tb2048` binary, with its server, exports and networks. A program that uses
 //! the library needs none of that, and can set `default-features = false`.
 

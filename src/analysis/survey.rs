@@ -5,7 +5,7 @@ use crate::control::Job;
 use crate::error::Result;
 use crate::game::{Board, MAX_CELLS};
 use crate::layer::{IndexedLayer, Layer, Sweeper};
-use crate::store::Solution;
+use crate::store::{LayerCounts, Solution};
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -105,8 +105,13 @@ pub fn survey(solution: &Solution, job: &Job) -> Result<Survey> {
     let (game, summary, finder) = (&solution.folder.game, &solution.summary, Positions::new(solution, job));
     let (sweeper, start_positions, start_afterstates) =
         (&finder.sweeper, game.start_positions(), game.start_afterstates());
-    let widest = summary.layers.iter().map(|layer| layer.positions + 3 * layer.afterstates).max().unwrap_or(0);
-    job.check_memory(20 * widest, "the analysis of the widest layer")?;
+    // Three layers of afterstates are held, and one of positions, whose words are about as full.
+    let bytes = |layer: &LayerCounts| {
+        let boards = layer.positions + 3 * layer.afterstates;
+        let words = (boards as f64 * layer.words as f64 / layer.afterstates.max(1) as f64) as u64;
+        12 * boards + 16 * words + IndexedLayer::max_bytes(words)
+    };
+    job.check_memory(summary.layers.iter().map(bytes).max().unwrap_or(0), "the analysis of the widest layer")?;
     let (mut totals, mut below, mut done) = (Totals::default(), Vec::<Tracked>::new(), 0);
     for counts in &summary.layers {
         let positions = Tracked::new(finder.layer(counts.sum)?, sweeper, &start_positions);

@@ -1,11 +1,12 @@
 //! What a catalog holds, and what it still lacks.
 
-use super::{Catalog, CatalogKind, Request, Shard};
+use super::{Catalog, CatalogKind, Request, Run, Shard};
 use crate::error::Result;
 use crate::game::Reachability;
 use crate::store::atomic;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use std::ops::Range;
 
 /// Boards with one number of tiles. Every board counts, not only one of each symmetry class.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -92,12 +93,23 @@ impl Catalog {
     /// How many of a request's shards are not among those built, and the shards themselves, lazily.
     pub fn missing<'a>(&self, request: &Request, built: &'a [Shard]) -> (u128, impl Iterator<Item = Shard> + use<'a>) {
         let runs = self.plan.runs(request);
-        let lacking = |run: &super::Run| {
+        let lacking = |run: &Run| {
             run.shard_count() - built.iter().filter(|shard| run.number_of_shard(shard).is_some()).count() as u128
         };
         let count = runs.iter().map(lacking).sum();
         let shards = runs.into_iter().flat_map(|run| (0..run.shard_count()).map(move |number| run.shard(number)));
         (count, shards.filter(|shard| built.binary_search_by_key(&shard.order(), Shard::order).is_err()))
+    }
+
+    /// Whether the built shards hold every board with these ranks.
+    pub fn holds(&self, ranks: &Range<u128>, built: &[Shard]) -> bool {
+        self.plan.runs(&Request::Ranks(ranks.clone())).iter().all(|Run { whole, .. }| {
+            let plain = built.iter().filter(|shard| shard.tiles == whole.tiles && !shard.reduced);
+            let extend =
+                |end: u128, shard: &Shard| if shard.places.start <= end { end.max(shard.places.end) } else { end };
+            plain.fold(whole.places.start, extend) >= whole.places.end
+                || self.missing(&Request::Tiles(whole.tiles), built).0 == 0
+        })
     }
 
     /// The requests that would account for the shards that none asks for.

@@ -6,7 +6,7 @@ use crate::error::{AtPath, Result};
 use crate::game::{Board, Mask, Reachability};
 use crate::kernel::{BATCH, Batch, Kernel, machine::prefetch};
 use crate::layer::{Finder, MISSING, WordTable};
-use crate::store::{READ_AT_ONCE, Scale, Solution, Unpacked, mapping};
+use crate::store::{Scale, Solution, Unpacked, mapping};
 
 /// Looks each board up in the compressed solution: the better way for a few boards of a large game.
 pub struct Direct<'a>(pub &'a Solution);
@@ -57,7 +57,7 @@ impl<'a> Batched<'a> {
         let (summary, folder) = (&solution.summary, &solution.folder);
         let (bytes, reading) = (Unpacked::bytes(summary), Unpacked::reading_bytes(summary));
         job.check_memory(reading, "reading the widest layer")?;
-        let memory = if bytes + reading + READ_AT_ONCE <= job.spare_memory() {
+        let memory = if Unpacked::peak_bytes(summary) <= job.spare_memory() {
             mapping::anonymous(bytes as usize).at(&folder.path)?
         } else {
             mapping::spilled(&folder.path, bytes as usize)?

@@ -5,7 +5,7 @@ use super::{
     output::Output,
     rows::{CHUNK_ROWS, Row, Rows},
 };
-use crate::error::{AtPath, Error, Result, ensure};
+use crate::error::{AtPath, Error, Result, ensure, invalid};
 use crate::game::{Board, Size};
 use crate::notation::{BoardList, BoardReader, Item, Notation, read_small_file, screenshot};
 use std::{
@@ -92,6 +92,10 @@ impl BoardArguments {
         let path = self.file.as_deref().or(piped.then_some(Path::new("-")));
         if path.is_none() && self.boards.is_empty() {
             return Err(Error::invalid("give a board, or --file with a list of them").into());
+        }
+        let is_cell = |text: &String| text == "." || text == "/";
+        if self.boards.len() > 1 && self.boards.iter().any(is_cell) {
+            return Err(invalid!("a board is one argument, so put it in quotes: \"{}\"", self.boards.join(" ")).into());
         }
         let name = path.filter(|&path| path != "-").unwrap_or(Path::new("standard input"));
         let (mut list, mut picture) = (None, None);

@@ -57,6 +57,11 @@ pub fn run(
     Arguments { folder, output, format, table, classes, layers, tiles, ranks, sample, weighting, seed, job }: Arguments,
     out: &mut Output,
 ) -> Outcome {
+    if output.as_os_str() == "-" {
+        return Err(
+            crate::error::invalid!("an export goes to a file, and not to standard output; name one with -o").into()
+        );
+    }
     let (database, format) = (crate::Database::open(folder)?, format.map_or_else(|| Format::of_path(&output), Ok)?);
     let export = Export { table, classes, sums: layers, tiles, ranks, sample, weighting, seed };
     let rows = job.stoppable_control().run(|job| export.write(&database, &output, format, job))?;

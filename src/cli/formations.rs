@@ -65,7 +65,7 @@ fn listed(name: &'static str) -> crate::Result<Listed> {
 
 fn lines(listed: &Listed) -> Vec<String> {
     let check = listed.checked_at.map_or("not compared with 2048EndgameTablebase".into(), |goal| {
-        format!("agrees with 2048EndgameTablebase at goal {goal}")
+        format!("agrees with 2048EndgameTablebase at goal {goal}, given the same rules")
     });
     let row = |(picture, cost): (&String, &Cost)| {
         vec![picture.clone(), cost.goal.to_string(), units::duration(cost.core_seconds), units::bytes(cost.disk_bytes)]

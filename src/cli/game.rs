@@ -4,7 +4,7 @@ use super::boards::NotationArguments;
 use crate::error::Result;
 use crate::game::{Game, Size};
 use crate::notation::GameChoice;
-use crate::store::Precision;
+use crate::store::{Folder, Precision};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -78,7 +78,7 @@ impl GameArguments {
 
 #[derive(clap::Args)]
 pub struct Destination {
-    /// The database folder [default: a name made from the game, such as 3x3.tb]
+    /// The database folder [default: GAME if that is one, or else a name made from the game, such as 3x3.tb]
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
     /// The bits of a stored value: 16, 32 or 64 [default: 32]
@@ -87,7 +87,9 @@ pub struct Destination {
 }
 
 impl Destination {
-    pub fn path(&self, game: &Game) -> PathBuf {
-        self.output.clone().unwrap_or_else(|| game.folder_name().into())
+    /// A database that stands for its game, unchanged by any flag, is itself built further.
+    pub fn path(&self, game: &Game, arguments: &GameArguments) -> PathBuf {
+        let named = || Folder::open(arguments.game.as_ref()).ok().filter(|folder| folder.game == *game);
+        self.output.clone().or_else(|| Some(named()?.path)).unwrap_or_else(|| game.folder_name().into())
     }
 }

@@ -53,7 +53,11 @@ fn grade_replays(database: &Database, path: &Path) -> Result<Grade> {
 fn lines(grade: &Grade, kind: ValueKind) -> Vec<String> {
     let (text, percent) = (|value| value_text(value, kind), |share: f64| format!("{:.1}%", 100.0 * share));
     let how = grade.games.zip(grade.interval).map_or("exact".into(), |(games, [low, high])| {
-        format!("sampled from {games} games; 95% interval {low:.4} to {high:.4}")
+        if games == 1 {
+            "one game".into()
+        } else {
+            format!("sampled from {games} games; 95% interval {low:.4} to {high:.4}")
+        }
     });
     let summary = vec![
         field("value", format_args!("{}  {how}", text(grade.value))),

@@ -82,7 +82,8 @@ fn mark(tile: u32, width: usize) -> String {
 fn lines(Report { game, player, played, .. }: &Report) -> Vec<String> {
     let [low, high] = played.interval;
     let mut summary = vec![field("game", game), field("player", player), field("games", played.games)];
-    summary.push(field("mean score", format_args!("{:.1}  (95% interval {low:.1} to {high:.1})", played.mean_score)));
+    let interval = if played.games > 1 { format!("(95% interval {low:.1} to {high:.1})") } else { String::new() };
+    summary.push(field("mean score", format_args!("{:.1}  {interval}", played.mean_score)));
     summary.push(field("mean moves", format_args!("{:.1}", played.mean_moves)));
     summary.extend(played.won.map(|won| field("won", format_args!("{:.1}%", 100.0 * won))));
     let tiles = played

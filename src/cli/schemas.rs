@@ -31,7 +31,7 @@ pub fn run(arguments: Arguments) -> Outcome {
         ("game", schemars::schema_for!(crate::notation::GameFile).to_value()),
         ("manifest", schema::<crate::store::Manifest>()),
         ("table-summary", schema::<store::Summary>()),
-        ("table-layers", schema::<store::Part>()),
+        ("table-layers", schema::<store::PartDescription>()),
         ("table-shard", schema::<catalog::ShardDescription>()),
         ("table-request", schema::<catalog::RequestDescription>()),
         ("player", schema::<crate::players::model::Model>()),

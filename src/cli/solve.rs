@@ -41,7 +41,7 @@ pub struct Report {
 
 pub fn run(arguments: Arguments, out: &mut Output) -> Outcome {
     let game = arguments.game.game()?;
-    let path = arguments.destination.path(&game);
+    let path = arguments.destination.path(&game, &arguments.game);
     let options = SolveOptions {
         precision: arguments.destination.precision,
         checkpoint_interval: arguments.checkpoint_every,

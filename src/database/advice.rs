@@ -11,6 +11,9 @@ use crate::units;
 /// About an hour on a desktop.
 const MOST_POSITIONS: f64 = 5e10;
 
+/// Centuries of one core.
+const HOPELESS_POSITIONS: f64 = 1e17;
+
 const OUT_OF_REACH: &str = "no solve is within reach for it; `tb2048 eval BOARD --depth 3` gives a depth value";
 
 fn not_covered(message: String) -> Error {
@@ -40,7 +43,16 @@ impl Database {
         if self.game().estimated_positions() > MOST_POSITIONS {
             return not_covered(format!("{path} does not cover {board}, and {OUT_OF_REACH}"));
         }
-        self.finished_solution().err().unwrap_or_else(|| not_covered(format!("{path} does not cover {board}")))
+        self.lacks_solution()
+    }
+
+    pub(super) fn lacks_solution(&self) -> Error {
+        let advice = if self.game().estimated_positions() > HOPELESS_POSITIONS {
+            format!("{} is too large to solve; --goal, --budget or --from makes a game smaller", self.game_name)
+        } else {
+            format!("to make or finish it, run: {}", self.folder.solve_command())
+        };
+        not_covered(format!("{} has no finished solution; {advice}", self.path().display()))
     }
 
     /// The board's own largest tiles can still be solved around, wherever they lie.
@@ -82,7 +94,10 @@ impl Database {
         });
         let beside =
             crate::store::Folder { path: self.path().with_file_name(game.folder_name()), ..self.folder.clone() };
-        let (time, folder) = (units::duration(estimated_cost(&game).0.max(1.0)), beside.quoted());
-        format!("to cover it in up to about {time} of one core, run: tb2048 solve {arguments} -o {folder}")
+        let (seconds, bytes) = estimated_cost(&game);
+        let (time, disk, folder) = (units::duration(seconds.max(1.0)), units::bytes(bytes.max(1e6)), beside.quoted());
+        format!(
+            "to cover it, in very roughly {time} of one core and {disk} of disk, run: tb2048 solve {arguments} -o {folder}"
+        )
     }
 }

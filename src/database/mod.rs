@@ -16,10 +16,10 @@ pub use shelf::{Databases, Shelf};
 use crate::catalog::Catalog;
 use crate::control::Control;
 use crate::depth::Expectimax;
-use crate::error::{Error, ErrorKind, Result, ensure};
+use crate::error::{Result, ensure};
 use crate::game::{Board, Game, Moves, Reachability};
 use crate::reach::{DEFAULT_EFFORT, Prover};
-use crate::store::{Folder, Scale, Solution};
+use crate::store::{Folder, Scale, Solution, Unpacked};
 use rayon::prelude::*;
 pub use reading::Reading;
 use search::Search;
@@ -41,6 +41,12 @@ pub struct Database {
     pub(crate) solution: Option<Solution>,
     pub(crate) catalogs: Vec<Catalog>,
     pub(crate) game_name: String,
+}
+
+impl std::fmt::Debug for Database {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Database").field("path", &self.path()).field("game", &self.game_name).finish_non_exhaustive()
+    }
 }
 
 /// How a board is asked about.
@@ -82,7 +88,8 @@ impl Database {
     /// A position's reachability, its value and the value of each move.
     ///
     /// A board that no game reaches is searched until play rejoins the table. If that takes more than a few seconds'
-    /// work, the error is [`ErrorKind::NotCovered`], and its message gives the command that covers the board.
+    /// work, the error is [`NotCovered`](crate::ErrorKind::NotCovered), and its message gives the command that
+    /// covers the board.
     pub fn query(&self, position: &Board) -> Result<Answer> {
         self.ask(position, Question::POSITION)
     }
@@ -126,20 +133,13 @@ impl Database {
     pub fn preload(&self, control: &Control) -> Result<()> {
         let solution = self.finished_solution()?;
         control.run(|job| {
-            job.check_memory(solution.preloaded_bytes(), "preloading")
+            job.check_memory(Unpacked::peak_bytes(&solution.summary), "preloading")
                 .and_then(|()| solution.preload(|| job.check_stop()))
         })
     }
 
     pub(crate) fn finished_solution(&self) -> Result<&Solution> {
-        let missing = || {
-            format!(
-                "{} has no finished solution; to make or finish it, run: {}",
-                self.path().display(),
-                self.folder.solve_command()
-            )
-        };
-        self.solution.as_ref().ok_or_else(|| Error::new(ErrorKind::NotCovered, missing()))
+        self.solution.as_ref().ok_or_else(|| self.lacks_solution())
     }
 
     pub(crate) fn ask(&self, board: &Board, question: Question) -> Result<Answer> {

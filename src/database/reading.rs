@@ -27,7 +27,7 @@ impl Reading {
         ensure!(marked <= count, "board {given} has {marked} large tiles, written x, but {game} has {count}");
         if count == 0 || given.size() != game.size() {
             game.check_board(given)?;
-            return Ok(Ok(Self::as_given(given)));
+            return Ok(Ok(Self { warnings: past_the_limits(game, given), ..Self::as_given(given) }));
         }
         let readings = given.large_readings(count);
         let Some(first) = readings.first() else {
@@ -54,9 +54,19 @@ impl Reading {
             fitting.len() == 1,
             "board {given}: {game} reads the {count} largest tiles as large, and it is not clear which {least} is among them; write the large ones as x"
         );
-        let warnings = warnings(&large_tiles, options.goal);
+        let warnings = [warnings(&large_tiles, options.goal), past_the_limits(game, &board)].concat();
         Ok(Ok(Self { board, orientation, large_tiles, warnings }))
     }
+}
+
+/// Why a board has fewer moves here than in real play, so that it does not pass for a lost one.
+fn past_the_limits(game: &Game, board: &Board) -> Vec<String> {
+    let (sum, last) = (board.tile_sum(), game.last_playable_sum());
+    let past_sum = (sum > last && !game.is_won(board))
+        .then(|| format!("its tile sum is {sum}, and extra_sum ends play above {last}"));
+    let budget = game.options().budget.filter(|&budget| board.tile_count() > budget);
+    let past_budget = budget.map(|budget| format!("it has more tiles than the budget, {budget}"));
+    past_sum.into_iter().chain(past_budget).collect()
 }
 
 fn warnings(large_tiles: &[u32], goal: Option<u32>) -> Vec<String> {

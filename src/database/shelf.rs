@@ -75,9 +75,10 @@ impl<'a> Databases<'a> {
         }
         let mut fitting: Vec<&Database> =
             self.0.iter().filter(|database| database.game().size() == board.size()).collect();
-        // A board is searched for in the game that is most particular about it.
+        // A board is searched for in the game that is most particular about it, and then in the nearest to the usual rules.
         fitting.sort_by_key(|database| {
-            std::cmp::Reverse((database.game().options().large_count(), database.game().options().goal))
+            let options = database.game().options();
+            (std::cmp::Reverse((options.large_count(), options.goal)), options.settings().len())
         });
         let mut refusals = Vec::new();
         for (question, enough) in [(Question { is_over: &|| true, ..question }, usize::MAX), (question, 1)] {

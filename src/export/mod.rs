@@ -5,6 +5,7 @@ mod sources;
 
 pub use formats::Format;
 
+use crate::catalog::Catalog;
 use crate::control::Job;
 use crate::database::Database;
 use crate::error::Result;
@@ -61,6 +62,22 @@ impl Export {
         self.sums.as_ref().is_none_or(|sums| sums.contains(&board.tile_sum()))
             && self.tiles.as_ref().is_none_or(|tiles| tiles.contains(&board.tile_count()))
             && self.ranks.as_ref().is_none_or(|ranks| ranking.rank(board).is_some_and(|rank| ranks.contains(&rank)))
+    }
+
+    /// A catalog may hold only part of the space, which must not pass for the whole.
+    fn warn_of_gaps(&self, catalog: &Catalog, job: &Job) -> Result<()> {
+        let (ranking, built) = (&catalog.plan.ranking, catalog.built_shards()?);
+        let mut wanted =
+            self.ranks.as_ref().map_or(0..ranking.count(), |ranks| *ranks.start()..ranks.end().saturating_add(1));
+        let most = catalog.plan.game.options().budget.unwrap_or(ranking.size().cells());
+        let tiles = self.tiles.clone().unwrap_or(2..=most);
+        wanted.start = wanted.start.max(ranking.ranks_with_tiles(*tiles.start()).start);
+        wanted.end = wanted.end.min(ranking.ranks_with_tiles(ranking.size().cells().min(*tiles.end())).end);
+        if !catalog.holds(&wanted, &built) {
+            let folder = catalog.folder.quoted();
+            job.note(format!("warning: the catalog lacks some of these boards, so they are left out; `tb2048 info {folder}` says what it holds"));
+        }
+        Ok(())
     }
 
     /// Returns the number of rows. The file appears only once it is whole.

@@ -27,6 +27,11 @@ pub struct Source<'a> {
 
 impl<'a> Source<'a> {
     pub fn new(export: &'a Export, database: &'a Database, job: &'a Job) -> Result<Self> {
+        let cells = database.game().size().cells();
+        ensure!(
+            export.tiles.as_ref().is_none_or(|tiles| *tiles.start() <= cells),
+            "--tiles counts a board's tiles, and this one holds at most {cells}"
+        );
         let table = export.table.unwrap_or(if database.solution.is_none() && !database.catalogs.is_empty() {
             Table::Catalog
         } else {
@@ -37,7 +42,9 @@ impl<'a> Source<'a> {
             "optimal play samples a solution's positions or afterstates, and not a catalog"
         );
         let ranking = match (table, database.catalogs.first()) {
-            (Table::Catalog, Some(catalog)) => catalog.plan.ranking.clone(),
+            (Table::Catalog, Some(catalog)) => {
+                export.warn_of_gaps(catalog, job).map(|()| catalog.plan.ranking.clone())?
+            }
             (Table::Catalog, None) => {
                 return Err(Error::new(
                     ErrorKind::NotCovered,

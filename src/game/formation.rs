@@ -39,8 +39,9 @@ pub fn named(name: &str) -> Option<GameOptions> {
 /// docs/performance.md gives the method.
 pub fn checked_at(name: &str) -> Option<u32> {
     match name {
-        free if free.starts_with("free") => None,
-        _ => Some(32),
+        "L3" | "442" | "t" | "LL" | "4431" => Some(32),
+        "444" | "4432" | "4442" | "free8" | "free9" | "free10" | "free11" | "free12" => Some(16),
+        _ => None,
     }
 }
 

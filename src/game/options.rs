@@ -129,9 +129,9 @@ impl GameOptions {
                 ("extra_sum", self.extra_sum.is_some()),
             ];
             return match uses.iter().find(|(_, used)| *used) {
-                Some((name, _)) => Err(invalid!(
-                    "a formation needs a goal, and this game has {name} but none; add one, such as --goal 128"
-                )),
+                Some((name, _)) => {
+                    Err(invalid!("a formation, or any game with `{name}`, needs a goal; add one, such as --goal 128"))
+                }
                 None => Ok(()),
             };
         };

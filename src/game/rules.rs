@@ -118,9 +118,9 @@ impl Game {
         (slide.afterstate != *position && self.allows_afterstate(&slide.afterstate)).then_some(slide)
     }
 
-    /// Each position that can follow an afterstate, with its chance.
+    /// Each position that can follow an afterstate, with its chance. A board of another size has none.
     pub fn spawns<'a>(&'a self, afterstate: &'a Board) -> impl Iterator<Item = (Board, f64)> + 'a {
-        let empty = self.empty_cells(afterstate);
+        let empty = if afterstate.size() == self.size() { self.empty_cells(afterstate) } else { 0 };
         self.spawns.iter().flat_map(move |&(exponent, chance)| {
             cells_of(empty).map(move |cell| (afterstate.with(cell, exponent), chance / f64::from(empty.count_ones())))
         })

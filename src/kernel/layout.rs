@@ -113,7 +113,11 @@ impl Layout {
         self.size.all_cells() & !(self.walls | self.pinned)
     }
 
-    /// How many of them are outside the suffix.
+    pub fn has_varying_cells_first(&self) -> bool {
+        self.cells().is_sorted_by_key(|&cell| self.varying_cells() >> cell & 1 == 0)
+    }
+
+    /// How many varying cells are outside the suffix.
     pub fn prefix_cells(&self) -> usize {
         (self.varying_cells().count_ones() as usize).saturating_sub(SUFFIX_CELLS)
     }

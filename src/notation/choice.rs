@@ -41,7 +41,7 @@ impl GameChoice {
             ([start], _) | ([], Some(start)) => Ok(*start),
             ([], None) => Err(invalid!("large is {count}, but from {board} has only {} tiles", board.tile_count())),
             _ => Err(invalid!(
-                "large is {count}, but tiles of from {board} tie for the last place; write the large ones as x"
+                "large is {count}, but in from {board} several tiles tie for the last place; write the large ones as x"
             )),
         }
     }

@@ -68,6 +68,12 @@ pub struct Prover {
     descents: Descents,
 }
 
+impl std::fmt::Debug for Prover {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Prover").field("game", &self.game).finish_non_exhaustive()
+    }
+}
+
 /// The work that a proof may still do.
 struct Allowance<'a> {
     nodes: u64,
@@ -97,7 +103,8 @@ impl Prover {
         }
     }
 
-    /// Searches until it has expanded `effort` afterstates. Fails for a board that does not fit the game's grid.
+    /// Searches until it has expanded `effort` afterstates; catalogs use 5,000. Fails for a board that does not fit the
+    /// game's grid.
     pub fn prove(&self, position: &Board, effort: u64) -> Result<Proof> {
         self.prove_until(position, effort, &|| false)
     }

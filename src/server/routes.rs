@@ -73,14 +73,28 @@ fn list(routes: &mut impl Routes) {
     routes.add(Method::GET, "map", "The shards of a database's catalogs, and their reachable shares", insight::map);
 }
 
+fn parameters_of<P: JsonSchema>() -> Value {
+    let settings = SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
+    settings.into_generator().into_root_schema_for::<P>().to_value()
+}
+
 impl Routes for Router<Arc<App>> {
     fn add<P, R, F>(&mut self, method: Method, name: &'static str, _: &'static str, handler: fn(Call<P>) -> F)
     where
-        P: DeserializeOwned + Send + 'static,
+        P: DeserializeOwned + JsonSchema + Send + 'static,
         R: Serialize + 'static,
         F: Future<Output = Result<R>> + Send + 'static,
     {
+        let known = Arc::new(parameters_of::<P>()["properties"].take());
         let handle = move |State(app): State<Arc<App>>, request: Request| async move {
+            let given = Query::<Vec<(String, String)>>::try_from_uri(request.uri()).unwrap_or_default();
+            if let Some((unknown, _)) = given.iter().find(|(name, _)| known.get(name).is_none()) {
+                let names: Vec<&String> = known.as_object().into_iter().flat_map(|known| known.keys()).collect();
+                return problem(
+                    StatusCode::BAD_REQUEST,
+                    format!("{name} has no parameter {unknown:?}; it takes {names:?}"),
+                );
+            }
             let parameters = match Query::try_from_uri(request.uri()) {
                 Ok(Query(parameters)) => parameters,
                 Err(rejection) => return problem(StatusCode::BAD_REQUEST, rejection.body_text()),
@@ -134,11 +148,7 @@ impl Routes for Description {
         summary: &'static str,
         _: fn(Call<P>) -> F,
     ) {
-        let fields = SchemaSettings::draft2020_12()
-            .with(|settings| settings.inline_subschemas = true)
-            .into_generator()
-            .into_root_schema_for::<P>()
-            .to_value();
+        let fields = parameters_of::<P>();
         let is_required =
             |name: &String| fields["required"].as_array().is_some_and(|required| required.contains(&json!(name)));
         let parameter =

@@ -10,7 +10,7 @@ use super::{
 use crate::control::not_enough_disk;
 use crate::error::Result;
 use crate::layer::Layer;
-use crate::store::{Block, Part, Scale, TableKind, TableWriter, word_block};
+use crate::store::{Block, Part, PartDescription, Scale, TableKind, TableWriter, word_block};
 use std::{
     thread::{self, ScopedJoinHandle},
     time::{Duration, Instant},
@@ -76,7 +76,8 @@ impl Solver<'_> {
                 let mut writer = writer.transpose()?;
                 self.value_part(trail, part, frontier, &mut writer)?;
                 wait_for(&mut commit)?;
-                commit = writer.map(|writer| scope.spawn(move || writer.commit(&part.file_name(), part)));
+                let description = PartDescription::new(part, &self.sweeper.kernel.layout);
+                commit = writer.map(|writer| scope.spawn(move || writer.commit(&part.file_name(), &description)));
 
                 let Some(next) = parts[..below].last() else { break };
                 let go_on = self.job.check_stop().and_then(|()| self.check_disk(trail, next, frontier));

@@ -120,6 +120,9 @@ pub(crate) struct Repair<'a> {
 pub(crate) fn rebuild(folder: &Folder, precision: Precision, only: Option<Repair>, job: &Job) -> Result<()> {
     let _lock = folder.lock_for_solving()?;
     checkpoint::remove(folder)?;
+    if only.is_none() {
+        folder.remove_summary()?;
+    }
     run_passes(folder, &SolveOptions { precision: Some(precision), ..Default::default() }, only, job)?;
     remove_scratch(folder)
 }

@@ -32,18 +32,18 @@ pub fn parts(layers: &[LayerSurvey], scale: Scale) -> Vec<Part> {
 
 /// The most heap that the backward pass holds at any moment.
 pub fn peak_memory(trail: &Trail, precision: Precision) -> u64 {
-    let at_layer = |layer: &LayerSurvey| {
+    let at_layer = |(place, layer): (usize, &LayerSurvey)| {
+        let neighbour = |place: usize| trail.layers.get(place).copied().unwrap_or_default();
         let valued = |set: SetSize| 8 * set.boards + IndexedLayer::max_bytes(set.words);
         let words = |layer: &LayerSurvey| (layer.positions.words + layer.afterstates.words) * size_of::<Word>() as u64;
         let [above, far_above] = [2, 4].map(|gap| trail.survey(layer.sum + gap));
         let blocks =
             |layer: &LayerSurvey| layer.afterstates.boards * precision.bytes() as u64 + 10 * layer.afterstates.words;
-        let valuing_afterstates = valued(far_above.positions) + blocks(&above);
-        let valuing_positions =
-            valued(layer.positions) + blocks(layer) + 2 * words(&trail.survey(layer.sum.saturating_sub(2)));
+        let valuing_afterstates = valued(far_above.positions) + blocks(&neighbour(place + 1));
+        let valuing_positions = valued(layer.positions) + blocks(layer) + 2 * words(&neighbour(place.wrapping_sub(1)));
         words(layer) + valued(layer.afterstates) + valued(above.positions) + valuing_afterstates.max(valuing_positions)
     };
-    trail.layers.iter().map(at_layer).max().unwrap_or(0)
+    trail.layers.iter().enumerate().map(at_layer).max().unwrap_or(0)
 }
 
 impl Solver<'_> {

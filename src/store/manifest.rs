@@ -12,6 +12,7 @@ use std::{
 };
 
 const MANIFEST: &str = "manifest.json";
+const RESTORE: &str = "restore it, or copy it from any database of the same game";
 
 /// The file that makes a folder a database. It is written once.
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -37,16 +38,11 @@ impl Folder {
 
     pub fn open(path: &Path) -> Result<Self> {
         if !Self::is_database(path) {
-            fs::metadata(path).at(path)?;
-            return Err(invalid!(
-                "{} is no database: it has no {MANIFEST}; `tb2048 solve` or `tb2048 enumerate` makes one",
-                path.display()
-            ));
+            return Err(no_database(path));
         }
         let file = path.join(MANIFEST);
         let damaged = |reason: &dyn std::fmt::Display| {
-            let advice = "restore it, or copy it from any database of the same game";
-            Error::new(ErrorKind::Damaged, format!("{} is damaged: {reason}; {advice}", file.display()))
+            Error::new(ErrorKind::Damaged, format!("{} is damaged: {reason}; {RESTORE}", file.display()))
         };
         let json: serde_json::Value =
             serde_json::from_slice(&read_small_file(&file)?).map_err(|error| damaged(&error))?;
@@ -136,4 +132,22 @@ impl Folder {
     pub fn solve_command(&self) -> String {
         format!("tb2048 solve {} -o {}", self.game_arguments(), self.quoted())
     }
+}
+
+fn no_database(path: &Path) -> Error {
+    let (names, with_extension) = (atomic::list(path).unwrap_or_default(), path.with_added_extension("tb"));
+    let inner: Vec<&str> =
+        names.iter().filter(|name| Folder::is_database(&path.join(name))).map(String::as_str).collect();
+    let advice = if Folder::is_database(&with_extension) {
+        format!("did you mean {}?", with_extension.display())
+    } else if let Err(error) = fs::metadata(path).at(path) {
+        return error;
+    } else if !inner.is_empty() {
+        format!("name one of those inside it: {}", inner.join(", "))
+    } else if names.iter().any(|name| name == "solution" || name.starts_with("catalog-")) {
+        RESTORE.into()
+    } else {
+        "`tb2048 solve` or `tb2048 enumerate` makes one".into()
+    };
+    invalid!("{} is no database: it has no {MANIFEST}; {advice}", path.display())
 }

@@ -20,8 +20,8 @@ pub use manifest::{Folder, Manifest};
 pub use named_game::named_game;
 pub use scale::{Precision, Scale};
 pub use solution::Solution;
-pub use summary::{LayerCounts, Part, Solved, Summary};
-pub use unpacked::{READ_AT_ONCE, Unpacked};
+pub use summary::{LayerCounts, Part, PartDescription, Solved, Summary};
+pub use unpacked::Unpacked;
 pub use writer::{Block, TableWriter};
 
 /// The version of the byte layout in schema/format.md.

@@ -1,7 +1,7 @@
 //! Lookups in a finished solution.
 
 use super::{
-    Folder, LayerCounts, Part, Scale, Summary, Table, TableKind, Unpacked, foreign, mapping,
+    Folder, LayerCounts, Part, PartDescription, Scale, Summary, Table, TableKind, Unpacked, foreign, mapping,
     summary::SUMMARY,
     word_block::{self, WordBlock},
 };
@@ -75,7 +75,8 @@ impl Solution {
         }
         let summary: Summary = Table::open(&path, TableKind::Summary, folder.fingerprint)?.description()?;
         let layout = Layout::new(&folder.game, &summary.cells, summary.alphabet)
-            .ok_or_else(|| Error::damaged(&path, "its cells are no permutation"))?;
+            .filter(Layout::has_varying_cells_first)
+            .ok_or_else(|| Error::damaged(&path, "its cells are in no valid order"))?;
         let sums: Vec<u32> = summary.layers.iter().map(|layer| layer.sum).collect();
         if !sums.is_sorted_by(|a, b| a < b) || summary.parts.last().map(|part| part.last_sum) < sums.last().copied() {
             return Err(Error::damaged(&path, "its layers do not match its files"));
@@ -100,9 +101,12 @@ impl Solution {
     pub fn open_part(&self, part: &Part) -> Result<Table> {
         let path = self.folder.solution_path().join(part.file_name());
         let table = Table::open(&path, TableKind::Layers, self.folder.fingerprint)?;
-        match table.description::<Part>()? {
-            found if found == *part => Ok(table),
-            found => Err(foreign(
+        match table.description::<PartDescription>()? {
+            found if found == PartDescription::new(part, &self.layout) => Ok(table),
+            found if found.part == *part => {
+                Err(table.damaged("another release wrote it, with its boards packed another way"))
+            }
+            PartDescription { part: found, .. } => Err(foreign(
                 &path,
                 format_args!("a {}-bit solution, as its {}", found.scale.precision, found.file_name()),
             )),
@@ -179,7 +183,7 @@ impl Solution {
         )
     }
 
-    pub fn preloaded_bytes(&self) -> u64 {
+    fn preloaded_bytes(&self) -> u64 {
         Unpacked::bytes(&self.summary)
     }
 

@@ -1,7 +1,8 @@
 //! What a solution's files say of themselves.
 
 use super::{Folder, Scale, TableKind, TableWriter};
-use crate::error::Result;
+use crate::error::{AtPath, Result};
+use crate::kernel::Layout;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
@@ -49,12 +50,27 @@ pub struct LayerCounts {
     pub words: u64,
 }
 
-/// The description of a file of layers.
+/// The layers of one file.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Part {
     pub first_sum: u32,
     pub last_sum: u32,
     pub scale: Scale,
+}
+
+/// The description of a file of layers. It repeats the summary's packing, so that two solves are never mixed.
+#[derive(PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct PartDescription {
+    #[serde(flatten)]
+    pub part: Part,
+    pub cells: Vec<u8>,
+    pub alphabet: u16,
+}
+
+impl PartDescription {
+    pub fn new(part: &Part, layout: &Layout) -> Self {
+        Self { part: *part, cells: layout.cells().to_vec(), alphabet: layout.alphabet() }
+    }
 }
 
 impl Summary {
@@ -72,6 +88,12 @@ impl Part {
 impl Folder {
     pub fn solution_path(&self) -> PathBuf {
         self.path.join("solution")
+    }
+
+    /// Makes the solution an unfinished one.
+    pub fn remove_summary(&self) -> Result<()> {
+        let path = self.solution_path().join(SUMMARY);
+        if path.exists() { std::fs::remove_file(&path).at(&path) } else { Ok(()) }
     }
 
     pub fn write_summary(&self, summary: &Summary) -> Result<()> {

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use std::ops::Range;
 
 /// Small layers are read side by side, up to about this many bytes. A wide one is read by all the threads together.
-pub const READ_AT_ONCE: u64 = 32 << 20;
+const READ_AT_ONCE: u64 = 32 << 20;
 
 pub struct Unpacked {
     memory: MmapMut,
@@ -32,6 +32,11 @@ impl Unpacked {
     /// What reading the widest layer takes beside that.
     pub fn reading_bytes(summary: &Summary) -> u64 {
         sizes(summary).map(|[slots, values]| 2 * (slots + values) as u64).max().unwrap_or(0)
+    }
+
+    /// The most heap that unpacking onto the heap takes.
+    pub fn peak_bytes(summary: &Summary) -> u64 {
+        Self::bytes(summary) + Self::reading_bytes(summary).max(READ_AT_ONCE.min(2 * Self::bytes(summary)))
     }
 
     /// Fills zeroed memory of [`Self::bytes`] with the layers that `read` gives.

@@ -118,6 +118,16 @@ fn a_repair_and_a_new_catalog_keep_to_the_layout_that_is_there() {
 }
 
 #[test]
+fn files_in_two_layouts_are_never_mixed() {
+    let sandbox = Sandbox::new();
+    sandbox.copy_in(&fixture("score-32.tb"), "db");
+    sandbox.write("db/solution/summary.tbl", std::fs::read(fixture("reordered.tb/solution/summary.tbl")).unwrap());
+    sandbox.refuses("query db 320001", 1, "packed another way");
+    sandbox.json("verify db --repair");
+    check_solution(&Database::open(sandbox.path("db")).unwrap(), &Rules::plain(2, 3));
+}
+
+#[test]
 fn a_trained_player_still_plays_the_same_games() {
     let sandbox = Sandbox::new();
     sandbox.write("weights.json", std::fs::read(fixture("weights.json")).unwrap());

@@ -27,6 +27,10 @@ fn a_real_board_is_answered_as_pasted() {
             .contains("two large tiles are 1024")
     );
     assert_eq!(sandbox.json("query all/l3 302022100ff31fff")["large_tiles"][5], 8);
+    assert_eq!(
+        sandbox.json("query all/l3 333333000xxx0xxx")["warnings"],
+        json!(["its tile sum is 48, and extra_sum ends play above 36"])
+    );
     sandbox.refuses("query all/l3 f02022100ff01fff", 3, "do not fill the formation's cells");
     assert_eq!(sandbox.json("query all/l3 --after 100000001fff2fff")["source"], "solution");
 }
@@ -40,6 +44,9 @@ fn a_folder_answers_from_the_databases_that_cover_a_board() {
     let rows = sandbox.rows("query all 102022100fff1fff 1020021021ffffff 120001", "");
     assert_eq!(rows.iter().map(|row| &row["database"]).collect::<Vec<_>>(), ["l3", "442", "goal"]);
     assert_eq!(rows[2]["others"][0]["database"], "score");
+    sandbox.json("solve 2x3 --walls 010000 -o walled/a");
+    sandbox.json("solve 2x3 -o walled/b");
+    assert_eq!(sandbox.json("query walled 302001")["game"], "2x3");
     sandbox.refuses("query all f00f0ff0f00f0011", 3, "no database covers");
 }
 

@@ -23,11 +23,21 @@ fn bad_boards_ids_and_ranks() {
         ("unrank 184884258895036239", "past the end"),
         ("unrank -- -1", "neither a rank"),
         ("eval 1100 --depth 0", "depth is 0"),
-        ("info .", "no manifest.json"),
+        ("info .", "no manifest.json; name one of those inside it: 2x3.tb"),
+        ("query 2x3 320001", "did you mean 2x3.tb?"),
+        ("query 2x3.tb 8 4 . . . 2", "in quotes"),
+        ("export 2x3.tb -o - --format csv", "goes to a file"),
+        ("export 2x3.tb -o rows.csv --tiles 9", "at most 6"),
     ];
     cases.into_iter().for_each(|(command, words)| _ = sandbox.refuses(command, 2, words));
     sandbox.refuses("query 2x3.tb --file absent.txt", 1, "absent.txt");
     assert!(sandbox.json("query 2x3.tb 100000")["id"].is_null());
+}
+
+#[test]
+fn a_board_of_another_size_has_no_successors() {
+    let (game, board) = (tb2048::Game::plain("3x3".parse().unwrap()), "0100".parse().unwrap());
+    assert_eq!((game.spawns(&board).count(), game.slide(&board, tb2048::Move::Left)), (0, None));
 }
 
 #[test]
@@ -91,4 +101,27 @@ fn a_folder_in_use_is_left_alone() {
     sandbox.refuses("solve 2x2 -o mine", 2, "notes.txt, but no manifest.json");
     sandbox.refuses("solve 2x2 -o mine/notes.txt", 2, "is a file");
     assert_eq!(sandbox.files(""), files);
+}
+
+#[test]
+fn a_database_named_as_the_game_is_built_further() {
+    let sandbox = Sandbox::new();
+    sandbox.json("solve 2x2 --precision 16 -o mine");
+    assert_eq!(sandbox.json("enumerate mine")["path"], "mine");
+    assert_eq!(sandbox.json("solve mine --goal 16")["path"], "2x2-goal16.tb");
+}
+
+#[test]
+fn a_catalog_with_gaps_is_exported_with_a_warning() {
+    let sandbox = Sandbox::new();
+    for part in ["--tiles 2", "--ranks 14520-14529", "--ranks 14530-14539"] {
+        sandbox.json(&format!("enumerate 4x4 --depth 1 {part}"));
+    }
+    for (range, warns) in
+        [("--tiles 2", false), ("--ranks 9-14539", false), ("--ranks 9-14540", true), ("--tiles 3", true), ("", true)]
+    {
+        let ran = sandbox.run(&format!("export 4x4.tb -o rows.csv {range}"));
+        assert_eq!((ran.code, ran.err.contains("lacks some")), (0, warns), "{range}");
+    }
+    sandbox.refuses("analyze 4x4.tb", 3, "too large to solve");
 }

@@ -75,6 +75,7 @@ fn a_bad_request_gets_a_4xx_with_a_message() {
     let responses = [
         (server.get("query?board=zzzz"), 400),
         (server.get("query"), 400),
+        (server.get("query?board=1100&afer=true"), 400),
         (server.get("eval?board=1100&depth=many"), 400),
         (server.get("protoboards?t=99"), 400),
         (server.get("query?board=1100&database=../private"), 404),
