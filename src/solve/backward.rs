@@ -38,8 +38,7 @@ impl Solver<'_> {
         let precision =
             saved.as_ref().map(|(checkpoint, _)| checkpoint.precision).or(self.options.precision).unwrap_or_default();
         check_precision(self.folder, precision, self.options.precision)?;
-        self.job
-            .check_memory(plan::peak_memory(trail, precision), "the forward pass is saved, but the backward pass")?;
+        self.job.check_memory(plan::peak_memory(trail, precision), "the forward pass is saved; the backward pass")?;
         let scale = self.scale(trail, precision)?;
         let mut parts =
             repair.map_or_else(|| plan::parts(&trail.layers, scale), |repair| repair.solution.summary.parts.clone());

@@ -25,7 +25,7 @@ fn effort(kind: TableKind) -> [CParameter; 4] {
     let (level, least_match, stride, hash_bits) = match kind {
         // Scratch is read once.
         TableKind::Scratch => (-50, 0, 0, 0),
-        // Values repeat whole, so trying a match at every byte costs half as much time again and saves only 3%.
+        // Values repeat whole, so a match is not tried at every byte. That takes a third less time, for a little disk.
         TableKind::Layers => (1, 4, 3, 12),
         _ => (1, 0, 0, 0),
     };
