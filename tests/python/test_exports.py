@@ -15,7 +15,8 @@ def read(path):
         frame = pd.DataFrame({name: records[name] for name in ["rank", *VALUES]})
         return frame.assign(board=["".join(np.base_repr(e, 18).lower() for e in b.flat) for b in records["board"]])
     if path.suffix == ".csv":
-        frame = pd.read_csv(path, dtype={"rank": str}, converters=dict.fromkeys(VALUES, lambda text: float(text or "nan")))
+        exact_floats = dict.fromkeys(VALUES, lambda text: float(text or "nan"))
+        frame = pd.read_csv(path, dtype={"rank": str}, converters=exact_floats)
         return frame.assign(board=frame["board"].str.replace("_", ""))
     if path.suffix == ".jsonl":
         return pd.DataFrame(map(json.loads, path.read_text().splitlines()))
