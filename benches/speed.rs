@@ -1,9 +1,9 @@
-//! Ranks, lookups and depth values. The first run solves 3x3 into the target folder.
+//! Ranks, lookups and depth values.
 
 #![allow(missing_docs)]
 
 use criterion::{BatchSize, Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
-use std::{collections::HashSet, hint::black_box, path::PathBuf, time::Duration};
+use std::{collections::HashSet, hint::black_box, time::Duration};
 use tb2048::{Board, Database, EnumerateOptions, Game, Ranking, Reachability, Selection, SolveOptions};
 
 fn random_ranks(end: u128) -> impl Iterator<Item = u128> {
@@ -25,8 +25,7 @@ fn ranks(criterion: &mut Criterion) {
 }
 
 fn lookups(criterion: &mut Criterion) {
-    let (game, folder) =
-        (Game::plain("3x3".parse().unwrap()), PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("3x3.tb"));
+    let (game, folder) = (Game::plain("3x3".parse().unwrap()), tempfile::tempdir().unwrap());
     tb2048::solve(&game, &folder, &SolveOptions::default()).unwrap();
     let (open, ranking, mut seen) = (|| Database::open(&folder).unwrap(), Ranking::new(game.size()), HashSet::new());
     let database = open();
