@@ -76,7 +76,7 @@ impl<'a> Databases<'a> {
         let mut fitting: Vec<&Database> =
             self.0.iter().filter(|database| database.game().size() == board.size()).collect();
         // A board is searched for in the game that is most particular about it, and then in the nearest to the usual rules.
-        fitting.sort_by_key(|database| {
+        fitting.sort_by_cached_key(|database| {
             let options = database.game().options();
             (std::cmp::Reverse((options.large_count(), options.goal)), options.settings().len())
         });

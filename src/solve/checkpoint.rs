@@ -6,10 +6,10 @@ use super::{
     trail::{Side, Trail},
 };
 use crate::control::Job;
-use crate::error::{AtPath, Result};
+use crate::error::Result;
 use crate::kernel::{Layout, machine::zeroed};
 use crate::layer::{IndexedLayer, Sweeper};
-use crate::store::{Block, Folder, Precision, Scale, Table, TableKind, TableWriter};
+use crate::store::{Block, Folder, Precision, Scale, Table, TableKind, TableWriter, atomic};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
@@ -106,6 +106,5 @@ pub fn find(folder: &Folder, layout: &Layout) -> Option<(Checkpoint, Table)> {
 }
 
 pub fn remove(folder: &Folder) -> Result<()> {
-    let path = scratch_path(folder).join(FILE_NAME);
-    if path.exists() { std::fs::remove_file(&path).at(&path) } else { Ok(()) }
+    atomic::remove_if_there(&scratch_path(folder).join(FILE_NAME))
 }

@@ -127,6 +127,10 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     write_with(path, |file| file.write_all(bytes).at(path))
 }
 
+pub fn remove_if_there(path: &Path) -> Result<()> {
+    if path.exists() { fs::remove_file(path).at(path) } else { Ok(()) }
+}
+
 pub fn is_temporary(name: &str) -> bool {
     name.starts_with(TEMPORARY_PREFIX)
 }

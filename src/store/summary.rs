@@ -1,7 +1,7 @@
 //! What a solution's files say of themselves.
 
-use super::{Folder, Scale, TableKind, TableWriter};
-use crate::error::{AtPath, Result};
+use super::{Folder, Scale, TableKind, TableWriter, atomic};
+use crate::error::Result;
 use crate::kernel::Layout;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -92,8 +92,7 @@ impl Folder {
 
     /// Makes the solution an unfinished one.
     pub fn remove_summary(&self) -> Result<()> {
-        let path = self.solution_path().join(SUMMARY);
-        if path.exists() { std::fs::remove_file(&path).at(&path) } else { Ok(()) }
+        atomic::remove_if_there(&self.solution_path().join(SUMMARY))
     }
 
     pub fn write_summary(&self, summary: &Summary) -> Result<()> {
