@@ -1,6 +1,6 @@
 //! What every long job shares: threads, a memory bound, a way to stop, and progress.
 
-use crate::error::{Error, ErrorKind, Result, ensure, invalid};
+use crate::error::{Advice, Adviser, Error, ErrorKind, Result, ensure, invalid};
 use crate::units;
 use std::{
     fmt,
@@ -45,6 +45,8 @@ pub struct Control {
     pub stop: Arc<AtomicBool>,
     /// Called from any thread.
     pub observer: Option<Arc<Observer>>,
+    /// Words the advice in notes. By default it names no flag.
+    pub(crate) adviser: Option<Adviser>,
 }
 
 impl fmt::Debug for Control {
@@ -111,7 +113,7 @@ impl Job {
     /// Fails once a request to stop is older than `grace`.
     pub fn check_stop_after(&self, grace: Duration) -> Result<()> {
         if self.is_stopping() && self.stop_seen.get_or_init(Instant::now).elapsed() >= grace {
-            return Err(Error::new(ErrorKind::Stopped, "stopped on request; run the same command again to continue"));
+            return Err(Error::new(ErrorKind::Stopped, "stopped on request").advise(Advice::Continue));
         }
         Ok(())
     }
@@ -122,10 +124,8 @@ impl Job {
             return Ok(());
         }
         let (needed, allowed) = ((bytes + self.base_memory()).div_ceil(1 << 20), self.memory >> 20);
-        let message = format!(
-            "{what} needs {needed} MiB of memory, but {allowed} MiB is allowed; run it again with --memory {needed}M or more"
-        );
-        Err(Error::new(ErrorKind::DoesNotFit, message))
+        let problem = format!("{what} needs {needed} MiB of memory, but {allowed} MiB is allowed");
+        Err(Error::new(ErrorKind::DoesNotFit, problem).advise(Advice::MoreMemory { mebibytes: needed }))
     }
 
     pub fn spare_memory(&self) -> u64 {
@@ -142,6 +142,12 @@ impl Job {
 
     pub fn note(&self, text: String) {
         self.tell(Event::Note(text));
+    }
+
+    /// Tells of a problem that does not end the job.
+    pub fn warn(&self, problem: &Error) {
+        let adviser = self.control.adviser.unwrap_or(Advice::to_string);
+        self.note(format!("warning: {}", problem.explain(adviser)));
     }
 
     fn tell(&self, event: Event) {

@@ -52,6 +52,7 @@ impl JobArguments {
             threads: self.threads,
             memory: self.memory,
             observer: Some(Arc::new(move |event| lock(&display).show(event))),
+            adviser: Some(super::advice::advise),
             ..Control::default()
         }
     }

@@ -1,5 +1,6 @@
 //! The command line: one short file a command.
 
+mod advice;
 mod analyze;
 mod boards;
 mod bounds;
@@ -156,7 +157,7 @@ pub fn main() -> ExitCode {
         Ok(()) | Err(Failure::ClosedPipe) => return ExitCode::SUCCESS,
         Err(Failure::Reported(kind)) => kind,
         Err(Failure::Error(error)) => {
-            output::warn(format_args!("error: {error}"));
+            output::warn(format_args!("error: {}", advice::message(&error)));
             error.kind()
         }
     };

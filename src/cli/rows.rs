@@ -1,7 +1,7 @@
 //! One row a board, as text, JSON or CSV.
 
 use super::{
-    Failure, Outcome,
+    Failure, Outcome, advice,
     output::{Output, warn},
 };
 use crate::error::{Error, ErrorKind, Result};
@@ -69,13 +69,15 @@ impl<'a> Rows<'a> {
                             .collect()
                     };
                     let mut cells = row.as_ref().map_or_else(|_| blank(), Row::cells);
-                    cells.push(row.as_ref().err().map_or(String::new(), |error| spreadsheet_text(&error.to_string())));
+                    cells.push(
+                        row.as_ref().err().map_or(String::new(), |error| spreadsheet_text(&advice::message(error))),
+                    );
                     cells.extend(item.extra.iter().map(|cell| spreadsheet_text(cell)));
                     csv_line(cells.iter().map(String::as_str))
                 }
                 Ok(row) if json => serde_json::to_string(row).expect("rows are plain data") + "\n",
                 Err(error) if json => {
-                    serde_json::to_string(&ErrorRow { input: &item.text, error: error.to_string() })
+                    serde_json::to_string(&ErrorRow { input: &item.text, error: advice::message(error) })
                         .expect("rows are plain data")
                         + "\n"
                 }
@@ -95,7 +97,7 @@ impl<'a> Rows<'a> {
             self.written += u64::from(!text.is_empty());
             if let Some(error) = error {
                 self.out.flush()?;
-                warn(format_args!("error: {error}"));
+                warn(format_args!("error: {}", advice::message(&error)));
                 self.first_failure.get_or_insert(error.kind());
             }
         }

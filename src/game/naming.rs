@@ -63,8 +63,9 @@ impl Game {
         xxh3_64(self.canonical_text().as_bytes())
     }
 
-    /// A size or a formation, and the flags that make this game of it. `None` if the game needs a game file.
-    fn spelling(&self) -> Option<(String, Vec<(&'static str, String)>)> {
+    /// A size or a formation, and the settings that make this game of it. `None` if the game needs a game file.
+    /// A list of starts is joined by commas.
+    pub(crate) fn spelling(&self) -> Option<(String, Vec<(&'static str, String)>)> {
         const FLAGS: [&str; 6] = ["four_chance", "goal", "budget", "walls", "from", "extra_sum"];
         let mine = self.options().settings();
         let formations = formation::NAMES.iter().filter_map(|&name| Some((name.to_string(), formation::named(name)?)));

@@ -1,7 +1,7 @@
 //! The options that define a game, and the checks that they agree with each other.
 
 use super::{Board, Mask, Size, Symmetry, cells_of, exponent_of, mask_text};
-use crate::error::{Result, ensure, invalid};
+use crate::error::{Advice, Result, ensure, invalid};
 
 pub const DEFAULT_FOUR_CHANCE: f64 = 0.1;
 
@@ -130,7 +130,7 @@ impl GameOptions {
             ];
             return match uses.iter().find(|(_, used)| *used) {
                 Some((name, _)) => {
-                    Err(invalid!("a formation, or any game with `{name}`, needs a goal; add one, such as --goal 128"))
+                    Err(invalid!("a formation, or any game with `{name}`, needs a goal").advise(Advice::AddGoal))
                 }
                 None => Ok(()),
             };
@@ -171,10 +171,7 @@ impl GameOptions {
             } else {
                 self.is_won(start)
             };
-            ensure!(
-                !won,
-                "the goal is already on the board in {name} {start}; choose a greater goal, or read its top tiles as large with --large"
-            );
+            ensure!(!won, advice = Advice::GreaterGoal, "the goal is already on the board in {name} {start}");
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! How a board is packed into 64 bits: one nibble, or slot, a cell.
 
-use crate::error::{Result, ensure};
+use crate::error::{Advice, Result, ensure};
 use crate::game::shuffle::{Shuffle, least_shuffle};
 use crate::game::{Board, Game, LARGE, MAX_CELLS, Mask, Size, cells_of, tile_of};
 use std::cmp::Reverse;
@@ -162,7 +162,8 @@ impl Layout {
         let goal_comes_first = options.goal_cells.is_none() && options.goal.is_some_and(|goal| goal < limit);
         ensure!(
             sum < limit || goal_comes_first,
-            "from: tiles that sum to {sum} are too large for the solver, whose limit is a sum below {limit}; read the top tiles as large with --large"
+            advice = Advice::ReadAsLarge,
+            "from: tiles that sum to {sum} are too large for the solver, whose limit is a sum below {limit}"
         );
         Ok(())
     }
