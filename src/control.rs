@@ -157,9 +157,10 @@ impl Job {
     }
 }
 
-pub fn not_enough_disk(what: impl fmt::Display, needed: f64, free: u64, advice: &str) -> Error {
-    let (needed, free) = (units::bytes(needed), units::bytes(free as f64));
-    Error::new(ErrorKind::DoesNotFit, format!("{what} needs about {needed} of disk, but {free} is free; {advice}"))
+pub fn not_enough_disk(what: impl fmt::Display, needed: f64, free: u64) -> Error {
+    let needed = units::bytes(needed);
+    let free = units::bytes(free as f64);
+    Error::new(ErrorKind::DoesNotFit, format!("{what} needs about {needed} of disk, but {free}  is free"))
 }
 
 /// No lock of ours guards anything that a panic could leave half changed.

@@ -37,6 +37,7 @@ mod catalog;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+mod container;
 mod control;
 mod database;
 mod depth;

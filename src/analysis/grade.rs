@@ -6,7 +6,7 @@ use crate::database::Database;
 use crate::error::Result;
 use crate::game::{Board, Move, Moves};
 use crate::players::{Ending, PlayOptions, Player, certainly, mean_and_interval, play_all};
-use crate::store::Solution;
+use crate::store::Table;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
@@ -88,7 +88,7 @@ pub struct Costly {
 
 /// Adds up moves, each weighted by its chance or counted once.
 pub struct Tally<'a> {
-    solution: &'a Solution,
+    solution: &'a dyn Table,
     /// The weight of the moves at each progress, and their weighted totals.
     stages: BTreeMap<u32, (f64, Stage)>,
     /// The weight of the games whose last move was at each progress.
@@ -98,7 +98,7 @@ pub struct Tally<'a> {
 }
 
 impl<'a> Tally<'a> {
-    pub fn new(solution: &'a Solution) -> Self {
+    pub fn new(solution: &'a dyn Table) -> Self {
         Self {
             solution,
             stages: BTreeMap::new(),
@@ -157,7 +157,7 @@ impl<'a> Tally<'a> {
             .zip(values)
             .for_each(|((position, direction), &moves)| self.add(position, 1.0, certainly(*direction), moves, 0.0));
         self.end_games(turns.last().map(|(position, _)| position), 1.0);
-        self.values.push(ending.value(&self.solution.folder.game));
+        self.values.push(ending.value(self.solution.game()));
         if self.costly.len() > 1 << 20 {
             self.prune(1 << 18);
         }
@@ -193,7 +193,7 @@ impl<'a> Tally<'a> {
         let (games, interval) = (!exact).then_some((self.values.len() as u64, interval)).unzip();
         Grade {
             value: exact_value.unwrap_or(mean),
-            optimal: self.solution.summary.solved.value,
+            optimal: self.solution.start_value(),
             exact,
             games,
             interval,
@@ -209,8 +209,8 @@ impl<'a> Tally<'a> {
 ///
 /// A player that is not symmetric is followed over every board, and not only over symmetry classes.
 pub fn grade(database: &Database, player: &dyn Player, options: &GradeOptions) -> Result<Grade> {
-    let (solution, game) = (database.finished_solution()?, database.game());
-    let boards = solution.summary.solved.positions as f64
+    let (solution, game) = (database.finished_table()?, database.game());
+    let boards = solution.reached().map_or(solution.stored_values(), |table| table.solved().positions) as f64
         * if player.is_symmetric() { 1.0 } else { game.symmetries().len() as f64 };
     let is_feasible = player.policy_seconds().is_some_and(|seconds| boards * (seconds + 1e-6) <= MOST_CORE_SECONDS);
     options.control.run(|job| {
@@ -231,9 +231,9 @@ pub fn grade(database: &Database, player: &dyn Player, options: &GradeOptions) -
     })
 }
 
-fn grade_exactly(solution: &Solution, player: &dyn Player, job: &Job) -> Result<Grade> {
-    let (game, mut tally, mut value) = (&solution.folder.game, Tally::new(solution), 0.0);
-    let last_sum = solution.summary.layers.last().map_or(0, |layer| layer.sum);
+fn grade_exactly(solution: &dyn Table, player: &dyn Player, job: &Job) -> Result<Grade> {
+    let (game, mut tally, mut value) = (solution.game(), Tally::new(solution), 0.0);
+    let last_sum = solution.sums().last().copied().unwrap_or(0);
     Flow { game, player, job }.run(&[(None, game.first_positions())], |positions, policy| {
         // For each position: its moves' values, what it adds to the player's value, and the chance that this move is the last.
         let inspect = |(position, chances): (&Board, &[f64; 4])| {

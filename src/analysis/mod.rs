@@ -6,7 +6,7 @@ pub mod charts;
 mod flow;
 mod grade;
 mod perfect;
-pub mod positions;
+
 #[cfg(feature = "cli")]
 pub mod report;
 #[cfg(feature = "cli")]
@@ -40,12 +40,12 @@ pub struct Analysis {
 }
 
 pub fn analyze(database: &Database, job: &Job) -> Result<Analysis> {
-    let solution = database.finished_solution()?;
+    let solution = database.finished_table()?;
     Ok(Analysis {
-        game: database.game_name.clone(),
+        game: database.game_name().into(),
         cells: database.game().options().open_cells().count_ones(),
         columns: database.game().size().columns(),
-        solved: solution.summary.solved,
+        solved: solution.require_reached("an analysis")?.solved(),
         value_kind: crate::database::ValueKind::of(solution.scale(), None),
         survey: survey::survey(solution, job)?,
         perfect: perfect::follow(solution, job)?,

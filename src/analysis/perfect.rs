@@ -5,7 +5,7 @@ use crate::control::Job;
 use crate::error::Result;
 use crate::game::{Board, Game, cells_of, tile_of};
 use crate::players::Optimal;
-use crate::store::Solution;
+use crate::store::Table;
 use schemars::JsonSchema;
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -73,8 +73,9 @@ fn starts(game: &Game) -> BTreeMap<Origin, BTreeMap<usize, Vec<(Board, f64)>>> {
     groups
 }
 
-pub fn follow(solution: &Solution, job: &Job) -> Result<PerfectPlay> {
-    let (game, summary) = (&solution.folder.game, &solution.summary);
+pub fn follow(solution: &dyn Table, job: &Job) -> Result<PerfectPlay> {
+    let game = solution.game();
+    let reached = solution.require_reached("an analysis")?;
     let (mut quarter_scores, mut lengths, mut tops) =
         (Histogram::default(), Histogram::default(), Histogram::default());
     let mut top_cells = vec![0.0; game.size().cells()];
@@ -98,8 +99,8 @@ pub fn follow(solution: &Solution, job: &Job) -> Result<PerfectPlay> {
             if let Some(sum) = positions.boards.first().map(Board::tile_sum) {
                 job.progress(
                     "play",
-                    summary.layers.iter().take_while(|layer| layer.sum <= sum).map(|layer| layer.positions).sum(),
-                    summary.solved.positions,
+                    reached.layers().iter().take_while(|layer| layer.sum <= sum).map(|layer| layer.positions).sum(),
+                    reached.solved().positions,
                 );
             }
             Ok(())
@@ -114,7 +115,7 @@ pub fn follow(solution: &Solution, job: &Job) -> Result<PerfectPlay> {
         symmetries.iter().map(|symmetry| top_cells[symmetry.source(cell)]).sum::<f64>() / symmetries.len() as f64
     };
     Ok(PerfectPlay {
-        tile_chances: (1..=summary.solved.top_tile.max(1).ilog2() as usize).map(reaching).collect(),
+        tile_chances: (1..=reached.solved().top_tile.max(1).ilog2() as usize).map(reaching).collect(),
         score: quarter_scores.distribution(4),
         length: lengths.distribution(1),
         top_tile_cells: (0..top_cells.len()).map(spread).collect(),

@@ -1,11 +1,13 @@
 //! What any game can do: the extremes of score and length, carried forward over every edge of the solution.
 
-use super::positions::Positions;
 use crate::control::Job;
 use crate::error::Result;
 use crate::game::{Board, MAX_CELLS};
 use crate::layer::{IndexedLayer, Layer, Sweeper};
-use crate::store::{LayerCounts, Solution};
+use crate::store::{
+    Table,
+    bitmap::{LayerCounts, Positions},
+};
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -86,14 +88,15 @@ impl Totals {
         self
     }
 
-    fn of(tracked: &Tracked, solution: &Solution, are_positions: bool) -> Self {
+    fn of(tracked: &Tracked, sweeper: &Sweeper, are_positions: bool) -> Self {
         let of_piece = |piece: &crate::layer::Piece| {
             let (mut totals, mut boards) = (Self::default(), Vec::new());
-            let boards = solution.numbering.decode(&tracked.layer, piece, &mut boards);
-            for (index, board) in piece.boards.clone().zip(boards.iter().map(|&packed| solution.layout.unpack(packed)))
+            let boards = sweeper.numbering.decode(&tracked.layer, piece, &mut boards);
+            for (index, board) in
+                piece.boards.clone().zip(boards.iter().map(|&packed| sweeper.kernel.layout.unpack(packed)))
             {
                 totals.note(board.top_exponent().into(), tracked.get(index));
-                totals.by_tiles[board.tile_count()] += u64::from(are_positions && !solution.folder.game.is_won(&board));
+                totals.by_tiles[board.tile_count()] += u64::from(are_positions && !sweeper.kernel.game.is_won(&board));
             }
             totals
         };
@@ -101,19 +104,21 @@ impl Totals {
     }
 }
 
-pub fn survey(solution: &Solution, job: &Job) -> Result<Survey> {
-    let (game, summary, finder) = (&solution.folder.game, &solution.summary, Positions::new(solution, job));
+pub fn survey(solution: &dyn Table, job: &Job) -> Result<Survey> {
+    let game = solution.game();
+    let reached = solution.require_reached("an analysis")?;
+    let finder = Positions::new(reached, job);
     let (sweeper, start_positions, start_afterstates) =
-        (&finder.sweeper, game.start_positions(), game.start_afterstates());
+        (finder.sweeper(), game.start_positions(), game.start_afterstates());
     // Three layers of afterstates are held, and one of positions, whose words are about as full.
     let bytes = |layer: &LayerCounts| {
         let boards = layer.positions + 3 * layer.afterstates;
         let words = (boards as f64 * layer.words as f64 / layer.afterstates.max(1) as f64) as u64;
         12 * boards + 16 * words + IndexedLayer::max_bytes(words)
     };
-    job.check_memory(summary.layers.iter().map(bytes).max().unwrap_or(0), "the analysis of the widest layer")?;
+    job.check_memory(reached.layers().iter().map(bytes).max().unwrap_or(0), "the analysis of the widest layer")?;
     let (mut totals, mut below, mut done) = (Totals::default(), Vec::<Tracked>::new(), 0);
-    for counts in &summary.layers {
+    for counts in reached.layers() {
         let positions = Tracked::new(finder.layer(counts.sum)?, sweeper, &start_positions);
         for exponent in game.new_exponents() {
             if let Some(source) = below.iter().find(|source| source.layer.sum + (1 << exponent) == counts.sum) {
@@ -122,16 +127,16 @@ pub fn survey(solution: &Solution, job: &Job) -> Result<Survey> {
                 });
             }
         }
-        let afterstates = Tracked::new(solution.read_layer(counts.sum)?.0, sweeper, &start_afterstates);
+        let afterstates = Tracked::new(reached.read_layer(counts.sum)?, sweeper, &start_afterstates);
         sweeper.for_each_edge(&positions.layer, None, &afterstates.index, |from, to, score| {
             let [least_inverted, greatest, moves] = positions.get(from);
             afterstates.raise(to, [least_inverted.saturating_sub(score), greatest + score, moves + 1]);
         });
-        totals = totals.merge(Totals::of(&positions, solution, true)).merge(Totals::of(&afterstates, solution, false));
+        totals = totals.merge(Totals::of(&positions, sweeper, true)).merge(Totals::of(&afterstates, sweeper, false));
         below.retain(|source| source.layer.sum + 2 == counts.sum);
         below.push(afterstates);
         done += counts.positions;
-        job.progress("survey", done, summary.solved.positions);
+        job.progress("survey", done, reached.solved().positions);
     }
     let seen = || totals.by_top_exponent.iter().enumerate().filter(|(_, extremes)| extremes[0] != 0);
     Ok(Survey {
@@ -144,7 +149,7 @@ pub fn survey(solution: &Solution, job: &Job) -> Result<Survey> {
                 max_score: extremes[1],
             })
             .collect(),
-        positions_by_layer: summary.layers.iter().map(|layer| (layer.sum, layer.positions)).collect(),
+        positions_by_layer: reached.layers().iter().map(|layer| (layer.sum, layer.positions)).collect(),
         positions_by_t: totals.by_tiles.into_iter().enumerate().filter(|&(_, count)| count > 0).collect(),
     })
 }

@@ -1,11 +1,12 @@
 //! Builds one shard: walks its places a block at a time, and asks a source about the boards.
 
 use super::{Catalog, Entry, Shard, ShardDescription, TileCounts, block::BlockBuilder, walk::Stored};
+use crate::container::{Block, Compression};
 use crate::control::{Job, PerThread};
 use crate::error::Result;
 use crate::game::{Board, Mask, cells_of};
 use crate::kernel::{BATCH, Batch};
-use crate::store::{Block, Scale, TableKind, TableWriter};
+use crate::store::{FileKind, Scale};
 use rayon::prelude::*;
 
 /// Where a catalog's entries come from.
@@ -42,7 +43,7 @@ impl Builder<'_> {
         mut advance: impl FnMut(u64),
     ) -> Result<TileCounts> {
         let catalog = self.catalog;
-        let mut writer = TableWriter::create_in(&catalog.path(), TableKind::Shard, catalog.folder.fingerprint)?;
+        let mut writer = FileKind::Shard.create(&catalog.folder, &catalog.path())?;
         let mut counts = TileCounts { t: shard.tiles, ..Default::default() };
         let numbers: Vec<u64> = (0..shard.block_count()).collect();
         for stretch in numbers.chunks(64 * self.job.threads.min(8)) {
@@ -108,6 +109,6 @@ impl Builder<'_> {
             }
         }
         self.job.check_stop()?;
-        Ok((block.encode(source.scale()).map(|raw| Block::new(TableKind::Shard, 0, number, &raw)), counts))
+        Ok((block.encode(source.scale()).map(|raw| Block::new(Compression::Plain, 0, number, &raw)), counts))
     }
 }

@@ -1,9 +1,9 @@
 //! What a catalog holds, and what it still lacks.
 
 use super::{Catalog, CatalogKind, Request, Run, Shard};
+use crate::container::atomic;
 use crate::error::Result;
 use crate::game::Reachability;
-use crate::store::atomic;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -197,7 +197,7 @@ impl Catalog {
             info.missing.extend((count > 0).then(|| Missing {
                 shards: count as u64,
                 first,
-                command: self.command(request),
+                command: self.task(request).command_line(),
             }));
         }
         Ok(info)

@@ -4,13 +4,14 @@ use super::{
     Catalog, CatalogKind, Forecast, Request, Run, Selection, Shard, TileCounts, merge_counts, rebuild,
     selection::requests,
 };
+use crate::container::atomic;
 use crate::control::{Control, Job, not_enough_disk};
-use crate::error::{ErrorKind, Result, ensure, invalid};
+use crate::error::{Advice, ErrorKind, Result, ensure, invalid};
 use crate::game::Game;
 use crate::index::Ranking;
 use crate::reach::DEFAULT_EFFORT;
 use crate::solve::{self, SolveOptions};
-use crate::store::{Folder, Precision, Solution, atomic};
+use crate::store::{Folder, Precision, Table, open_table};
 use schemars::JsonSchema;
 use serde::Serialize;
 use std::path::Path;
@@ -75,7 +76,7 @@ pub fn forecast(game: &Game, folder: impl AsRef<Path>, options: &EnumerateOption
 struct Share<'a> {
     options: &'a EnumerateOptions,
     catalog: Catalog,
-    solution: Option<Solution>,
+    solution: Option<Box<dyn Table>>,
     requests: Vec<Request>,
     /// Each run, with the number of its first shard in this share.
     runs: Vec<(Run, u128)>,
@@ -102,11 +103,12 @@ impl<'a> Share<'a> {
         );
 
         let folder = Folder::for_build(path, game)?;
-        let solution = if options.depth.is_none() { Solution::open(&folder)? } else { None };
-        let solved_at = solution
-            .as_ref()
-            .map(|solution| solution.scale().precision)
-            .or_else(|| solve::begun_precision(&folder).filter(|_| options.depth.is_none()));
+        let solution = if options.depth.is_none() { open_table(&folder)? } else { None };
+        let solved_at = solution.as_ref().map(|solution| solution.scale().precision).or(if options.depth.is_none() {
+            solve::begun_precision(&folder)?
+        } else {
+            None
+        });
         solved_at.map(|found| solve::check_precision(&folder, found, options.precision)).transpose()?;
         let precision = options.precision.or(solved_at).unwrap_or_default();
         let max_tile = options.max_tile.unwrap_or(Ranking::default_max_tile(game.size()));
@@ -143,7 +145,8 @@ impl<'a> Share<'a> {
         let positions = self
             .solution
             .as_ref()
-            .map_or(plan.game.estimated_positions(), |solution| solution.summary.solved.positions as f64);
+            .and_then(|table| table.reached())
+            .map_or(plan.game.estimated_positions(), |table| table.solved().positions as f64);
         let mut forecast =
             Forecast { needs_solve: self.options.depth.is_none() && self.solution.is_none(), ..Default::default() };
         if forecast.needs_solve {
@@ -173,11 +176,9 @@ impl<'a> Share<'a> {
         if forecast.disk_bytes <= free as f64 {
             return Ok(());
         }
-        let game = folder.game_arguments();
-        let advice = if forecast.needs_solve && solve::estimated_cost(&folder.game).1 > free as f64 {
-            format!(
-                "exact values need the game solved, which is out of reach. Try `tb2048 enumerate {game} --tiles 2-5 --depth 2`, or a game with a tile budget, such as --budget 6"
-            )
+        let game = folder.game().arguments().unwrap_or_else(|| crate::error::Task::shell_word(folder.path()));
+        let advice = if forecast.needs_solve && solve::estimated_cost(folder.game()).1 > free as f64 {
+            Advice::DepthCatalog(game)
         } else {
             let plan = &self.catalog.plan;
             let bytes = |tiles| {
@@ -191,20 +192,17 @@ impl<'a> Share<'a> {
                 .last()
                 .unwrap_or(2);
             let jobs = (forecast.disk_bytes / free as f64 * 2.0).ceil() * self.jobs as f64;
-            format!("try --tiles 2-{most}, a range of --ranks, or one share at a time with --job 0/{jobs:.0}")
+            Advice::SmallerShare { most_tiles: most, jobs }
         };
-        Err(not_enough_disk("this enumeration", forecast.disk_bytes, free, &advice))
+        Err(not_enough_disk("this enumeration", forecast.disk_bytes, free).advise(advice))
     }
 
     fn build(&self, job: &Job) -> Result<Enumerated> {
         let (catalog, folder, forecast) = (&self.catalog, &self.catalog.folder, self.forecast(job)?);
         if forecast.needs_solve && self.options.job.is_some() {
-            let precision =
-                self.options.precision.map_or(String::new(), |precision| format!(" --precision {precision}"));
-            return Err(invalid!(
-                "exact values need a solution, which one job of many does not make; first run: {}{precision}",
-                folder.solve_command()
-            ));
+            let task = solve::unfinished_task(folder, self.options.precision);
+            let error = invalid!("exact values need a solution, which one job of many does not make");
+            return Err(error.advise(Advice::Run("first run".into(), task)));
         }
         self.check_fits(&forecast)?;
         job.note(forecast.to_string());
@@ -217,7 +215,7 @@ impl<'a> Share<'a> {
         });
         let solved_now = solved_now.transpose()?;
         folder.create()?;
-        for stale_in in [folder.path.clone(), catalog.path(), catalog.requests_path()] {
+        for stale_in in [folder.path().into(), catalog.path(), catalog.requests_path()] {
             atomic::clear_stale(&stale_in)?;
         }
         let effort = self.options.depth.map(|_| self.effort);
@@ -238,7 +236,9 @@ impl<'a> Share<'a> {
             }
         }
         result.shards_written = unfinished.len() as u64;
-        for counts in rebuild(catalog, solved_now.as_ref().or(self.solution.as_ref()), &unfinished, self.effort, job)? {
+        for counts in
+            rebuild(catalog, solved_now.as_deref().or(self.solution.as_deref()), &unfinished, self.effort, job)?
+        {
             merge_counts(&mut result.tiles, &counts);
         }
         Ok(result)

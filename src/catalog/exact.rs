@@ -2,14 +2,14 @@
 
 use super::{Entry, build::Source};
 use crate::control::Job;
-use crate::error::{AtPath, Result};
+use crate::error::Result;
 use crate::game::{Board, Mask, Reachability};
 use crate::kernel::{BATCH, Batch, Kernel, machine::prefetch};
-use crate::layer::{Finder, MISSING, WordTable};
-use crate::store::{Scale, Solution, Unpacked, mapping};
+use crate::layer::{Finder, MISSING, Numbering, WordTable};
+use crate::store::{Scale, Table, bitmap::Unpacked};
 
 /// Looks each board up in the compressed solution: the better way for a few boards of a large game.
-pub struct Direct<'a>(pub &'a Solution);
+pub struct Direct<'a>(pub &'a dyn Table);
 
 impl Source for Direct<'_> {
     fn scale(&self) -> Scale {
@@ -17,7 +17,7 @@ impl Source for Direct<'_> {
     }
 
     fn greatest_sum(&self) -> u32 {
-        self.0.summary.layers.last().map_or(0, |layer| layer.sum + 4)
+        self.0.sums().last().map_or(0, |sum| sum + 4)
     }
 
     fn is_exact(&self) -> bool {
@@ -34,36 +34,29 @@ impl Source for Direct<'_> {
 
 impl Entry {
     /// What an exact catalog holds for a board, by the scalar rules.
-    pub fn from_solution(solution: &Solution, position: &Board) -> Result<Self> {
-        if !solution.reaches(position)? {
+    pub fn from_solution(solution: &dyn Table, position: &Board) -> Result<Self> {
+        if solution.reaches(position)? != Reachability::Reachable {
             return Ok(Self::NOTHING);
         }
-        let value =
-            solution.stored_moves(position)?.greatest().unwrap_or_else(|| solution.folder.game.final_value(position));
+        let value = solution.position_value(position)?;
         Ok(Self { reachability: Reachability::Reachable, value: Some(value) })
     }
 }
 
 /// Looks boards up by the batch in the unpacked solution. Boards in ID order visit every layer all the time.
 pub struct Batched<'a> {
-    solution: &'a Solution,
+    solution: &'a dyn Table,
+    numbering: &'a Numbering,
     kernel: Kernel,
     unpacked: Unpacked,
 }
 
 impl<'a> Batched<'a> {
     /// Unpacks onto the heap if the bound allows, and else into a nameless file.
-    pub fn new(solution: &'a Solution, job: &Job) -> Result<Self> {
-        let (summary, folder) = (&solution.summary, &solution.folder);
-        let (bytes, reading) = (Unpacked::bytes(summary), Unpacked::reading_bytes(summary));
-        job.check_memory(reading, "reading the widest layer")?;
-        let memory = if Unpacked::peak_bytes(summary) <= job.spare_memory() {
-            mapping::anonymous(bytes as usize).at(&folder.path)?
-        } else {
-            mapping::spilled(&folder.path, bytes as usize)?
-        };
-        let unpacked = Unpacked::new(memory, summary, |sum| job.check_stop().and_then(|()| solution.read_layer(sum)))?;
-        Ok(Self { solution, kernel: Kernel::new(&folder.game, solution.layout.clone()), unpacked })
+    pub fn new(solution: &'a dyn Table, job: &Job) -> Result<Self> {
+        let reached = solution.require_reached("an exact catalog")?;
+        let kernel = Kernel::new(solution.game(), reached.layout().clone());
+        Ok(Self { solution, numbering: reached.numbering(), kernel, unpacked: Unpacked::within_bound(reached, job)? })
     }
 
     /// Hands `visit` the tag of each edge whose target is stored, its layer's values and its index there.
@@ -77,7 +70,7 @@ impl<'a> Batched<'a> {
         let mut started: Vec<(u16, WordTable, &[u8], Finder)> = Vec::with_capacity(batch.tags().len());
         for (&tag, &target) in batch.tags().iter().zip(batch.targets()) {
             if let Some((table, values)) = sum_of_lane(Batch::lane(tag)).and_then(|sum| self.unpacked.layer(sum)) {
-                let finder = table.start(&self.solution.numbering, target);
+                let finder = table.start(self.numbering, target);
                 table.prefetch(finder);
                 started.push((tag, table, values, finder));
             }
@@ -95,7 +88,7 @@ impl<'a> Batched<'a> {
         let (kernel, game, scale) = (&self.kernel, &self.kernel.game, self.scale());
         // A board with a tile that has no nibble stays empty, and so has no edges.
         let packed: Vec<u64> = boards.iter().map(|board| kernel.layout.pack(board).unwrap_or(0)).collect();
-        let sums: Vec<u32> = packed.iter().map(|&board| self.solution.numbering.tile_sum(board)).collect();
+        let sums: Vec<u32> = packed.iter().map(|&board| self.numbering.tile_sum(board)).collect();
         let mut reachable = [false; BATCH];
         for exponent in game.new_exponents() {
             kernel.find_tiles(&packed, newest, exponent, batch);
@@ -128,7 +121,7 @@ impl<'a> Batched<'a> {
         );
         if found.len() != batch.tags().len() {
             return Err(crate::error::Error::damaged(
-                &self.solution.folder.solution_path(),
+                &self.solution.folder().solution_path(),
                 "it lacks an afterstate that play reaches",
             ));
         }

@@ -72,13 +72,6 @@ impl Request {
         };
         (request.file_name() == name).then_some(request)
     }
-
-    pub fn flag(&self) -> String {
-        match self {
-            Self::Tiles(tiles) => format!("--tiles {tiles}"),
-            Self::Ranks(ranks) => format!("--ranks {}-{}", ranks.start, ranks.end - 1),
-        }
-    }
 }
 
 /// Boards with one t, as a range of places in a list of protoboards: protoboard × radix^t + LocalID.

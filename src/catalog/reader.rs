@@ -6,9 +6,10 @@ use super::{
     plan::Plan,
     walk::Stored,
 };
-use crate::error::Result;
+use crate::container::{Container, atomic};
+use crate::error::{Result, Task};
 use crate::game::Board;
-use crate::store::{Folder, Scale, Table, TableKind, TableWriter, atomic, foreign};
+use crate::store::{FileKind, Folder, Scale, foreign};
 use quick_cache::{Weighter, sync::Cache};
 use rustc_hash::FxBuildHasher;
 use schemars::JsonSchema;
@@ -42,14 +43,14 @@ pub struct RequestDescription {
 
 pub struct OpenShard {
     pub shard: Shard,
-    pub table: Table,
+    pub table: Container,
     pub description: ShardDescription,
 }
 
 impl OpenShard {
     /// `None` for a block that was left out because nothing in it is reachable.
     pub fn block(&self, number: u64) -> Result<Option<DecodedBlock>> {
-        let Ok(block) = self.table.entries.binary_search_by_key(&number, |entry| entry.key) else { return Ok(None) };
+        let Some(block) = self.table.find(0, number) else { return Ok(None) };
         DecodedBlock::new(self.table.read(block)?, self.description.scale)
             .map(Some)
             .ok_or_else(|| self.table.malformed(block))
@@ -92,10 +93,10 @@ pub struct Catalog {
 
 impl Catalog {
     pub fn new(folder: &Folder, kind: CatalogKind) -> Result<Self> {
-        let names = atomic::list(&folder.path.join(kind.folder_name()).join("requests"))?;
+        let names = atomic::list(&folder.path().join(kind.folder_name()).join("requests"))?;
         Ok(Self {
             folder: folder.clone(),
-            plan: Plan::new(&folder.game, kind)?,
+            plan: Plan::new(folder.game(), kind)?,
             requests: names.iter().rev().filter_map(|name| Request::from_file_name(name)).collect(),
             runs: Default::default(),
             shards: Cache::new(OPEN_FILES),
@@ -106,7 +107,7 @@ impl Catalog {
     /// A database's catalogs: exact values first, then the greatest depth, then the greatest precision.
     pub fn all_in(folder: &Folder) -> Result<Vec<Self>> {
         let mut kinds: Vec<CatalogKind> =
-            atomic::list(&folder.path)?.iter().filter_map(|name| CatalogKind::from_folder_name(name)).collect();
+            atomic::list(folder.path())?.iter().filter_map(|name| CatalogKind::from_folder_name(name)).collect();
         kinds.sort_by_key(|kind| std::cmp::Reverse((kind.depth.unwrap_or(u32::MAX), kind.precision)));
         kinds.into_iter().map(|kind| Self::new(folder, kind)).collect()
     }
@@ -116,27 +117,35 @@ impl Catalog {
     }
 
     pub fn path(&self) -> PathBuf {
-        self.folder.path.join(self.kind().folder_name())
+        self.folder.path().join(self.kind().folder_name())
     }
 
     pub fn requests_path(&self) -> PathBuf {
         self.path().join("requests")
     }
 
-    /// The command that builds a request.
-    pub fn command(&self, request: &Request) -> String {
-        let (kind, folder) = (self.kind(), &self.folder);
-        let mut flags = request.flag();
-        flags.extend(kind.depth.map(|depth| format!(" --depth {depth}")));
-        flags.extend((kind.precision != Default::default()).then(|| format!(" --precision {}", kind.precision)));
-        flags.extend(
-            (kind.max_tile != crate::index::Ranking::default_max_tile(folder.game.size()))
-                .then(|| format!(" --max-tile {}", kind.max_tile)),
-        );
-        format!("tb2048 enumerate {} {flags} -o {}", folder.game_arguments(), folder.quoted())
+    /// The enumeration that builds a request.
+    pub fn task(&self, request: &Request) -> Task {
+        let kind = self.kind();
+        let mut task = match request {
+            Request::Tiles(tiles) => self.folder.task("enumerate").with("tiles", tiles),
+            Request::Ranks(ranks) => {
+                self.folder.task("enumerate").with("ranks", format!("{}-{}", ranks.start, ranks.end - 1))
+            }
+        };
+        if let Some(depth) = kind.depth {
+            task = task.with("depth", depth);
+        }
+        if kind.precision != Default::default() {
+            task = task.with("precision", kind.precision);
+        }
+        if kind.max_tile != crate::index::Ranking::default_max_tile(self.folder.game().size()) {
+            task = task.with("max_tile", kind.max_tile);
+        }
+        task
     }
 
-    fn check_owner(&self, table: &Table, catalog: CatalogKind, name: &str) -> Result<()> {
+    fn check_owner(&self, table: &Container, catalog: CatalogKind, name: &str) -> Result<()> {
         if catalog != self.kind() {
             return Err(foreign(table.path(), format_args!("another catalog ({catalog}, not {})", self.kind())));
         }
@@ -147,16 +156,14 @@ impl Catalog {
     }
 
     pub fn read_request(&self, request: &Request) -> Result<RequestDescription> {
-        let table =
-            Table::open(&self.requests_path().join(request.file_name()), TableKind::Request, self.folder.fingerprint)?;
+        let table = FileKind::Request.open(&self.folder, &self.requests_path().join(request.file_name()))?;
         let description: RequestDescription = table.description()?;
         self.check_owner(&table, description.catalog, &description.name).map(|()| description)
     }
 
     pub fn write_request(&self, request: &Request, effort: Option<u64>) -> Result<()> {
         let description = RequestDescription { catalog: self.kind(), name: request.file_name(), effort };
-        TableWriter::create_in(&self.requests_path(), TableKind::Request, self.folder.fingerprint)?
-            .commit(&description.name, &description)
+        FileKind::Request.create(&self.folder, &self.requests_path())?.commit(&description.name, &description)
     }
 
     /// `None` if the shard is not built.
@@ -165,7 +172,7 @@ impl Catalog {
         if !path.exists() {
             return Ok(None);
         }
-        let table = Table::open(&path, TableKind::Shard, self.folder.fingerprint)?;
+        let table = FileKind::Shard.open(&self.folder, &path)?;
         let description: ShardDescription = table.description()?;
         self.check_owner(&table, description.catalog, &description.name)?;
         Ok(Some(OpenShard { shard: shard.clone(), table, description }))

@@ -7,14 +7,14 @@ use super::{
     exact::{Batched, Direct},
 };
 use crate::control::{Job, PerThread};
-use crate::error::{Result, invalid};
+use crate::error::{Advice, Result, invalid};
 use crate::kernel::Batch;
-use crate::store::Solution;
+use crate::store::Table;
 
 /// Writes these shards, whether or not they are there. An exact catalog needs its solution.
 pub fn rebuild(
     catalog: &Catalog,
-    solution: Option<&Solution>,
+    solution: Option<&dyn Table>,
     shards: &[Shard],
     effort: u64,
     job: &Job,
@@ -22,17 +22,13 @@ pub fn rebuild(
     let (folder, places) = (&catalog.folder, shards.iter().map(Shard::len).sum::<u128>());
     let mut source: Box<dyn Source> = match (catalog.kind().depth, solution) {
         _ if shards.is_empty() => return Ok(Vec::new()),
-        (Some(depth), _) => Box::new(Deep::new(&folder.game, catalog.kind(), depth, effort, places, job)?),
-        (None, Some(solution)) if places < u128::from(solution.summary.solved.afterstates / 256) => {
-            Box::new(Direct(solution))
-        }
+        (Some(depth), _) => Box::new(Deep::new(folder.game(), catalog.kind(), depth, effort, places, job)?),
+        (None, Some(solution)) if places < u128::from(solution.stored_values() / 256) => Box::new(Direct(solution)),
         (None, Some(solution)) => Box::new(Batched::new(solution, job)?),
         (None, None) => {
-            return Err(invalid!(
-                "{} needs the solution; first run: {}",
-                catalog.path().display(),
-                folder.solve_command()
-            ));
+            let task = crate::solve::unfinished_task(folder, Some(catalog.kind().precision));
+            let error = invalid!("{} needs the solution", catalog.path().display());
+            return Err(error.advise(Advice::Run("first run".into(), task)));
         }
     };
     // Progress is told in boards, of which a place of a whole t stands for several.

@@ -17,6 +17,10 @@ pub fn advise(advice: &Advice) -> String {
         Advice::SeeInfo(folder) => format!("`tb2048 info {}` says what it holds", Task::shell_word(folder)),
         Advice::Run(words, task) => format!("{words}: {}", task.command_line()),
         Advice::FreeDisk => "free some space and run the same command again".into(),
+        Advice::FreeDiskForSavedWork => format!("the work is saved, so {}", advise(&Advice::FreeDisk)),
+        Advice::FreeDiskForLostWork => {
+            format!("the work since the last checkpoint is lost; {}", advise(&Advice::FreeDisk))
+        }
         Advice::Continue => "run the same command again to continue".into(),
         Advice::MoreMemory { mebibytes } => format!("run it again with --memory {mebibytes}M or more"),
         Advice::SmallerGame => "--goal, --budget or --from makes a game smaller".into(),

@@ -45,7 +45,7 @@ fn details(analysis: &Analysis) -> Vec<String> {
 pub fn run(Arguments { folders, report, job }: Arguments, out: &mut Output) -> Outcome {
     let mut shelf = Shelf::default();
     folders.iter().try_for_each(|folder| shelf.add(folder))?;
-    shelf.databases.iter().try_for_each(|database| database.finished_solution().map(drop))?;
+    shelf.databases.iter().try_for_each(|database| database.finished_table().map(drop))?;
     let analyses: Vec<Analysis> = job
         .control()
         .run(|job| shelf.databases.into_iter().map(|database| analysis::analyze(&database, job)).collect())?;
@@ -55,5 +55,6 @@ pub fn run(Arguments { folders, report, job }: Arguments, out: &mut Output) -> O
     for analysis in &analyses {
         out.result(analysis, |analysis| if analyses.len() == 1 { details(analysis) } else { Vec::new() })?;
     }
-    Ok(report.map_or(Ok(()), |path| crate::store::atomic::write(&path, report::of_analyses(&analyses).as_bytes()))?)
+    Ok(report
+        .map_or(Ok(()), |path| crate::container::output::write(&path, report::of_analyses(&analyses).as_bytes()))?)
 }

@@ -89,7 +89,7 @@ pub struct Destination {
 impl Destination {
     /// A database that stands for its game, unchanged by any flag, is itself built further.
     pub fn path(&self, game: &Game, arguments: &GameArguments) -> PathBuf {
-        let named = || Folder::open(arguments.game.as_ref()).ok().filter(|folder| folder.game == *game);
-        self.output.clone().or_else(|| Some(named()?.path)).unwrap_or_else(|| game.folder_name().into())
+        let named = || Folder::open(arguments.game.as_ref()).ok().filter(|folder| folder.game() == game);
+        self.output.clone().or_else(|| Some(named()?.path().into())).unwrap_or_else(|| game.folder_name().into())
     }
 }

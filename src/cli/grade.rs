@@ -35,7 +35,7 @@ pub struct Arguments {
 }
 
 fn grade_replays(database: &Database, path: &Path) -> Result<Grade> {
-    let mut tally = Tally::new(database.finished_solution()?);
+    let mut tally = Tally::new(database.finished_table()?);
     replay::for_each_in(path, database.game(), |replay| {
         let values = database.move_values(&replay.turns.iter().map(|turn| turn.position).collect::<Vec<_>>())?;
         let turns: Vec<(Board, Move)> =
@@ -94,7 +94,7 @@ fn lines(grade: &Grade, kind: ValueKind) -> Vec<String> {
 
 pub fn run(Arguments { folder, player, replays, depth, games, seed, job }: Arguments, out: &mut Output) -> Outcome {
     let database = Database::open(folder)?;
-    let kind = ValueKind::of(database.finished_solution()?.scale(), None);
+    let kind = ValueKind::of(database.finished_table()?.scale(), None);
     let grade = match replays {
         Some(path) => grade_replays(&database, &path)?,
         None => {

@@ -5,10 +5,11 @@ use super::{
     output::{Output, field, table},
 };
 use crate::analysis::{charts::tile_colour, report};
+use crate::container::output;
 use crate::error::Result;
 use crate::notation::csv_form;
 use crate::players::{self, PlayOptions, Played, named::named};
-use crate::store::{Folder, atomic};
+use crate::store::Folder;
 use crate::{Database, Game};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -114,7 +115,7 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Outcome {
                 .chain([&ending.position])
                 .map(|position| csv_form(position) + "\n")
                 .collect();
-            atomic::write(&folder.join(format!("game-{}-{:06}.txt", options.seed, endings.len())), boards.as_bytes())
+            output::write(&folder.join(format!("game-{}-{:06}.txt", options.seed, endings.len())), boards.as_bytes())
         })
     })?;
     let result = Report {
@@ -125,5 +126,5 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Outcome {
     };
     out.result(&result, lines)?;
     let page = || report::of_games(&format!("{} on {game}", result.player), &result.played);
-    Ok(arguments.report.map_or(Ok(()), |path| atomic::write(&path, page().as_bytes()))?)
+    Ok(arguments.report.map_or(Ok(()), |path| output::write(&path, page().as_bytes()))?)
 }

@@ -1,7 +1,8 @@
 //! Generates the JSON files of schema/ from the types.
 
 use super::Outcome;
-use crate::store::{self, atomic};
+use crate::container::output;
+use crate::store;
 use crate::{analysis, catalog, database};
 use schemars::{JsonSchema, generate::SchemaSettings};
 use serde_json::Value;
@@ -30,8 +31,8 @@ pub fn run(arguments: Arguments) -> Outcome {
     let files = [
         ("game", schemars::schema_for!(crate::notation::GameFile).to_value()),
         ("manifest", schema::<crate::store::Manifest>()),
-        ("table-summary", schema::<store::Summary>()),
-        ("table-layers", schema::<store::PartDescription>()),
+        ("table-summary", schema::<store::bitmap::Summary>()),
+        ("table-layers", schema::<store::bitmap::PartDescription>()),
         ("table-shard", schema::<catalog::ShardDescription>()),
         ("table-request", schema::<catalog::RequestDescription>()),
         ("player", schema::<crate::players::model::Model>()),
@@ -44,7 +45,7 @@ pub fn run(arguments: Arguments) -> Outcome {
         ("unrank", schema::<Line<database::Identity>>()),
         ("reach", schema::<Line<database::ReachRow>>()),
         ("info", schema::<crate::Info>()),
-        ("verify", schema::<crate::verify::Verified>()),
+        ("verify", schema::<super::verify::Verified>()),
         ("export", schema::<super::export::Report>()),
         ("analyze", schema::<analysis::Analysis>()),
         ("bounds", schema::<analysis::bounds::Bounds>()),
@@ -59,7 +60,7 @@ pub fn run(arguments: Arguments) -> Outcome {
         .map(|(name, schema)| (format!("{name}.schema.json"), schema))
         .chain([("openapi.json".into(), crate::server::routes::openapi())]);
     for (name, json) in files {
-        atomic::write(&arguments.folder.join(name), format!("{json:#}\n").as_bytes())?;
+        output::write(&arguments.folder.join(name), format!("{json:#}\n").as_bytes())?;
     }
     Ok(())
 }

@@ -1,11 +1,15 @@
+//! `tb2048 verify`.
+
 use super::{
-    Failure, Outcome,
+    Failure, Outcome, advice,
     job::JobArguments,
     output::{Output, field, warn},
 };
 use crate::error::ErrorKind;
 use crate::units::grouped;
-use crate::verify::{VerifyOptions, verify};
+use crate::verify::{self, Checked, VerifyOptions, verify};
+use schemars::JsonSchema;
+use serde::Serialize;
 use std::{io::Write, path::PathBuf};
 
 #[derive(clap::Args)]
@@ -29,25 +33,51 @@ pub struct Arguments {
     job: JobArguments,
 }
 
+/// What [`verify`] found.
+#[derive(Serialize, JsonSchema)]
+pub struct Verified {
+    /// The files whose every block was checked.
+    files: u64,
+    /// The afterstates whose values were derived again.
+    afterstates: u64,
+    /// The catalogs' boards that were derived again.
+    boards: u64,
+    /// What is wrong. The database is sound if this is empty.
+    problems: Vec<String>,
+    /// What was wrong before the repair.
+    repaired: Vec<String>,
+    /// The stale temporary files that the repair removed.
+    cleared: usize,
+}
+
+fn lines(found: &verify::Verified, was_deep: bool) -> Vec<String> {
+    let Checked { files, afterstates, boards } = found.checked;
+    let mut lines = vec![field("checksums", format_args!("{} files", grouped(files)))];
+    if was_deep {
+        lines.push(field("derived", format_args!("{} afterstates, {} boards", grouped(afterstates), grouped(boards))));
+    }
+    lines.extend(found.repaired.iter().map(|error| field("repaired", error.problem())));
+    if found.cleared > 0 {
+        lines.push(field("cleared", format_args!("{} temporary files", found.cleared)));
+    }
+    lines.push(field("result", if found.problems.is_empty() { "sound" } else { "not sound" }));
+    lines
+}
+
 pub fn run(Arguments { folder, deep, sample, seed, repair, job }: Arguments, out: &mut Output) -> Outcome {
-    let report = verify(folder, &VerifyOptions { deep, sample, seed, repair, control: job.stoppable_control() })?;
-    out.result(&report, |report| {
-        let mut lines = vec![field("checksums", format_args!("{} files", grouped(report.files)))];
-        lines.extend(deep.then(|| {
-            field(
-                "derived",
-                format_args!("{} afterstates, {} boards", grouped(report.afterstates), grouped(report.boards)),
-            )
-        }));
-        lines.extend(
-            report.repaired.iter().map(|problem| field("repaired", problem.split("; ").next().unwrap_or(problem))),
-        );
-        lines
-            .extend((report.cleared > 0).then(|| field("cleared", format_args!("{} temporary files", report.cleared))));
-        lines.push(field("result", if report.problems.is_empty() { "sound" } else { "not sound" }));
-        lines
-    })?;
+    let found = verify(folder, &VerifyOptions { deep, sample, seed, repair, control: job.stoppable_control() })?;
+    let report = Verified {
+        files: found.checked.files,
+        afterstates: found.checked.afterstates,
+        boards: found.checked.boards,
+        problems: found.problems.iter().map(advice::message).collect(),
+        repaired: found.repaired.iter().map(advice::message).collect(),
+        cleared: found.cleared,
+    };
+    out.result(&report, |_| lines(&found, deep))?;
     out.flush()?;
-    report.problems.iter().for_each(|problem| warn(format_args!("error: {problem}")));
+    for problem in &report.problems {
+        warn(format_args!("error: {problem}"));
+    }
     if report.problems.is_empty() { Ok(()) } else { Err(Failure::Reported(ErrorKind::Damaged)) }
 }

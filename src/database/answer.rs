@@ -1,3 +1,5 @@
+//! What a query gives. Every value says what it measures and where it came from.
+
 use crate::game::{Move, Moves, Reachability};
 use crate::store::Scale;
 use schemars::JsonSchema;

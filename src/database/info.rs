@@ -1,9 +1,12 @@
+//! What a database holds and what it lacks, found from its files' descriptions alone.
+
 use super::{Database, ValueKind};
-use crate::catalog::{CatalogInfo, TileCounts};
-use crate::error::Result;
-use crate::store::{Precision, Solved};
+use crate::catalog::{Catalog, CatalogInfo, TileCounts};
+use crate::error::{Result, Task};
+use crate::store::{Folder, Precision, Solved, Table};
 use schemars::JsonSchema;
 use serde::Serialize;
+use std::cmp::Reverse;
 
 /// What a database holds.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -47,48 +50,55 @@ pub struct SolutionInfo {
     pub bytes: u64,
 }
 
+impl SolutionInfo {
+    fn of(table: &dyn Table) -> Result<Self> {
+        let scale = table.scale();
+        Ok(Self {
+            solved: table.require_reached("a count of the positions")?.solved(),
+            value_kind: ValueKind::of(scale, None),
+            precision: scale.precision,
+            error_bound: scale.error_bound(),
+            layers: table.sums().len(),
+            bytes: table.parts().iter().map(|part| table.file_bytes(part)).sum::<Result<u64>>()?,
+        })
+    }
+}
+
 impl Database {
     /// The counts, the sizes, and whatever is missing. It opens every file, and reads no block.
     pub fn info(&self) -> Result<Info> {
-        let solution = self.solution.as_ref().map(|solution| -> Result<SolutionInfo> {
-            let (summary, scale) = (&solution.summary, solution.scale());
-            Ok(SolutionInfo {
-                solved: summary.solved,
-                value_kind: ValueKind::of(scale, None),
-                precision: scale.precision,
-                error_bound: scale.error_bound(),
-                layers: summary.layers.len(),
-                bytes: summary
-                    .parts
-                    .iter()
-                    .map(|part| Ok(solution.open_part(part)?.file_bytes()))
-                    .sum::<Result<u64>>()?,
-            })
-        });
-        let catalogs = self.catalogs.iter().map(|catalog| catalog.info()).collect::<Result<Vec<_>>>()?;
-        let mut tiles: Vec<TileCounts> = catalogs.iter().flat_map(|catalog| catalog.tiles.clone()).collect();
-        tiles.sort_by_key(|counts| (counts.t, std::cmp::Reverse(counts.boards - counts.open)));
-        tiles.dedup_by_key(|counts| counts.t);
-        let unfinished_solve = (self.solution.is_none() && self.folder.needs_solution(&self.catalogs))
-            .then(|| self.folder.solve_command());
+        let solution = self.table().map(SolutionInfo::of).transpose()?;
+        let catalogs: Vec<CatalogInfo> = self.catalogs().iter().map(Catalog::info).collect::<Result<_>>()?;
+        let lacks_solution = self.table().is_none() && needs_solution(&self.folder, self.catalogs());
+        let is_whole = |catalog: &CatalogInfo| catalog.missing.is_empty() && catalog.shards > 0;
         Ok(Info {
-            game: self.game_name.clone(),
-            fingerprint: format!("{:016x}", self.folder.fingerprint),
-            complete: unfinished_solve.is_none()
-                && catalogs.iter().all(|catalog| catalog.missing.is_empty() && catalog.shards > 0),
-            solution: solution.transpose()?,
-            unfinished_solve,
-            tiles,
+            game: self.game_name().into(),
+            fingerprint: format!("{:016x}", self.folder.fingerprint()),
+            complete: !lacks_solution && catalogs.iter().all(is_whole),
+            solution,
+            unfinished_solve: lacks_solution.then(|| solve_task(&self.folder, self.catalogs()).command_line()),
+            tiles: most_settled_counts(&catalogs),
             catalogs,
         })
     }
 }
 
-impl crate::store::Folder {
-    /// Whether a solve was asked for here.
-    pub fn needs_solution(&self, catalogs: &[crate::catalog::Catalog]) -> bool {
-        self.solution_path().exists()
-            || catalogs.is_empty()
-            || catalogs.iter().any(|catalog| catalog.kind().depth.is_none())
-    }
+/// For each t, the counts of the catalog that settles the most boards.
+fn most_settled_counts(catalogs: &[CatalogInfo]) -> Vec<TileCounts> {
+    let mut tiles: Vec<TileCounts> = catalogs.iter().flat_map(|catalog| catalog.tiles.clone()).collect();
+    tiles.sort_by_key(|counts| (counts.t, Reverse(counts.boards - counts.open)));
+    tiles.dedup_by_key(|counts| counts.t);
+    tiles
+}
+
+/// Whether a solve was asked for in a folder. Only depth catalogs do without one.
+pub fn needs_solution(folder: &Folder, catalogs: &[Catalog]) -> bool {
+    let has_exact_catalog = catalogs.iter().any(|catalog| catalog.kind().depth.is_none());
+    folder.solution_path().exists() || catalogs.is_empty() || has_exact_catalog
+}
+
+/// The solve that a folder lacks: as it was begun, or else at the precision that its exact catalog needs.
+pub fn solve_task(folder: &Folder, catalogs: &[Catalog]) -> Task {
+    let exact_catalog = catalogs.iter().map(Catalog::kind).find(|kind| kind.depth.is_none());
+    crate::solve::unfinished_task(folder, exact_catalog.map(|kind| kind.precision))
 }

@@ -1,36 +1,42 @@
-//! Several databases asked as one.
+//! Several databases asked as one. The most useful answer comes first, and a search is the last resort.
 
 use super::{Answer, Database, Identity, QueryRow, Question, Rankings, ValueKind, Verdict};
-use crate::error::{Error, ErrorKind, Result, invalid};
+use crate::container::Access;
+use crate::error::{Error, ErrorKind, Result, ensure};
 use crate::game::{Board, Size};
 use crate::notation::BoardReader;
-use crate::store::{Folder, atomic};
-use std::path::Path;
+use crate::store::Folder;
+use std::{cmp::Reverse, path::Path};
 
+/// Databases that are open together.
 #[derive(Default)]
 pub struct Shelf {
     pub databases: Vec<Database>,
-}
-
-impl Database {
-    pub(crate) fn name(&self) -> String {
-        self.path().file_name().unwrap_or(self.path().as_os_str()).to_string_lossy().into()
-    }
+    access: Access,
 }
 
 impl Shelf {
-    /// Adds a database, or every database in a folder.
-    pub fn add(&mut self, path: &Path) -> Result<()> {
-        let names = if path.is_dir() && !Folder::is_database(path) { atomic::list(path)? } else { Vec::new() };
-        let mut paths: Vec<_> =
-            names.iter().map(|name| path.join(name)).filter(|inner| Folder::is_database(inner)).collect();
-        paths.extend(paths.is_empty().then(|| path.into()));
-        paths.iter().try_for_each(|path| Database::open(path).map(|database| self.databases.push(database)))
+    pub fn new(access: Access) -> Self {
+        Self { databases: Vec::new(), access }
     }
 
     pub fn open(path: &Path) -> Result<Self> {
         let mut shelf = Self::default();
-        shelf.add(path).map(|()| shelf)
+        shelf.add(path)?;
+        Ok(shelf)
+    }
+
+    /// Adds a database, or every database in a folder.
+    pub fn add(&mut self, path: &Path) -> Result<()> {
+        let may_hold_several = path.is_dir() && !Folder::is_database(path);
+        let inner = if may_hold_several { Folder::databases_in(path)? } else { Vec::new() };
+        if inner.is_empty() {
+            self.databases.push(Database::open_with(path, self.access)?);
+        }
+        for name in inner {
+            self.databases.push(Database::open_with(&path.join(name), self.access)?);
+        }
+        Ok(())
     }
 
     pub fn all(&self) -> Databases<'_> {
@@ -38,8 +44,17 @@ impl Shelf {
     }
 }
 
+/// Some of a shelf's databases.
 #[derive(Clone, Copy)]
 pub struct Databases<'a>(pub &'a [Database]);
+
+/// What came of asking some databases about a board.
+#[derive(Default)]
+struct Replies<'a> {
+    /// The most useful first.
+    answers: Vec<(&'a Database, Answer)>,
+    refusals: Vec<Error>,
+}
 
 impl<'a> Databases<'a> {
     fn sizes(&self) -> Vec<Size> {
@@ -59,7 +74,7 @@ impl<'a> Databases<'a> {
 
     pub fn row(&self, board: &Board, question: Question, rankings: &Rankings) -> Result<QueryRow> {
         let verdict = |(database, answer): (&Database, Answer)| Verdict {
-            game: database.game_name.clone(),
+            game: database.game_name().into(),
             answer,
             database: database.name(),
         };
@@ -73,47 +88,60 @@ impl<'a> Databases<'a> {
         if let [only] = self.0 {
             return Ok(vec![(only, only.ask(board, question)?)]);
         }
-        let mut fitting: Vec<&Database> =
-            self.0.iter().filter(|database| database.game().size() == board.size()).collect();
-        // A board is searched for in the game that is most particular about it, and then in the nearest to the usual rules.
+        let fitting = self.of_size(board.size());
+        ensure!(!fitting.is_empty(), "board {board} is {}, and no database here is of that size", board.size());
+
+        let stored = ask_in_turn(&fitting, board, Question { is_over: &|| true, ..question }, usize::MAX)?;
+        let have_all_answered = stored.refusals.is_empty();
+        if stored.answers.first().is_some_and(|(_, best)| have_all_answered || !is_won(best, question)) {
+            return Ok(stored.answers);
+        }
+        let searched = ask_in_turn(&fitting, board, question, 1)?;
+        if searched.answers.is_empty() {
+            return Err(Error::not_covered(format!("no database covers {board}:")).with_reasons(searched.refusals));
+        }
+        Ok(searched.answers)
+    }
+
+    /// The game that is most particular about a board comes first, and then the nearest to the usual rules.
+    fn of_size(&self, size: Size) -> Vec<&'a Database> {
+        let mut fitting: Vec<&Database> = self.0.iter().filter(|database| database.game().size() == size).collect();
         fitting.sort_by_cached_key(|database| {
             let options = database.game().options();
-            (std::cmp::Reverse((options.large_count(), options.goal)), options.settings().len())
+            (Reverse((options.large_count(), options.goal)), options.settings().len())
         });
-        let mut refusals = Vec::new();
-        for (question, enough) in [(Question { is_over: &|| true, ..question }, usize::MAX), (question, 1)] {
-            let mut answers = Vec::new();
-            refusals.clear();
-            for &database in &fitting {
-                match database.ask(board, question) {
-                    Ok(answer) => answers.push((database, answer)),
-                    Err(error) if matches!(error.kind(), ErrorKind::NotCovered | ErrorKind::Invalid) => {
-                        refusals.push(error.to_string())
-                    }
-                    Err(error) => return Err(error),
-                }
-                if answers.len() == enough {
-                    break;
-                }
-            }
-            // A goal that is already on the board says nothing about the next move.
-            let is_won = |answer: &Answer| {
-                answer.valuation.value == 1.0 && answer.valuation.best.is_none() && !question.is_afterstate
-            };
-            answers.sort_by_key(|(_, answer)| {
-                (
-                    is_won(answer),
-                    answer.valuation.value_kind == ValueKind::Depth,
-                    std::cmp::Reverse((answer.reachability, answer.valuation.depth)),
-                )
-            });
-            if answers.first().is_some_and(|(_, best)| enough == 1 || !is_won(best) || answers.len() == fitting.len()) {
-                return Ok(answers);
-            }
-        }
-        if fitting.is_empty() {
-            return Err(invalid!("board {board} is {}, and no database here is of that size", board.size()));
-        }
-        Err(Error::new(ErrorKind::NotCovered, format!("no database covers {board}:\n  {}", refusals.join("\n  "))))
+        fitting
     }
+}
+
+/// Asks until `enough` databases have answered.
+fn ask_in_turn<'a>(
+    databases: &[&'a Database],
+    board: &Board,
+    question: Question,
+    enough: usize,
+) -> Result<Replies<'a>> {
+    let mut replies = Replies::default();
+    for &database in databases {
+        match database.ask(board, question) {
+            Ok(answer) => replies.answers.push((database, answer)),
+            Err(error) if matches!(error.kind(), ErrorKind::NotCovered | ErrorKind::Invalid) => {
+                replies.refusals.push(error)
+            }
+            Err(error) => return Err(error),
+        }
+        if replies.answers.len() == enough {
+            break;
+        }
+    }
+    replies.answers.sort_by_key(|(_, answer)| {
+        let is_inexact = answer.valuation.value_kind == ValueKind::Depth;
+        (is_won(answer, question), is_inexact, Reverse((answer.reachability, answer.valuation.depth)))
+    });
+    Ok(replies)
+}
+
+/// A goal that is already on the board says nothing about the next move.
+fn is_won(answer: &Answer, question: Question) -> bool {
+    answer.valuation.value == 1.0 && answer.valuation.best.is_none() && !question.is_afterstate
 }

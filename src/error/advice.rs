@@ -25,6 +25,9 @@ pub enum Advice {
 
     // Resources.
     FreeDisk,
+    FreeDiskForSavedWork,
+    /// There was no room for a checkpoint.
+    FreeDiskForLostWork,
     /// The job stopped with its work saved.
     Continue,
     MoreMemory {
@@ -96,6 +99,8 @@ impl fmt::Display for Advice {
             Self::SeeInfo(folder) => write!(f, "the info of {} says what it holds", folder.display()),
             Self::Run(words, task) => write!(f, "{words}: {task}"),
             Self::FreeDisk => write!(f, "free some space and run it again"),
+            Self::FreeDiskForSavedWork => write!(f, "the work is saved, so {}", Self::FreeDisk),
+            Self::FreeDiskForLostWork => write!(f, "the work since the last checkpoint is lost; {}", Self::FreeDisk),
             Self::Continue => write!(f, "run it again to continue"),
             Self::MoreMemory { mebibytes } => write!(f, "run it again with a memory bound of {mebibytes} MiB or more"),
             Self::SmallerGame => write!(f, "a goal, a tile budget or a given start makes a game smaller"),

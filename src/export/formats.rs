@@ -1,11 +1,11 @@
 //! The file formats of an export. All have the same columns.
 
 use super::Record;
+use crate::container::output;
 use crate::error::{AtPath, Result, invalid};
 use crate::game::{Move, Reachability};
 use crate::index::Ranking;
 use crate::notation::csv_form;
-use crate::store::atomic::{self, AtomicFile};
 use npyz::WriterBuilder;
 use parquet::{
     basic::Compression,
@@ -74,7 +74,7 @@ type Sink<'a> = &'a mut dyn FnMut(&[Record]) -> Result<()>;
 /// Writes the records that `produce` hands to its argument.
 pub fn write(path: &Path, format: Format, ranking: &Ranking, produce: impl FnOnce(Sink) -> Result<u64>) -> Result<u64> {
     let is_wide = ranking.count() > u64::MAX.into();
-    atomic::write_with(path, |file| match format {
+    output::write_with(path, |file| match format {
         Format::Csv | Format::Jsonl => {
             if format == Format::Csv {
                 writeln!(file, "board,rank,t,sum,reachability,{}", VALUE_COLUMNS.join(",")).at(path)?;
@@ -104,7 +104,10 @@ pub fn write(path: &Path, format: Format, ranking: &Ranking, produce: impl FnOnc
 
 type ParquetResult<T> = parquet::errors::Result<T>;
 
-fn parquet_writer(file: &mut AtomicFile, is_wide: bool) -> ParquetResult<SerializedFileWriter<&mut AtomicFile>> {
+fn parquet_writer(
+    file: &mut dyn output::Sink,
+    is_wide: bool,
+) -> ParquetResult<SerializedFileWriter<&mut dyn output::Sink>> {
     let rank = if is_wide { "binary rank (STRING)" } else { "int64 rank (INTEGER(64,false))" };
     let values = VALUE_COLUMNS.map(|name| format!("optional double {name};")).concat();
     let schema = format!(
@@ -119,7 +122,7 @@ fn parquet_writer(file: &mut AtomicFile, is_wide: bool) -> ParquetResult<Seriali
 }
 
 fn write_column<T: DataType>(
-    group: &mut SerializedRowGroupWriter<&mut AtomicFile>,
+    group: &mut SerializedRowGroupWriter<&mut dyn output::Sink>,
     records: &[Record],
     cell: impl Fn(&Record) -> Option<T::T>,
 ) -> ParquetResult<()> {
@@ -131,7 +134,7 @@ fn write_column<T: DataType>(
 }
 
 fn write_row_group(
-    writer: &mut SerializedFileWriter<&mut AtomicFile>,
+    writer: &mut SerializedFileWriter<&mut dyn output::Sink>,
     records: &[Record],
     is_wide: bool,
 ) -> ParquetResult<()> {

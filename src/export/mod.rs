@@ -8,7 +8,7 @@ pub use formats::Format;
 use crate::catalog::Catalog;
 use crate::control::Job;
 use crate::database::Database;
-use crate::error::Result;
+use crate::error::{Advice, Error, Result};
 use crate::game::{Board, Moves, Reachability};
 use crate::index::Ranking;
 use crate::players::Dice;
@@ -74,8 +74,8 @@ impl Export {
         wanted.start = wanted.start.max(ranking.ranks_with_tiles(*tiles.start()).start);
         wanted.end = wanted.end.min(ranking.ranks_with_tiles(ranking.size().cells().min(*tiles.end())).end);
         if !catalog.holds(&wanted, &built) {
-            let folder = catalog.folder.quoted();
-            job.note(format!("warning: the catalog lacks some of these boards, so they are left out; `tb2048 info {folder}` says what it holds"));
+            let problem = Error::not_covered("the catalog lacks some of these boards, so they are left out");
+            job.warn(&problem.advise(Advice::SeeInfo(catalog.folder.path().into())));
         }
         Ok(())
     }

@@ -1,7 +1,6 @@
 //! Which boards an export holds, and their values.
 
 use super::{Export, Record, Table, Weighting};
-use crate::analysis::positions::Positions;
 use crate::catalog::Catalog;
 use crate::control::Job;
 use crate::database::{Database, Question};
@@ -9,6 +8,7 @@ use crate::error::{Error, ErrorKind, Result, ensure};
 use crate::game::{Board, Moves, Reachability};
 use crate::index::Ranking;
 use crate::players::{Dice, Optimal, Starts, play_one};
+use crate::store::Side;
 use rayon::prelude::*;
 
 /// The share of a game's positions that a sample takes, so that few come from any one game.
@@ -32,7 +32,7 @@ impl<'a> Source<'a> {
             export.tiles.as_ref().is_none_or(|tiles| *tiles.start() <= cells),
             "--tiles counts a board's tiles, and this one holds at most {cells}"
         );
-        let table = export.table.unwrap_or(if database.solution.is_none() && !database.catalogs.is_empty() {
+        let table = export.table.unwrap_or(if database.table().is_none() && !database.catalogs().is_empty() {
             Table::Catalog
         } else {
             Table::Positions
@@ -41,7 +41,7 @@ impl<'a> Source<'a> {
             export.weighting == Weighting::Uniform || table != Table::Catalog,
             "optimal play samples a solution's positions or afterstates, and not a catalog"
         );
-        let ranking = match (table, database.catalogs.first()) {
+        let ranking = match (table, database.catalogs().first()) {
             (Table::Catalog, Some(catalog)) => {
                 export.warn_of_gaps(catalog, job).map(|()| catalog.plan.ranking.clone())?
             }
@@ -51,7 +51,7 @@ impl<'a> Source<'a> {
                     format!("{} has no catalog; `tb2048 enumerate` builds one", database.path().display()),
                 ));
             }
-            _ => database.finished_solution().map(|_| Ranking::new(database.game().size()))?,
+            _ => database.finished_table().map(|_| Ranking::new(database.game().size()))?,
         };
         Ok(Self { export, database, table, ranking, job })
     }
@@ -59,7 +59,7 @@ impl<'a> Source<'a> {
     /// Hands `visit` the boards that pass the filters, in a fixed order.
     pub fn stream(&self, visit: Visit) -> Result<()> {
         match (self.table, self.export.sample.filter(|_| self.export.weighting == Weighting::Optimal)) {
-            (Table::Catalog, _) => self.stream_catalog(&self.database.catalogs[0], visit),
+            (Table::Catalog, _) => self.stream_catalog(&self.database.catalogs()[0], visit),
             (_, Some(wanted)) => self.stream_games(wanted, visit),
             (_, None) => self.stream_layers(visit),
         }
@@ -73,46 +73,35 @@ impl<'a> Source<'a> {
     }
 
     fn stream_layers(&self, visit: Visit) -> Result<()> {
-        let (solution, game) = (self.database.finished_solution()?, self.database.game());
-        let layers = || {
-            solution
-                .summary
-                .layers
-                .iter()
-                .filter(|layer| self.export.sums.as_ref().is_none_or(|sums| sums.contains(&layer.sum)))
-        };
-        let (finder, total, mut done) =
-            (Positions::new(solution, self.job), layers().map(|layer| layer.positions).sum(), 0);
-        for counts in layers() {
-            let layer = if self.table == Table::Positions {
-                finder.layer(counts.sum)?
-            } else {
-                solution.read_layer(counts.sum)?.0
+        const TASK_PLACES: u64 = 1024;
+        let table = self.database.finished_table()?;
+        let side = if self.table == Table::Positions { Side::Positions } else { Side::Afterstates };
+        let mut sums = table.sums().to_vec();
+        sums.retain(|sum| self.export.sums.as_ref().is_none_or(|wanted| wanted.contains(sum)));
+        let total = sums.iter().map(|&sum| table.stored_values_in(sum)).sum();
+        let mut done = 0;
+        table.scan(side, &sums, self.job, &mut |layer| {
+            let of_task = |task: u64| -> Result<Vec<Board>> {
+                let mut boards = Vec::new();
+                for class in layer.boards(task * TASK_PLACES..layer.places().min((task + 1) * TASK_PLACES))? {
+                    self.add_class(&class, &mut boards);
+                }
+                Ok(boards)
             };
-            let of_piece = |piece: &crate::layer::Piece| {
-                let (mut packed, mut boards) = (Vec::new(), Vec::new());
-                let classes = solution
-                    .numbering
-                    .decode(&layer, piece, &mut packed)
-                    .iter()
-                    .map(|&packed| solution.layout.unpack(packed));
-                classes
-                    .filter(|board| self.table == Table::Afterstates || !game.is_won(board))
-                    .for_each(|board| self.add_class(&board, &mut boards));
-                boards
-            };
-            for pieces in layer.pieces.chunks(64) {
+            let tasks = layer.places().div_ceil(TASK_PLACES);
+            for first in (0..tasks).step_by(64) {
                 self.job.check_stop()?;
-                pieces.par_iter().map(of_piece).collect::<Vec<_>>().iter().try_for_each(|boards| visit(boards))?;
+                let found = (first..tasks.min(first + 64)).into_par_iter().map(of_task).collect::<Result<Vec<_>>>()?;
+                found.iter().try_for_each(|boards| visit(boards))?;
             }
-            done += counts.positions;
+            done += table.stored_values_in(layer.sum());
             self.job.progress("export", done, total);
-        }
-        Ok(())
+            Ok(())
+        })
     }
 
     fn stream_games(&self, wanted: u64, visit: Visit) -> Result<()> {
-        let (player, game) = (Optimal(self.database.finished_solution()?), self.database.game());
+        let (player, game) = (Optimal(self.database.finished_table()?), self.database.game());
         let (starts, mut taken, mut last_fruitful) = (Starts::new(game), 0, 0);
         let of_game = |number: u64| -> Result<Vec<Board>> {
             let dice = &mut Dice::new(self.export.seed, number);
@@ -212,7 +201,7 @@ impl<'a> Source<'a> {
             Ok(Record { board, rank: self.ranking.rank(&board), reachability, value, moves })
         };
         if self.table == Table::Catalog {
-            return match self.database.catalogs[0].lookup(&board)?.map(|(entry, _)| entry) {
+            return match self.database.catalogs()[0].lookup(&board)?.map(|(entry, _)| entry) {
                 Some(entry) if entry.value.is_some() => record(
                     entry.reachability,
                     entry.value,
@@ -221,9 +210,9 @@ impl<'a> Source<'a> {
                 _ => record(Reachability::Unreachable, None, Moves::default()),
             };
         }
-        let solution = self.database.finished_solution()?;
+        let solution = self.database.finished_table()?;
         if self.table == Table::Afterstates {
-            return record(Reachability::Reachable, solution.afterstate_value(&board)?, Moves::default());
+            return record(Reachability::Reachable, Some(solution.afterstate_value(&board)?), Moves::default());
         }
         let moves = solution.stored_moves(&board)?;
         record(Reachability::Reachable, Some(moves.greatest().unwrap_or(0.0)), moves)

@@ -5,10 +5,10 @@ use super::{
     network::{Inputs, Network},
     weights::Weights,
 };
+use crate::container::output;
 use crate::error::{Error, ErrorKind, Result, ensure};
 use crate::game::Game;
 use crate::notation::{decode, read_small_file};
-use crate::store::atomic;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::path::Path;
@@ -59,7 +59,7 @@ pub fn save(path: &Path, player: Trainable, game: &Game, parameters: Vec<f64>) -
         checksum: checksum(&parameters),
         parameters,
     };
-    atomic::write(path, &serde_json::to_vec(&model).expect("a model is plain data"))
+    output::write(path, &serde_json::to_vec(&model).expect("a model is plain data"))
 }
 
 pub fn load(path: &Path, game: &Game, depth: u32) -> Result<Box<dyn Player>> {

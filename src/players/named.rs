@@ -33,7 +33,7 @@ pub fn named<'a>(name: &str, game: &Game, depth: u32, database: Option<&'a Datab
                 database.path().display(),
                 database.game().difference(game)
             );
-            Box::new(Optimal(database.finished_solution()?))
+            Box::new(Optimal(database.finished_table()?))
         }
         _ if Path::new(name).is_file() => model::load(Path::new(name), game, depth)?,
         "net-raw" | "net-features" => {

@@ -1,10 +1,10 @@
 use super::{Player, no_move};
 use crate::error::Result;
 use crate::game::{Board, Game, Move};
-use crate::store::Solution;
+use crate::store::Table;
 
 /// Makes the best move of a solution.
-pub struct Optimal<'a>(pub &'a Solution);
+pub struct Optimal<'a>(pub &'a dyn Table);
 
 impl Player for Optimal<'_> {
     fn choose(&self, _: &Game, position: &Board, _: u64) -> Result<Move> {

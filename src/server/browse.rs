@@ -90,8 +90,8 @@ fn next_reachable(app: &App, place: &Place, ranking: &Ranking, after: u128, is_o
             rank = ranking.ranks_of_protoboard(mask).end;
             continue;
         }
-        let reachability = match database.map(|database| (database, &database.solution)) {
-            Some((_, Some(solution))) => solution.reaches(&board)?.into(),
+        let reachability = match database.map(|database| (database, database.table())) {
+            Some((_, Some(solution))) => solution.reaches(&board)?,
             stored => match stored.and_then(|(database, _)| database.ask(&board, Question::STORED_POSITION).ok()) {
                 Some(answer) => answer.reachability,
                 None => app.prover(place, ranking.size())?.prove_until(&board, EFFORT, is_over)?.reachability,

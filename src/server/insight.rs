@@ -36,10 +36,10 @@ pub async fn databases(Call { app, .. }: Call<Nothing>) -> Result<Vec<Served>> {
         let (size, walls) = (database.game().size(), database.game().options().walls);
         Served {
             name: name.clone(),
-            game: database.game_name.clone(),
+            game: database.game_name().into(),
             size: size.to_string(),
             walls: mask_text(size, walls),
-            solved: database.solution.is_some(),
+            solved: database.table().is_some(),
         }
     };
     Ok(app.shelf.databases.iter().zip(&app.names).map(served).collect())
@@ -76,7 +76,7 @@ pub struct Analysed {
 
 pub async fn analysis(Call { app, parameters, .. }: Call<Place>) -> Result<Analysed> {
     let (index, behind) = (app.required_index(&parameters)?, app.clone());
-    app.shelf.databases[index].finished_solution()?;
+    app.shelf.databases[index].finished_table()?;
     let begin = || {
         std::thread::spawn(move || {
             let _running = lock(&behind.analyses.running);
@@ -140,7 +140,7 @@ fn map_row(catalog: &Catalog, run: &Run, built: &[Shard]) -> Result<MapRow> {
 pub async fn map(Call { app, parameters, .. }: Call<Place>) -> Result<Vec<MapRow>> {
     app.search(move |app, _| {
         let (database, mut rows) = (&app.shelf.databases[app.required_index(&parameters)?], Vec::new());
-        for catalog in &database.catalogs {
+        for catalog in database.catalogs() {
             let built = catalog.built_shards()?;
             for run in (2..=database.game().size().cells()).flat_map(|tiles| catalog.runs(tiles)) {
                 rows.push(map_row(catalog, run, &built)?);

@@ -1,7 +1,7 @@
 //! Routes that play the game, so that the page needs no rules of its own.
 
 use super::{Asked, Call, Place};
-use crate::database::{Identity, Reading};
+use crate::database::{Fit, Identity, Reading};
 use crate::error::{Result, ensure};
 use crate::game::{Board, Game, Move, Size, cells_of};
 use crate::players::{Dice, Starts};
@@ -51,8 +51,8 @@ pub async fn slides(Call { app, parameters, .. }: Call<Asked>) -> Result<Slides>
     let game = app.game(&parameters.place, board.size())?;
     // Outside its formation, a board plays by the plain rules.
     let (game, reading) = match Reading::of(game, &board)? {
-        Ok(reading) => (game, reading),
-        Err(_) => (app.plain_games.get(board.size(), || Game::plain(board.size())), Reading::as_given(&board)),
+        Fit::Inside(reading) => (game, reading),
+        Fit::Outside(_) => (app.plain_games.get(board.size(), || Game::plain(board.size())), Reading::as_given(&board)),
     };
     let slid = |direction: Move| {
         let turned = reading.orientation.apply_to_move(direction);

@@ -2,7 +2,7 @@
 
 use super::{App, Asked, Call, IsOver, Place, parsed};
 use crate::analysis::review::Review;
-use crate::database::{EvalRow, QueryRow, Question, ReachRow, Reading, Valuation};
+use crate::database::{EvalRow, Fit, QueryRow, Question, ReachRow, Reading, Valuation};
 use crate::depth::{Expectimax, check_depth};
 use crate::error::{Error, ErrorKind, Result};
 use schemars::JsonSchema;
@@ -83,14 +83,15 @@ pub async fn reach(Call { app, parameters: Reach { witness, asked }, .. }: Call<
     let (board, with_witness) = (app.board(&asked)?, parsed("witness", &witness)?.unwrap_or(false));
     app.search(move |app, is_over| {
         let game = app.game(&asked.place, board.size())?;
-        let reading = Reading::of(game, &board)?
-            .map_err(|why| Error::new(ErrorKind::NotCovered, format!("board {board} is outside {game}: {why}")))?;
-        let solution = app.database(&asked.place)?.and_then(|database| database.solution.as_ref());
+        let reading = match Reading::of(game, &board)? {
+            Fit::Inside(reading) => reading,
+            Fit::Outside(why) => return Err(Error::not_covered(format!("board {board} is outside {game}: {why}"))),
+        };
+        let solution = app.database(&asked.place)?.and_then(|database| database.table());
         let prover = app.prover(&asked.place, board.size())?;
         let mut proof = match solution {
-            Some(solution) => {
-                prover.prove_with(&reading.board, &|afterstate| Ok(solution.afterstate_value(afterstate)?.is_some()))?
-            }
+            Some(solution) => prover
+                .prove_with(&reading.board, &|afterstate| Ok(solution.reachability(afterstate)? == true.into()))?,
             None => prover.prove_until(&reading.board, u64::MAX, is_over)?,
         };
         proof.witness.take_if(|_| !with_witness);

@@ -1,30 +1,32 @@
-//! The exact solver: forward by layer to find the boards, then back to value them.
+//! Exact solves: claiming the folder, running an engine, and taking up work that was stopped.
+//!
+//! Whatever happens on the way, a finished solution has the bytes of an undisturbed run. Only the holder of the
+//! folder's lock writes in `solution/`, and what a stop or a crash leaves in `solution/scratch/` is checked before use.
 
-mod backward;
-mod checkpoint;
-mod forward;
-mod plan;
-mod starts;
+mod bitmap;
+mod committer;
+mod method;
+mod scratch;
+mod session;
+mod start_value;
 #[cfg(test)]
 mod tests;
-mod trail;
 
+pub(crate) use bitmap::{check_solvable, estimated_cost};
+pub(crate) use method::{Method, check_precision};
+pub(crate) use scratch::Scratch;
+
+use crate::container::{FolderLock, atomic};
 use crate::control::{Control, Job};
-use crate::error::{AtPath, ErrorKind, Result, ensure};
+use crate::error::{Advice, Error, ErrorKind, Result, Task};
 use crate::game::Game;
-use crate::kernel::Layout;
-use crate::layer::Sweeper;
-use crate::store::{Folder, Part, Precision, Solution, Solved, atomic};
+use crate::store::{Folder, Part, Precision, Solved, Table, open_table, scale_of_any_part};
 use crate::units;
-use starts::Starts;
-use std::{
-    path::{Path, PathBuf},
-    time::Duration,
-};
+use session::Session;
+use std::{path::Path, time::Duration};
 
-/// What a position costs on large games, for estimates.
-const CORE_SECONDS_PER_POSITION: f64 = 140e-9;
-const BYTES_PER_POSITION: f64 = 2.0;
+/// Estimates are rough, so only a solve that looks this many times too large for the disk gets a warning.
+const HOPELESS_FACTOR: f64 = 4.0;
 
 /// How to run [`solve`].
 #[derive(Clone, Debug)]
@@ -56,124 +58,113 @@ impl Default for SolveOptions {
 /// ```
 pub fn solve(game: &Game, folder: impl AsRef<Path>, options: &SolveOptions) -> Result<Solved> {
     let folder = Folder::for_build(folder.as_ref(), game)?;
-    options.control.run(|job| Ok(solve_in(&folder, options, job)?.summary.solved))
+    options.control.run(|job| {
+        let table = solve_in(&folder, options, job)?;
+        Ok(table.require_reached("a count of the positions")?.solved())
+    })
 }
 
-/// A guess at the core-seconds and the bytes of disk that a solve takes.
-pub(crate) fn estimated_cost(game: &Game) -> (f64, f64) {
-    let positions = game.estimated_positions();
-    (positions * CORE_SECONDS_PER_POSITION, positions * BYTES_PER_POSITION)
-}
-
-pub(crate) fn check_solvable(game: &Game) -> Result<()> {
-    let layout = Layout::for_game(game);
-    for start in game.options().given_starts() {
-        ensure!(
-            layout.pack_canonical(start).is_some(),
-            "from: the {} in {start} is too large for the solver; read the top tiles as large with --large",
-            start.top_tile()
-        );
-        layout.check_sum(game, start.tile_sum())?;
-    }
-    Ok(())
-}
-
-/// The precision of a backward pass that has saved some work.
-pub(crate) fn begun_precision(folder: &Folder) -> Option<Precision> {
-    checkpoint::find(folder, &Layout::for_game(&folder.game)).map(|(checkpoint, _)| checkpoint.precision)
-}
-
-pub(crate) fn check_precision(folder: &Folder, found: Precision, wanted: Option<Precision>) -> Result<()> {
-    let (wanted, path) = (wanted.unwrap_or(found), folder.path.display());
-    ensure!(
-        found == wanted,
-        "{path} holds a solution with other options: precision is {found} there and {wanted} here; choose another folder with -o"
-    );
-    Ok(())
-}
-
-pub(crate) fn solve_in(folder: &Folder, options: &SolveOptions, job: &Job) -> Result<Solution> {
-    check_solvable(&folder.game)?;
+/// As [`solve`], within a job that is already running.
+pub(crate) fn solve_in(folder: &Folder, options: &SolveOptions, job: &Job) -> Result<Box<dyn Table>> {
+    check_solvable(folder.game())?;
     folder.create()?;
-    let _lock = folder.lock_for_solving()?;
-    if Solution::open(folder)?.is_none() {
-        warn_if_hopeless(folder, job);
-        run_passes(folder, options, None, job)?;
+    atomic::clear_stale(folder.path())?;
+    // A finished solve may have been killed before it tidied up. One that was not needs no lock, so it may be read-only.
+    let is_untidy = Scratch::of(folder).exists() || FolderLock::is_left_in(folder.path());
+    if is_untidy || !atomic::exists(&folder.summary_path())? {
+        let session = Session::begin(folder, options, job)?;
+        // Another solve may have finished before we had the lock.
+        if open_table(folder)?.is_none() {
+            let method = choose_method(folder, options)?;
+            warn_if_hopeless(folder, job);
+            method.record(&session)?;
+            session.run(|| bitmap::solve(&session, method.precision, None))?;
+        }
+        session.end()?;
     }
-    let solution = Solution::open(folder)?
-        .ok_or_else(|| crate::error::Error::damaged(&folder.solution_path(), "its summary has vanished"))?;
-    check_precision(folder, solution.scale().precision, options.precision)?;
-    // A finished solve can still have been killed before it tidied up.
-    remove_scratch(folder)?;
-    solution.summary.parts.iter().try_for_each(|part| solution.open_part(part).map(drop))?;
-    Ok(solution)
+    let table =
+        open_table(folder)?.ok_or_else(|| Error::damaged(&folder.solution_path(), "its summary has vanished"))?;
+    check_precision(folder, table.scale().precision, options.precision)?;
+    for part in table.parts() {
+        table.file_bytes(part)?;
+    }
+    Ok(table)
 }
 
-/// Some files of a solution. Another release may have written it, so its own layout and cuts are kept.
+/// Some damaged files of a solution. Another release may have written it, so its own layout and cuts are kept.
 #[derive(Clone, Copy)]
 pub(crate) struct Repair<'a> {
-    pub solution: &'a Solution,
+    pub table: &'a dyn Table,
     pub parts: &'a [Part],
 }
 
-/// Writes some files of a solution again, or all of them. The backward pass stops after the lowest.
-pub(crate) fn rebuild(folder: &Folder, precision: Precision, only: Option<Repair>, job: &Job) -> Result<()> {
-    let _lock = folder.lock_for_solving()?;
-    checkpoint::remove(folder)?;
-    if only.is_none() {
-        folder.remove_summary()?;
+/// Writes some files of a solution again. If it is stopped, the same repair goes on from its last checkpoint.
+pub(crate) fn repair(repair: Repair, job: &Job) -> Result<()> {
+    let options = SolveOptions::default();
+    let session = Session::begin(repair.table.folder(), &options, job)?;
+    session.run(|| bitmap::solve(&session, repair.table.scale().precision, Some(repair)))?;
+    session.end()
+}
+
+/// Writes a whole solution again, as it was made. If it is stopped, the same call goes on. `fallback` is the precision
+/// for a folder in which nothing shows it any more.
+pub(crate) fn rebuild(folder: &Folder, fallback: Option<Precision>, job: &Job) -> Result<()> {
+    let options = SolveOptions::default();
+    let session = Session::begin(folder, &options, job)?;
+    let method = Method { is_rebuilding: true, ..former_method(folder, fallback)? };
+    if atomic::exists(&folder.summary_path())? {
+        // A checkpoint beside a summary would vouch for the files that are now in doubt.
+        session.scratch.remove()?;
     }
-    run_passes(folder, &SolveOptions { precision: Some(precision), ..Default::default() }, only, job)?;
-    remove_scratch(folder)
+    method.record(&session)?;
+    atomic::remove_if_there(&folder.summary_path())?;
+    session.run(|| bitmap::solve(&session, method.precision, None))?;
+    session.end()
 }
 
-fn run_passes(folder: &Folder, options: &SolveOptions, only: Option<Repair>, job: &Job) -> Result<()> {
-    atomic::clear_stale(&scratch_path(folder))?;
-    atomic::clear_stale(&folder.solution_path())?;
-    let layout = only.map_or_else(|| Layout::for_game(&folder.game), |repair| repair.solution.layout.clone());
-    let sweeper = Sweeper::new(&folder.game, layout, job);
-    let solver = Solver { folder, options, job, starts: Starts::new(&sweeper.kernel), sweeper };
-    let run = || solver.backward(&solver.forward()?, only);
-    match run() {
-        Err(error) if error.kind() == ErrorKind::Damaged => {
-            job.note("the saved work is damaged, so the solve starts again".into());
-            remove_scratch(folder).and_then(|()| run())
-        }
-        result => result,
+fn former_method(folder: &Folder, fallback: Option<Precision>) -> Result<Method> {
+    let assumed = Method { precision: fallback.unwrap_or_default(), ..Method::default() };
+    Ok(Method::surviving(folder)?.unwrap_or(assumed))
+}
+
+/// The solve that would give a folder its solution.
+pub(crate) fn unfinished_task(folder: &Folder, fallback: Option<Precision>) -> Task {
+    former_method(folder, fallback).unwrap_or_default().task(folder)
+}
+
+/// The precision that an unfinished solve is bound to, because it has written a file with it.
+pub(crate) fn begun_precision(folder: &Folder) -> Result<Option<Precision>> {
+    Ok(scale_of_any_part(folder)?.map(|scale| scale.precision))
+}
+
+/// Removes the lock of a solve that is dead.
+pub(crate) fn clear_stale_lock(folder: &Folder, job: &Job) -> Result<()> {
+    if FolderLock::is_left_in(folder.path()) {
+        FolderLock::acquire(folder.path(), || job.check_stop())?;
     }
+    Ok(())
 }
 
-struct Solver<'a> {
-    folder: &'a Folder,
-    options: &'a SolveOptions,
-    job: &'a Job,
-    sweeper: Sweeper<'a>,
-    starts: Starts,
-}
-
-pub(crate) fn scratch_path(folder: &Folder) -> PathBuf {
-    folder.solution_path().join("scratch")
-}
-
-/// Scratch is not part of the format, so work with another stamp is done again.
-fn scratch_stamp(layout: &Layout) -> String {
-    format!("{} {:?} {}", env!("CARGO_PKG_VERSION"), layout.cells(), layout.alphabet())
-}
-
-fn remove_scratch(folder: &Folder) -> Result<()> {
-    let scratch = scratch_path(folder);
-    if scratch.exists() { std::fs::remove_dir_all(&scratch).at(&scratch) } else { Ok(()) }
+/// Until a file is written, the options may still choose another precision than the solve was begun with.
+fn choose_method(folder: &Folder, options: &SolveOptions) -> Result<Method> {
+    if let Some(begun) = begun_precision(folder)? {
+        check_precision(folder, begun, options.precision)?;
+    }
+    let former = former_method(folder, None)?;
+    Ok(Method { precision: options.precision.unwrap_or(former.precision), ..former })
 }
 
 fn warn_if_hopeless(folder: &Folder, job: &Job) {
-    let ((seconds, bytes), free) = (estimated_cost(&folder.game), folder.free_disk() as f64);
-    if bytes > 4.0 * free {
-        job.note(format!(
-            "warning: this game looks hopeless here: it may have {} positions and take {} and {} of disk, of which {} is free; --goal, --budget or --from makes it smaller",
-            units::roughly(folder.game.estimated_positions()),
+    let (seconds, bytes) = estimated_cost(folder.game());
+    let free = folder.free_disk() as f64;
+    if bytes > HOPELESS_FACTOR * free {
+        let problem = format!(
+            "this game looks hopeless here: it may have {} positions and take {} and {} of disk, of which {} is free",
+            units::roughly(folder.game().estimated_positions()),
             units::duration(seconds / job.threads as f64),
             units::bytes(bytes),
             units::bytes(free),
-        ));
+        );
+        job.warn(&Error::new(ErrorKind::DoesNotFit, problem).advise(Advice::SmallerGame));
     }
 }

@@ -1,28 +1,21 @@
-//! Files: the container, its blocks and checksums, the manifest, and atomic writes.
+//! A database on disk: its folder, its manifest, and the tables of values in it.
+//!
+//! This is where containers get their meaning. The rest of the crate reads a solution only through [`Table`], so it
+//! does not know how one is encoded, and `format.rs` alone knows which format versions there are.
 
-pub mod atomic;
-mod bytes;
-mod container;
-#[cfg(test)]
-pub mod faults;
+pub mod bitmap;
+mod folder;
+mod format;
 mod manifest;
-pub mod mapping;
 mod named_game;
+mod part;
 mod scale;
-mod solution;
-mod summary;
-mod unpacked;
-pub mod word_block;
-mod writer;
+mod table;
 
-pub use container::{Table, TableKind, foreign};
-pub use manifest::{Folder, Manifest};
+pub use folder::Folder;
+pub use format::{FileKind, foreign, open_table, scale_of_any_part};
+pub use manifest::Manifest;
 pub use named_game::named_game;
+pub use part::Part;
 pub use scale::{Precision, Scale};
-pub use solution::Solution;
-pub use summary::{LayerCounts, Part, PartDescription, Solved, Summary};
-pub use unpacked::Unpacked;
-pub use writer::{Block, TableWriter};
-
-/// The version of the byte layout in schema/format.md.
-pub const FORMAT_VERSION: u32 = 1;
+pub use table::{Listing, Lookup, MoveLookup, Side, Solved, Table};

@@ -1,4 +1,4 @@
-//! What a GAME argument stands for.
+//! What the name of a game stands for. It is here, above the notations, because a database's folder can be one.
 
 use super::Folder;
 use crate::error::{Result, invalid};
@@ -16,7 +16,7 @@ pub fn named_game(name: &str) -> Result<GameOptions> {
             GameOptions::from_toml(&decode(&read_small_file(path)?)).map_err(|error| error.within(name))
         }
         None if is_size && name.contains(['x', 'X', '×']) => name.parse().map(GameOptions::new),
-        None if path.is_dir() => Ok(Folder::open(path)?.game.options().clone()),
+        None if path.is_dir() => Ok(Folder::open(path)?.game().options().clone()),
         None => Err(invalid!(
             "`{name}` is no game: give a size such as 3x3, a formation ({}), or a TOML file that exists",
             formation::NAMES.join(", ")

@@ -1,4 +1,6 @@
 //! How a value becomes bytes.
+//!
+//! A value is rounded once. The step is a power of two, and a chance is stored as 0 or 1 only if it is a certainty.
 
 use crate::error::{Error, Result, invalid};
 use crate::game::{Move, Moves};
@@ -79,6 +81,10 @@ pub struct Scale {
 /// The relative rounding that thousands of layers of 64-bit sums stay well within.
 const FLOAT_NOISE: f64 = 1e-12;
 
+/// The layout of an IEEE 754 double.
+const FRACTION_BITS: u32 = 52;
+const EXPONENT_BIAS: i64 = 1023;
+
 impl Scale {
     pub const UNROUNDED_SCORE: Self = Self { precision: Precision::Bits64, step_exponent: 0, chance: false };
 
@@ -91,7 +97,8 @@ impl Scale {
 
     #[inline(always)]
     pub fn step(self) -> f64 {
-        f64::from_bits(((1023 + i64::from(self.step_exponent)) as u64) << 52)
+        let biased_exponent = EXPONENT_BIAS + i64::from(self.step_exponent);
+        f64::from_bits((biased_exponent as u64) << FRACTION_BITS)
     }
 
     /// The most that storing changes a value. A chance kept off 0 or 1 can move a whole step.
@@ -119,9 +126,9 @@ impl Scale {
 
     /// Whether a stored value can follow from stored successors that give `derived`.
     pub fn agrees(self, stored: f64, derived: f64) -> bool {
-        let certainty = |value: f64| (self.chance && value == 0.0, self.chance && value == 1.0);
-        (stored - derived).abs() <= 2.0 * self.error_bound() + derived * FLOAT_NOISE
-            && certainty(stored) == certainty(derived)
+        let is_close = (stored - derived).abs() <= 2.0 * self.error_bound() + derived * FLOAT_NOISE;
+        let agree_on = |certainty: f64| (stored == certainty) == (derived == certainty);
+        is_close && (!self.chance || agree_on(0.0) && agree_on(1.0))
     }
 
     /// The nearest whole number of steps, with halves going to the even one.
@@ -129,12 +136,13 @@ impl Scale {
     fn steps(self, value: f64, per_unit: f64) -> u32 {
         let mut steps = value * per_unit;
         if self.chance {
-            let (least, most) = (f64::from(value > 0.0), per_unit - f64::from(value < 1.0));
+            let least = f64::from(value > 0.0);
+            let most = per_unit - f64::from(value < 1.0);
             steps = if steps > least { steps } else { least };
             steps = if steps < most { steps } else { most };
         }
         // Adding 2^52 leaves the whole part in the low bits. Unlike a cast, this is vectorised everywhere.
-        (steps + (1u64 << 52) as f64).to_bits() as u32
+        (steps + (1u64 << FRACTION_BITS) as f64).to_bits() as u32
     }
 
     /// A value as it would read back.
@@ -146,9 +154,11 @@ impl Scale {
         }
     }
 
+    /// Appends the values to `bytes`.
     #[inline(always)]
     pub fn encode(self, values: &[f64], bytes: &mut Vec<u8>) {
-        let (start, per_unit) = (bytes.len(), 1.0 / self.step());
+        let start = bytes.len();
+        let per_unit = 1.0 / self.step();
         bytes.resize(start + values.len() * self.precision.bytes(), 0);
         match self.precision {
             Precision::Bits16 => {
@@ -159,6 +169,7 @@ impl Scale {
         }
     }
 
+    /// The value with this index among some encoded ones.
     #[inline(always)]
     pub fn decode(self, bytes: &[u8], index: usize) -> f64 {
         match self.precision {
@@ -173,5 +184,26 @@ impl Scale {
 fn put<const WIDTH: usize>(values: &[f64], bytes: &mut [u8], encode: impl Fn(f64) -> [u8; WIDTH]) {
     for (stored, &value) in bytes.as_chunks_mut().0.iter_mut().zip(values) {
         *stored = encode(value);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_step_is_the_finest_that_holds_the_greatest_value() {
+        assert_eq!(Scale::new(Precision::Bits16, 65535, false).step(), 1.0);
+        assert_eq!(Scale::new(Precision::Bits16, 65536, false).step(), 2.0);
+        assert_eq!(Scale::new(Precision::Bits32, 1, true).step(), 0.5f64.powi(31));
+    }
+
+    #[test]
+    fn only_certainties_are_stored_as_0_or_1() {
+        let scale = Scale::new(Precision::Bits16, 1, true);
+        let mut bytes = Vec::new();
+        scale.encode(&[0.0, 1e-30, 1.0 - 1e-12, 1.0], &mut bytes);
+        let read = [0, 1, 2, 3].map(|index| scale.decode(&bytes, index));
+        assert_eq!(read, [0.0, scale.step(), 1.0 - scale.step(), 1.0]);
     }
 }

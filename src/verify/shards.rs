@@ -7,7 +7,7 @@ use crate::depth::Expectimax;
 use crate::error::{Error, Result};
 use crate::game::{Board, Reachability};
 use crate::reach::{DEFAULT_EFFORT, Prover};
-use crate::store::Solution;
+use crate::store::Table;
 use quick_cache::sync::Cache;
 use rayon::prelude::*;
 use std::sync::OnceLock;
@@ -17,7 +17,7 @@ const PLACES_PER_BLOCK: f64 = 64.0;
 
 pub struct Checker<'a> {
     catalog: &'a Catalog,
-    solution: Option<&'a Solution>,
+    solution: Option<&'a dyn Table>,
     options: &'a VerifyOptions,
     job: &'a Job,
     /// The chances that a block is sampled, and that a place in it is.
@@ -29,7 +29,7 @@ pub struct Checker<'a> {
 impl<'a> Checker<'a> {
     pub fn new(
         catalog: &'a Catalog,
-        solution: Option<&'a Solution>,
+        solution: Option<&'a dyn Table>,
         built: &[Shard],
         options: &'a VerifyOptions,
         job: &'a Job,
@@ -60,9 +60,9 @@ impl<'a> Checker<'a> {
             .open_shard(shard)?
             .ok_or_else(|| Error::damaged(&self.catalog.path().join(shard.file_name()), "the file is missing"))?;
         open.table
-            .entries
-            .par_iter()
-            .try_for_each(|entry| self.job.check_stop().and_then(|()| open.block(entry.key).map(drop)))?;
+            .group(0)
+            .into_par_iter()
+            .try_for_each(|block| self.job.check_stop().and_then(|()| open.block(open.table.key(block)).map(drop)))?;
         if !self.options.deep || self.catalog.kind().depth.is_none() && self.solution.is_none() {
             return Ok(0);
         }
@@ -121,7 +121,7 @@ impl<'a> Checker<'a> {
         };
         let found = match solution {
             _ if claimed == Reachability::Open => claimed,
-            Some(solution) => solution.reaches(board)?.into(),
+            Some(solution) => solution.reaches(board)?,
             None => game
                 .before_spawn(board)
                 .map(|afterstate| self.settle(&afterstate))

@@ -1,14 +1,19 @@
-//! The only memory maps.
+//! The only memory maps, each with the contract that makes it sound.
 
+use super::faults;
 use crate::error::{AtPath, Result};
 use memmap2::{Mmap, MmapMut};
-use std::{fs::File, path::Path};
+use std::{
+    fs::File,
+    io::{self, Read},
+    path::Path,
+};
 
 /// Maps a database file. The map holds no file descriptor.
 #[allow(unsafe_code)]
-pub fn map(file: &File) -> std::io::Result<Mmap> {
+pub fn map(file: &File) -> io::Result<Mmap> {
     // SAFETY: a map is sound while nobody changes the file in place. We only ever replace a file by a rename, which
-    // leaves mapped pages as they are, and the docs ask the same of other programs.
+    // leaves mapped pages as they are. The docs ask the same of other programs, and a long-lived reader maps nothing.
     unsafe { Mmap::map(file) }
 }
 
@@ -21,7 +26,7 @@ pub fn release(map: &Mmap) {
 }
 
 /// Zeroed memory that counts against the heap bound.
-pub fn anonymous(bytes: usize) -> std::io::Result<MmapMut> {
+pub fn anonymous(bytes: usize) -> io::Result<MmapMut> {
     let map = MmapMut::map_anon(bytes)?;
     #[cfg(target_os = "linux")]
     let _ = map.advise(memmap2::Advice::HugePage);
@@ -31,9 +36,14 @@ pub fn anonymous(bytes: usize) -> std::io::Result<MmapMut> {
 /// Zeroed memory that the system can page out to a nameless file in `folder`.
 #[allow(unsafe_code)]
 pub fn spilled(folder: &Path, bytes: usize) -> Result<MmapMut> {
-    let file = tempfile::tempfile_in(folder).at(folder)?;
+    let mut file = tempfile::tempfile_in(folder).at(folder)?;
     // With the space reserved, a full disk is an error here and not a signal later.
-    fs4::FileExt::allocate(&file, bytes as u64).at(folder)?;
+    let reserved = faults::optional_call(folder).and_then(|()| fs4::FileExt::allocate(&file, bytes as u64));
+    if reserved.is_err() {
+        // Lustre and NFS before 4.2 reserve space only by writing it. A disk that is really full fails again here.
+        io::copy(&mut io::repeat(0).take(bytes as u64), &mut file).at(folder)?;
+        file.sync_data().at(folder)?;
+    }
     // SAFETY: the file has no name, so nobody else can change it.
     unsafe { MmapMut::map_mut(&file) }.at(folder)
 }

@@ -1,0 +1,253 @@
+//! Files that appear whole or not at all, and the clearing of those that a dead writer left unfinished.
+//!
+//! A file is written under a unique hidden name in its own folder, synced, and renamed. Two writers of one file are
+//! therefore harmless.
+
+use super::{
+    faults,
+    owner::{Flock, Owner, try_flock},
+};
+use crate::error::{AtPath, Result};
+use std::{
+    fs::{self, File},
+    io::{self, BufWriter, Write},
+    path::{Path, PathBuf},
+    time::Duration,
+};
+use tempfile::TempPath;
+
+/// The writer's [`Owner`] and some random letters follow.
+const TEMPORARY_PREFIX: &str = ".tb2048-tmp-";
+const BUFFER_BYTES: usize = 1 << 17;
+
+/// A writer on another machine may hold no lock that we can see, but it writes more often than this.
+const FOREIGN_WRITER_SILENCE: Duration = Duration::from_secs(3600);
+
+/// A file under a temporary name, which is removed unless the file is committed.
+pub struct AtomicFile {
+    file: BufWriter<File>,
+    temporary: TempPath,
+    folder: PathBuf,
+}
+
+impl AtomicFile {
+    pub fn create_in(folder: &Path) -> Result<Self> {
+        fs::create_dir_all(folder).at(folder)?;
+        let prefix = format!("{TEMPORARY_PREFIX}{}-", Owner::this_process());
+        let create = |path: &Path| faults::step(path).and_then(|()| File::create_new(path));
+        let created = tempfile::Builder::new().prefix(&prefix).rand_bytes(12).make_in(folder, create);
+        let (file, temporary) = created.at(folder)?.into_parts();
+        // Where it works, the lock tells others that the writer lives.
+        try_flock(&file, &temporary);
+        Ok(Self { file: BufWriter::with_capacity(BUFFER_BYTES, file), temporary, folder: folder.into() })
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Makes the file durable under `name`, in place of any file there.
+    pub fn commit(mut self, name: impl AsRef<Path>) -> Result<()> {
+        let path = self.folder.join(name);
+        self.sync().at(&path)?;
+        self.rename(&path)?;
+        sync_folder(&self.folder)
+    }
+
+    /// Names the file without waiting for the disk. A power cut may damage it until it is given to [`sync`].
+    pub fn commit_without_sync(mut self, name: impl AsRef<Path>) -> Result<()> {
+        let path = self.folder.join(name);
+        self.flush().at(&path)?;
+        self.rename(&path)
+    }
+
+    /// Makes the file durable under `name`, unless a file is there. Of writers that race, only the first has an effect.
+    pub fn commit_if_first(mut self, name: &str) -> Result<()> {
+        let path = self.folder.join(name);
+        self.sync().at(&path)?;
+        self.link(&path)?;
+        sync_folder(&self.folder)
+    }
+
+    /// Names the file `name` unless a file is there, and keeps it open and locked. Only reading tells who won.
+    pub(super) fn offer(mut self, name: &str) -> Result<File> {
+        let path = self.folder.join(name);
+        self.flush().at(&path)?;
+        // Where locks are mandatory, only a shared one lets the file be read.
+        if faults::optional_call(&path).is_ok() {
+            let file = self.file.get_ref();
+            let _ = file.unlock().map(|()| file.try_lock_shared());
+        }
+        self.link(&path)?;
+        Ok(self.file.into_parts().0)
+    }
+
+    fn sync(&mut self) -> io::Result<()> {
+        self.flush()?;
+        faults::step(&self.temporary)?;
+        self.file.get_ref().sync_all()
+    }
+
+    fn rename(&self, path: &Path) -> Result<()> {
+        let renamed = faults::step(path).and_then(|()| fs::rename(&self.temporary, path));
+        // On NFS a rename can report failure after it has succeeded.
+        if renamed.is_err() && !self.temporary.exists() && path.exists() {
+            return Ok(());
+        }
+        renamed.at(path)
+    }
+
+    /// Unlike a rename, a link never replaces a file, and it is atomic on NFS too.
+    fn link(&self, path: &Path) -> Result<()> {
+        faults::step(path).at(path)?;
+        match fs::hard_link(&self.temporary, path) {
+            Ok(()) => Ok(()),
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists || path.exists() => Ok(()),
+            // FAT and some shares have no links.
+            Err(_) => self.rename(path),
+        }
+    }
+}
+
+impl Write for AtomicFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        faults::step(&self.temporary)?;
+        self.file.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        faults::step(&self.temporary)?;
+        self.file.flush()
+    }
+}
+
+impl io::Seek for AtomicFile {
+    fn seek(&mut self, position: io::SeekFrom) -> io::Result<u64> {
+        self.file.seek(position)
+    }
+}
+
+/// Makes a file's contents durable. Its name is made so by the next commit in its folder.
+pub fn sync(path: &Path) -> Result<()> {
+    faults::step(path).at(path)?;
+    let file = File::options().write(true).open(path).at(path)?;
+    file.sync_all().at(path)
+}
+
+fn sync_folder(folder: &Path) -> Result<()> {
+    use io::ErrorKind::{InvalidInput, PermissionDenied, Unsupported};
+    faults::step(folder).at(folder)?;
+    match File::open(folder).and_then(|opened| opened.sync_all()) {
+        // Not every system can sync a folder.
+        Err(error) if matches!(error.kind(), InvalidInput | Unsupported | PermissionDenied) => Ok(()),
+        synced => synced.at(folder),
+    }
+}
+
+/// Whether a file is there. Unlike [`Path::exists`], this does not take a failure to look for "no".
+pub fn exists(path: &Path) -> Result<bool> {
+    path.try_exists().at(path)
+}
+
+pub fn remove_if_there(path: &Path) -> Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        removed => removed.at(path),
+    }
+}
+
+pub fn is_temporary(name: &str) -> bool {
+    name.starts_with(TEMPORARY_PREFIX)
+}
+
+/// The names in a folder, in order. A folder that does not exist has none.
+pub fn list(folder: &Path) -> Result<Vec<String>> {
+    let entries = match fs::read_dir(folder) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+        entries => entries.at(folder)?,
+    };
+    let mut names = Vec::new();
+    for entry in entries {
+        names.push(entry.at(folder)?.file_name().to_string_lossy().into_owned());
+    }
+    names.sort();
+    Ok(names)
+}
+
+/// Removes the temporary files of dead writers from one folder, and counts them.
+pub fn clear_stale(folder: &Path) -> Result<usize> {
+    let mut cleared = 0;
+    for name in list(folder)? {
+        let Some(signature) = name.strip_prefix(TEMPORARY_PREFIX) else { continue };
+        let path = folder.join(&name);
+        if is_abandoned(&path, Owner::parse(signature)) && fs::remove_file(&path).is_ok() {
+            cleared += 1;
+        }
+    }
+    Ok(cleared)
+}
+
+/// Removes every temporary file from a folder in which the caller is the only writer.
+pub fn clear_all(folder: &Path) -> Result<()> {
+    for name in list(folder)?.iter().filter(|name| is_temporary(name)) {
+        remove_if_there(&folder.join(name))?;
+    }
+    Ok(())
+}
+
+fn is_abandoned(path: &Path, writer: Option<Owner>) -> bool {
+    // A living writer may be just about to take its lock, which a probe of ours must not be holding then.
+    let is_suspect = writer.is_some_and(Owner::is_known_dead) || is_silent(path);
+    if !is_suspect {
+        return false;
+    }
+    let Ok(file) = File::options().write(true).open(path) else { return false };
+    try_flock(&file, path) != Flock::HeldElsewhere
+}
+
+fn is_silent(path: &Path) -> bool {
+    let Ok(modified) = fs::metadata(path).and_then(|metadata| metadata.modified()) else { return false };
+    modified.elapsed().is_ok_and(|silence| silence > FOREIGN_WRITER_SILENCE)
+}
+
+#[cfg(test)]
+pub(super) mod tests {
+    use super::*;
+
+    /// The signature of a process of this machine that has ended.
+    pub fn dead_owner() -> String {
+        let mut child = std::process::Command::new("true").spawn().unwrap();
+        child.wait().unwrap();
+        let own = Owner::this_process().to_string();
+        format!("{}-{}", own.split('-').next().unwrap(), child.id())
+    }
+
+    #[test]
+    fn only_dead_writers_lose_their_files_with_or_without_flock() {
+        for has_flock in [true, false] {
+            let folder = tempfile::tempdir().unwrap();
+            if !has_flock {
+                faults::withhold_optional_calls(folder.path());
+            }
+            let living = AtomicFile::create_in(folder.path()).unwrap();
+            let dead = folder.path().join(format!("{TEMPORARY_PREFIX}{}-abc", dead_owner()));
+            let foreign = folder.path().join(format!("{TEMPORARY_PREFIX}00000000-1-abc"));
+            fs::write(&dead, "").unwrap();
+            fs::write(&foreign, "").unwrap();
+            assert_eq!(clear_stale(folder.path()).unwrap(), 1);
+            assert!(!dead.exists() && foreign.exists() && living.temporary.exists());
+        }
+    }
+
+    #[test]
+    fn the_first_of_two_writers_wins() {
+        let folder = tempfile::tempdir().unwrap();
+        for text in ["first", "second"] {
+            let mut file = AtomicFile::create_in(folder.path()).unwrap();
+            file.write_all(text.as_bytes()).unwrap();
+            file.commit_if_first("name").unwrap();
+        }
+        assert_eq!(list(folder.path()).unwrap(), ["name"]);
+        assert_eq!(fs::read_to_string(folder.path().join("name")).unwrap(), "first");
+    }
+}

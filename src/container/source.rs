@@ -1,0 +1,77 @@
+//! Where a container's bytes come from. The reader asks only for ranges, so a source need not be a local file.
+
+use super::mapping;
+use std::{
+    borrow::Cow,
+    fs::File,
+    io::{self, Read, Seek, SeekFrom},
+    ops::Range,
+    path::{Path, PathBuf},
+};
+
+/// Bytes that can be read at any offset, from any thread.
+pub trait ByteSource: Send + Sync {
+    fn length(&self) -> u64;
+
+    /// Exactly these bytes, or an error. A range past the end is [`io::ErrorKind::UnexpectedEof`].
+    fn read(&self, range: Range<u64>) -> io::Result<Cow<'_, [u8]>>;
+
+    /// Says that what was read so far will not be needed soon.
+    fn release(&self) {}
+}
+
+/// How a local file is read. Neither way keeps a file descriptor, so any number of files can be open.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Access {
+    /// Through a memory map. This is the fastest, but the process dies if the file shrinks meanwhile.
+    #[default]
+    Map,
+    /// By a system call for each range, which ends in bytes or an error whatever happens to the file.
+    Read,
+}
+
+impl Access {
+    pub(super) fn open(self, path: &Path) -> io::Result<Box<dyn ByteSource>> {
+        let file = File::open(path)?;
+        Ok(match self {
+            Self::Map => Box::new(mapping::map(&file)?),
+            Self::Read => Box::new(Reopened { path: path.into(), length: file.metadata()?.len() }),
+        })
+    }
+}
+
+impl ByteSource for memmap2::Mmap {
+    fn length(&self) -> u64 {
+        self.len() as u64
+    }
+
+    fn read(&self, range: Range<u64>) -> io::Result<Cow<'_, [u8]>> {
+        let bytes = self.get(range.start as usize..range.end as usize);
+        bytes.map(Cow::Borrowed).ok_or_else(|| io::ErrorKind::UnexpectedEof.into())
+    }
+
+    fn release(&self) {
+        mapping::release(self);
+    }
+}
+
+/// A file that is opened again for every read, so that a handle gone stale on NFS is never used.
+/// If another file has taken its place, the reader's checksums tell.
+struct Reopened {
+    path: PathBuf,
+    length: u64,
+}
+
+impl ByteSource for Reopened {
+    fn length(&self) -> u64 {
+        self.length
+    }
+
+    fn read(&self, range: Range<u64>) -> io::Result<Cow<'_, [u8]>> {
+        let mut file = File::open(&self.path)?;
+        file.seek(SeekFrom::Start(range.start))?;
+        let mut bytes = vec![0; (range.end - range.start) as usize];
+        file.read_exact(&mut bytes)?;
+        Ok(Cow::Owned(bytes))
+    }
+}

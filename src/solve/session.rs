@@ -1,0 +1,97 @@
+//! One run of an engine in a folder: it holds the lock, says when a checkpoint is due, and watches the disk.
+
+use super::{Scratch, SolveOptions};
+use crate::container::{FolderLock, Writer, atomic};
+use crate::control::{Job, lock, not_enough_disk};
+use crate::error::{Advice, ErrorKind, Result, invalid};
+use crate::store::Folder;
+use serde::Serialize;
+use std::{fmt, sync::Mutex, time::Instant};
+
+/// Disk left untouched, so that the work can always be saved.
+pub const DISK_RESERVE: u64 = 4 << 20;
+
+pub struct Session<'a> {
+    pub folder: &'a Folder,
+    pub options: &'a SolveOptions,
+    pub job: &'a Job,
+    pub scratch: Scratch<'a>,
+    lock: FolderLock,
+    saved_at: Mutex<Instant>,
+}
+
+impl<'a> Session<'a> {
+    /// Fails if another solve is running in the folder.
+    pub fn begin(folder: &'a Folder, options: &'a SolveOptions, job: &'a Job) -> Result<Self> {
+        let Some(lock) = FolderLock::acquire(folder.path(), || job.check_stop())? else {
+            return Err(invalid!("another solve is running in {}; wait for it to end", folder.path().display()));
+        };
+        let scratch = Scratch::of(folder);
+        // With the lock ours, their writers are dead, on whichever machine they ran.
+        atomic::clear_all(&folder.solution_path())?;
+        atomic::clear_all(scratch.path())?;
+        Ok(Self { folder, options, job, scratch, lock, saved_at: Mutex::new(Instant::now()) })
+    }
+
+    /// Runs an engine. If that finds saved work damaged, it runs again with only the sound part.
+    pub fn run<T>(&self, engine: impl Fn() -> Result<T>) -> Result<T> {
+        match engine() {
+            Err(error) if error.kind() == ErrorKind::Damaged => {
+                self.job.note(format!("{}; that work is done again", error.problem()));
+                self.scratch.remove_damaged()?;
+                engine()
+            }
+            result => result,
+        }
+    }
+
+    /// Tidies up after a solution is whole.
+    pub fn end(self) -> Result<()> {
+        self.check_lock()?;
+        self.scratch.remove()
+    }
+
+    /// Must come before any file is named, so that a run which has lost the folder changes nothing in it.
+    pub fn check_lock(&self) -> Result<()> {
+        self.lock.check()
+    }
+
+    pub fn commit(&self, writer: Writer, name: &str, description: &impl Serialize) -> Result<()> {
+        self.check_lock()?;
+        writer.commit(name, description)
+    }
+
+    pub fn is_checkpoint_due(&self) -> bool {
+        lock(&self.saved_at).elapsed() >= self.options.checkpoint_interval
+    }
+
+    pub fn restart_checkpoint_clock(&self) {
+        *lock(&self.saved_at) = Instant::now();
+    }
+
+    /// Fails unless the disk has room for the `next` bytes. The message speaks of `what`, which needs `in_all`.
+    /// It says that the work is saved, so the caller must save it before passing the error on.
+    pub fn check_disk(&self, next: u64, what: impl fmt::Display, in_all: u64) -> Result<()> {
+        let free = self.folder.free_disk();
+        if free >= next + DISK_RESERVE {
+            return Ok(());
+        }
+        Err(not_enough_disk(what, (in_all + DISK_RESERVE) as f64, free).advise(Advice::FreeDiskForSavedWork))
+    }
+
+    /// Stands between two steps of an engine. Saves a checkpoint of `bytes` if one is due or `go_on` has failed, and
+    /// then passes that failure on, saying truly whether the work is saved.
+    pub fn checkpoint(&self, go_on: Result<()>, bytes: u64, save: impl FnOnce() -> Result<()>) -> Result<()> {
+        if go_on.is_ok() && !self.is_checkpoint_due() {
+            return Ok(());
+        }
+        let free = self.folder.free_disk();
+        if free <= bytes {
+            let error = not_enough_disk("a checkpoint", bytes as f64, free);
+            return Err(error.advise(Advice::FreeDiskForLostWork));
+        }
+        save()?;
+        self.restart_checkpoint_clock();
+        go_on
+    }
+}

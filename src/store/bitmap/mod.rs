@@ -1,0 +1,15 @@
+//! The bitmap engine's tables: the value of every afterstate that some game reaches, and of no other.
+//!
+//! A layer is stored as the solver holds it, a sparse bitmap of packed boards (see `layer/`), with a value for each
+//! set bit. So the table also decides reachability, and has exact counts.
+
+mod listing;
+mod summary;
+mod table;
+mod unpacked;
+pub mod word_block;
+
+pub use listing::Positions;
+pub use summary::{LayerCounts, PartDescription, Summary};
+pub use table::BitmapTable;
+pub use unpacked::Unpacked;

@@ -1,0 +1,58 @@
+//! What a bitmap table's files say of themselves, in JSON. schema/ describes the same types.
+
+use crate::error::Result;
+use crate::kernel::Layout;
+use crate::store::{FileKind, Folder, Part, Scale, Solved, folder::SUMMARY};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// The description of `solution/summary.tbl`, which is written last.
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Summary {
+    #[serde(flatten)]
+    pub(super) solved: Solved,
+    pub(super) scale: Scale,
+    /// The cell in each nibble of a packed board, lowest first.
+    pub(super) cells: Vec<u8>,
+    /// The nibbles that can occur, as a bit set.
+    pub(super) alphabet: u16,
+    /// Every layer that play reaches, in ascending order.
+    pub(super) layers: Vec<LayerCounts>,
+    /// The files of layers, in ascending order.
+    pub(super) parts: Vec<Part>,
+}
+
+impl Summary {
+    pub fn new(solved: Solved, scale: Scale, layout: &Layout, layers: Vec<LayerCounts>, parts: Vec<Part>) -> Self {
+        Self { solved, scale, cells: layout.cells().to_vec(), alphabet: layout.alphabet(), layers, parts }
+    }
+
+    /// Marks the solution as finished. Every part must be durable first.
+    pub fn write(&self, folder: &Folder) -> Result<()> {
+        FileKind::Summary.create(folder, &folder.solution_path())?.commit(SUMMARY, self)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct LayerCounts {
+    pub sum: u32,
+    pub positions: u64,
+    pub afterstates: u64,
+    /// The words that hold the afterstates.
+    pub words: u64,
+}
+
+/// The description of a file of layers. It repeats the summary's packing, so that two solves are never mixed.
+#[derive(PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct PartDescription {
+    #[serde(flatten)]
+    pub(super) part: Part,
+    cells: Vec<u8>,
+    alphabet: u16,
+}
+
+impl PartDescription {
+    pub fn new(part: &Part, layout: &Layout) -> Self {
+        Self { part: *part, cells: layout.cells().to_vec(), alphabet: layout.alphabet() }
+    }
+}

@@ -1,0 +1,295 @@
+//! Lookups in a bitmap table. Opening one reads only its summary; files are opened and blocks decoded when first used.
+
+use super::{
+    LayerCounts, PartDescription, Positions, Summary, Unpacked,
+    listing::LayerListing,
+    unpacked::Regions,
+    word_block::{self, StoredLayer, WordBlock},
+};
+use crate::container::Container;
+use crate::control::Job;
+use crate::error::Result;
+use crate::game::Board;
+use crate::kernel::Layout;
+use crate::layer::{Layer, MISSING, Numbering, Word};
+use crate::store::{
+    FileKind, Folder, Listing, Lookup, Part, Scale, Side, Solved, Table, foreign, part::OpenParts, table::Overview,
+};
+use quick_cache::{Weighter, sync::Cache};
+use rustc_hash::FxBuildHasher;
+use std::sync::{Arc, OnceLock};
+
+/// Enough for all of 3x3.
+const CACHE_BYTES: u64 = 256 << 20;
+const EXPECTED_CACHED_BLOCKS: usize = 16384;
+
+/// Asking for one position in this many afterstates decodes most blocks anyway.
+const AFTERSTATES_PER_PRELOADING_POSITION: u64 = 256;
+
+/// A decoded block, ready for lookups.
+struct Searchable {
+    keys: Vec<u64>,
+    words: Vec<CountedWord>,
+    values: Vec<u8>,
+}
+
+struct CountedWord {
+    bits: u64,
+    /// The index of its first board's value.
+    first: u32,
+}
+
+impl Searchable {
+    fn new(block: WordBlock) -> Self {
+        let mut words = Vec::with_capacity(block.words.len());
+        let mut first = 0;
+        for word in &block.words {
+            words.push(CountedWord { bits: word.bits, first });
+            first += word.bits.count_ones();
+        }
+        let keys = block.words.iter().map(|word| word.key).collect();
+        Self { keys, words, values: block.values().to_vec() }
+    }
+
+    fn value(&self, key: u64, bit: u32, scale: Scale) -> Option<f64> {
+        let word = &self.words[self.keys.binary_search(&key).ok()?];
+        let index = word.first as usize + Word::index_of(word.bits, bit)?;
+        Some(scale.decode(&self.values, index))
+    }
+}
+
+/// A layer's tile sum, and a block's number within that layer.
+type BlockName = (u32, usize);
+
+#[derive(Clone)]
+struct ByBytes;
+
+impl Weighter<BlockName, Arc<Searchable>> for ByBytes {
+    fn weight(&self, _: &BlockName, block: &Arc<Searchable>) -> u64 {
+        const OVERHEAD: usize = 256;
+        (size_of_val(&block.keys[..]) + size_of_val(&block.words[..]) + block.values.len() + OVERHEAD) as u64
+    }
+}
+
+/// A finished solution of the bitmap engine.
+pub struct BitmapTable {
+    overview: Overview,
+    solved: Solved,
+    layers: Vec<LayerCounts>,
+    layout: Layout,
+    numbering: Numbering,
+    /// For each layer, the key that each of its blocks starts with. A cached block is then found without its file.
+    first_keys: Vec<OnceLock<Vec<u64>>>,
+    files: OpenParts,
+    blocks: Cache<BlockName, Arc<Searchable>, ByBytes, FxBuildHasher>,
+    preloaded: OnceLock<Unpacked>,
+}
+
+impl BitmapTable {
+    pub(in crate::store) fn open(folder: &Folder, summary_file: &Container) -> Result<Self> {
+        let summary: Summary = summary_file.description()?;
+        let layout = Layout::new(folder.game(), &summary.cells, summary.alphabet)
+            .filter(Layout::has_varying_cells_first)
+            .ok_or_else(|| summary_file.damaged("its cells are in no valid order"))?;
+        let overview = Overview {
+            folder: folder.clone(),
+            scale: summary.scale,
+            start_value: summary.solved.value,
+            layer_values: summary.layers.iter().map(|layer| layer.afterstates).collect(),
+            sums: summary.layers.iter().map(|layer| layer.sum).collect(),
+            parts: summary.parts,
+        };
+        overview.check()?;
+        Ok(Self {
+            overview,
+            solved: summary.solved,
+            first_keys: vec![OnceLock::new(); summary.layers.len()],
+            layers: summary.layers,
+            numbering: Numbering::new(&layout),
+            layout,
+            files: OpenParts::new(),
+            blocks: Cache::with(EXPECTED_CACHED_BLOCKS, CACHE_BYTES, ByBytes, FxBuildHasher, Default::default()),
+            preloaded: OnceLock::new(),
+        })
+    }
+
+    pub fn folder(&self) -> &Folder {
+        &self.overview.folder
+    }
+
+    pub fn scale(&self) -> Scale {
+        self.overview.scale
+    }
+
+    pub fn solved(&self) -> Solved {
+        self.solved
+    }
+
+    /// Every layer that play reaches, in ascending order.
+    pub fn layers(&self) -> &[LayerCounts] {
+        &self.layers
+    }
+
+    /// How the boards are packed. Another release may have chosen differently from this one.
+    pub fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    pub fn numbering(&self) -> &Numbering {
+        &self.numbering
+    }
+
+    /// A whole layer's afterstates. It is empty where play never has this sum.
+    pub fn read_layer(&self, sum: u32) -> Result<Layer> {
+        Ok(self.read_stored_layer(sum)?.layer)
+    }
+
+    pub(super) fn read_stored_layer(&self, sum: u32) -> Result<StoredLayer> {
+        match self.overview.sums.binary_search(&sum) {
+            Ok(layer) => self.with_file(sum, |file| self.read_checked_layer(file, &self.layers[layer])),
+            Err(_) => Ok(StoredLayer { layer: Layer::new(sum, Vec::new()), values: Vec::new() }),
+        }
+    }
+
+    /// Checks all that the sweeps take for granted, since a forged file can pass its checksums.
+    fn read_checked_layer(&self, file: &Container, counts: &LayerCounts) -> Result<StoredLayer> {
+        let sum = counts.sum;
+        let stored = word_block::read_layer(file, sum, sum, self.scale().precision.bytes())?;
+        let words = &stored.layer.words;
+        let ascends = words.is_sorted_by(|a, b| a.key < b.key);
+        if !ascends || !words.iter().all(|&word| self.numbering.is_valid(word, sum)) {
+            return Err(file.damaged(format_args!("layer {sum} is malformed")));
+        }
+        let found = stored.layer.len() as u64;
+        if found != counts.afterstates || words.len() as u64 != counts.words {
+            let reason = format!("layer {sum} has {found} afterstates where the summary counts {}", counts.afterstates);
+            return Err(file.damaged(reason));
+        }
+        Ok(stored)
+    }
+
+    fn open_part(&self, part: &Part) -> Result<Container> {
+        let file = FileKind::Layers.open(self.folder(), &part.path_in(self.folder()))?;
+        let found: PartDescription = file.description()?;
+        if found.part != *part {
+            let owner = format!("a {}-bit solution, as its {}", found.part.scale.precision, found.part.file_name());
+            return Err(foreign(file.path(), owner));
+        }
+        if found != PartDescription::new(part, &self.layout) {
+            return Err(file.damaged("another release wrote it, with its boards packed another way"));
+        }
+        Ok(file)
+    }
+
+    /// Reads from the file of a layer that the table has.
+    fn with_file<T>(&self, sum: u32, read: impl FnOnce(&Container) -> Result<T>) -> Result<T> {
+        let part = self.overview.part_of(sum).expect("every layer has a file");
+        self.files.read(part, || self.open_part(part), read)
+    }
+
+    fn first_keys(&self, layer: usize) -> Result<&[u64]> {
+        if let Some(keys) = self.first_keys[layer].get() {
+            return Ok(keys);
+        }
+        let sum = self.layers[layer].sum;
+        let keys = self.with_file(sum, |file| Ok(file.group(sum).map(|block| file.key(block)).collect()))?;
+        Ok(self.first_keys[layer].get_or_init(|| keys))
+    }
+
+    fn read_block(&self, sum: u32, first_key: u64) -> Result<Arc<Searchable>> {
+        self.with_file(sum, |file| {
+            let block = file.find(sum, first_key).ok_or_else(|| file.damaged("it has changed since it was opened"))?;
+            let block = WordBlock::read(file, block, self.scale().precision.bytes())?;
+            Ok(Arc::new(Searchable::new(block)))
+        })
+    }
+
+    fn find_in_blocks(&self, sum: u32, packed: u64) -> Result<Option<f64>> {
+        let Ok(layer) = self.overview.sums.binary_search(&sum) else { return Ok(None) };
+        let (key, bit) = self.numbering.locate(packed);
+        let first_keys = self.first_keys(layer)?;
+        let Some(number) = first_keys.partition_point(|&first| first <= key).checked_sub(1) else { return Ok(None) };
+        let block = self.blocks.get_or_insert_with(&(sum, number), || self.read_block(sum, first_keys[number]))?;
+        Ok(block.value(key, bit, self.scale()))
+    }
+
+    fn find_in_memory(&self, unpacked: &Unpacked, sum: u32, packed: u64) -> Option<f64> {
+        let (words, values) = unpacked.layer(sum)?;
+        let index = words.finish(words.start(&self.numbering, packed));
+        (index != MISSING).then(|| self.scale().decode(values, index))
+    }
+
+    fn unpack(&self, regions: Regions, check_stop: impl Fn() -> Result<()> + Sync) -> Result<()> {
+        if self.preloaded.get().is_none() {
+            let unpacked = Unpacked::on_heap(self, regions, check_stop)?;
+            self.preloaded.get_or_init(|| unpacked);
+        }
+        Ok(())
+    }
+}
+
+impl Table for BitmapTable {
+    fn overview(&self) -> &Overview {
+        &self.overview
+    }
+
+    fn lookup(&self, afterstate: &Board) -> Result<Lookup> {
+        let Some(packed) = self.layout.pack_canonical(afterstate) else { return Ok(Lookup::Absent) };
+        let sum = afterstate.tile_sum();
+        let value = match self.preloaded.get() {
+            Some(unpacked) => self.find_in_memory(unpacked, sum, packed),
+            None => self.find_in_blocks(sum, packed)?,
+        };
+        Ok(value.map_or(Lookup::Absent, Lookup::Exact))
+    }
+
+    fn scan(
+        &self,
+        side: Side,
+        sums: &[u32],
+        job: &Job,
+        visit: &mut dyn FnMut(&dyn Listing) -> Result<()>,
+    ) -> Result<()> {
+        let positions = (side == Side::Positions).then(|| Positions::new(self, job));
+        for &sum in sums {
+            let layer = match &positions {
+                Some(positions) => positions.layer(sum)?,
+                None => self.read_layer(sum)?,
+            };
+            visit(&LayerListing { table: self, side, layer })?;
+        }
+        Ok(())
+    }
+
+    fn file_bytes(&self, part: &Part) -> Result<u64> {
+        Ok(self.open_part(part)?.file_bytes())
+    }
+
+    fn check_file(&self, part: &Part, advance: &mut dyn FnMut(u64) -> Result<()>) -> Result<()> {
+        let file = self.open_part(part)?;
+        for counts in self.layers.iter().filter(|layer| part.holds(layer.sum)) {
+            advance(counts.afterstates)?;
+            self.read_checked_layer(&file, counts)?;
+        }
+        Ok(())
+    }
+
+    fn preload(&self, job: &Job) -> Result<()> {
+        let regions = Regions::of(self);
+        job.check_memory(regions.peak_bytes(), "preloading")?;
+        self.unpack(regions, || job.check_stop())
+    }
+
+    /// Preloads a table that fits the cache's bound, if most of it would be decoded anyway.
+    fn prepare_for(&self, positions: usize) -> Result<()> {
+        if (positions as u64) < self.solved.afterstates / AFTERSTATES_PER_PRELOADING_POSITION {
+            return Ok(());
+        }
+        let regions = Regions::of(self);
+        if regions.bytes() <= CACHE_BYTES { self.unpack(regions, || Ok(())) } else { Ok(()) }
+    }
+
+    fn reached(&self) -> Option<&BitmapTable> {
+        Some(self)
+    }
+}

@@ -1,0 +1,145 @@
+//! A database's folder: where its files are, and whether a build may use it.
+//!
+//! A folder holds one game for ever. Every build claims it through [`Folder::create`] before it writes anything.
+
+use super::manifest;
+use crate::container::{Access, FolderLock, atomic, faults};
+use crate::error::{Advice, AtPath, Error, Result, Task, ensure, invalid};
+use crate::game::Game;
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+const SOLUTION: &str = "solution";
+pub(super) const SUMMARY: &str = "summary.tbl";
+
+/// A folder and its game.
+#[derive(Clone, Debug)]
+pub struct Folder {
+    path: PathBuf,
+    game: Game,
+    /// The game's, which takes a while to compute.
+    fingerprint: u64,
+    access: Access,
+}
+
+impl Folder {
+    /// Looks at nothing on disk.
+    pub fn new(path: &Path, game: Game) -> Self {
+        Self { path: path.into(), fingerprint: game.fingerprint(), game, access: Access::Map }
+    }
+
+    pub fn is_database(path: &Path) -> bool {
+        path.join(manifest::FILE_NAME).exists()
+    }
+
+    /// The databases directly inside a folder, by name.
+    pub fn databases_in(path: &Path) -> Result<Vec<String>> {
+        let mut names = atomic::list(path)?;
+        names.retain(|name| Self::is_database(&path.join(name)));
+        Ok(names)
+    }
+
+    pub fn open(path: &Path) -> Result<Self> {
+        if !Self::is_database(path) {
+            return Err(no_database(path));
+        }
+        Ok(Self::new(path, manifest::read(path)?))
+    }
+
+    /// The folder that a build of `game` would use, if nothing there is in the way. Writes nothing.
+    pub fn for_build(path: &Path, game: &Game) -> Result<Self> {
+        let shown = path.display();
+        ensure!(!path.is_file(), advice = Advice::EmptyFolder, "{shown} is a file");
+        // Listed first: a task that starts beside us writes its manifest before any other lasting file.
+        let names = atomic::list(path)?;
+        let stranger = names.iter().find(|name| !atomic::is_temporary(name) && !FolderLock::is_lock_file(name));
+        if Self::is_database(path) {
+            let found = manifest::read(path)?;
+            let difference = found.difference(game);
+            ensure!(found == *game, advice = Advice::OtherFolder, "{shown} holds another game, {found}: {difference}");
+        } else if let Some(name) = stranger {
+            let error = invalid!("{shown} holds files, such as {name}, but no {}", manifest::FILE_NAME);
+            return Err(error.advise(Advice::EmptyFolder));
+        }
+        Ok(Self::new(path, game.clone()))
+    }
+
+    /// Makes the folder a database of this game. Fails if another game got there first.
+    pub fn create(&self) -> Result<()> {
+        if !Self::is_database(&self.path) {
+            manifest::offer(&self.path, &self.game)?;
+        }
+        Self::for_build(&self.path, &self.game)?;
+        Ok(())
+    }
+
+    pub fn with_access(self, access: Access) -> Self {
+        Self { access, ..self }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn game(&self) -> &Game {
+        &self.game
+    }
+
+    pub fn fingerprint(&self) -> u64 {
+        self.fingerprint
+    }
+
+    pub(super) fn access(&self) -> Access {
+        self.access
+    }
+
+    pub fn solution_path(&self) -> PathBuf {
+        self.path.join(SOLUTION)
+    }
+
+    /// The summary is written last, so a solution is finished just when it is there.
+    pub fn summary_path(&self) -> PathBuf {
+        self.solution_path().join(SUMMARY)
+    }
+
+    /// The bytes that can still be written here. The folder need not exist yet.
+    pub fn free_disk(&self) -> u64 {
+        let mut places = self.path.ancestors().chain([Path::new(".")]);
+        let free = faults::free_disk(&self.path).or_else(|| places.find_map(|place| fs4::available_space(place).ok()));
+        free.unwrap_or(u64::MAX)
+    }
+
+    /// A build of this game into this folder. A game that only a file can describe is named by the database itself.
+    pub fn task(&self, verb: &'static str) -> Task {
+        let by_folder = || (self.path.to_string_lossy().into_owned(), Vec::new());
+        let (game, lists) = self.game.spelling().unwrap_or_else(by_folder);
+        let mut game_settings = Vec::new();
+        for (name, values) in lists {
+            game_settings.extend(values.split(',').map(|value| (name, value.to_string())));
+        }
+        Task { verb, game, game_settings, settings: Vec::new(), folder: self.path.clone() }
+    }
+}
+
+/// Says what the user most likely meant.
+fn no_database(path: &Path) -> Error {
+    let problem = format!("{} is no database: it has no {}", path.display(), manifest::FILE_NAME);
+    let with_extension = path.with_added_extension("tb");
+    if Folder::is_database(&with_extension) {
+        return invalid!("{problem}; did you mean {}?", with_extension.display());
+    }
+    if let Err(error) = fs::metadata(path).at(path) {
+        return error;
+    }
+    let inner = Folder::databases_in(path).unwrap_or_default();
+    if !inner.is_empty() {
+        return invalid!("{problem}; name one of those inside it: {}", inner.join(", "));
+    }
+    let names = atomic::list(path).unwrap_or_default();
+    if names.iter().any(|name| name == SOLUTION || name.starts_with("catalog-")) {
+        return invalid!("{problem}; {}", manifest::RESTORE);
+    }
+    Error::invalid(problem).advise(Advice::MakeDatabase)
+}

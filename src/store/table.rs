@@ -1,0 +1,255 @@
+//! The one way to read a solution, whatever its kind or format version.
+//!
+//! A kind of table implements the few methods of [`Table`], all about afterstates. What follows for positions and
+//! moves is written once, below it.
+
+use super::{Folder, Part, Scale, bitmap::BitmapTable};
+use crate::control::Job;
+use crate::error::{Error, Result};
+use crate::game::{Board, Game, Moves, Reachability};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use std::{ops::Range, path::PathBuf};
+
+/// What a table holds for one afterstate.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[allow(dead_code, reason = "readers handle all four, though whole tables give only the first two")]
+pub enum Lookup {
+    /// Its value, within the table's error bound.
+    Exact(f64),
+    /// No game reaches it.
+    Absent,
+    /// Its value was left out for being at most this.
+    AtMost(f64),
+    /// Its value was left out, and nothing is known of it.
+    LeftOut,
+}
+
+impl Lookup {
+    pub fn exact(self) -> Option<f64> {
+        match self {
+            Self::Exact(value) => Some(value),
+            Self::Absent | Self::AtMost(_) | Self::LeftOut => None,
+        }
+    }
+}
+
+/// What a table holds for the moves of one position.
+pub enum MoveLookup {
+    Stored(Moves),
+    /// The first afterstate that has no exact value.
+    Missing {
+        afterstate: Board,
+        found: Lookup,
+    },
+}
+
+/// The two kinds of board in a layer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Positions,
+    Afterstates,
+}
+
+/// What a solve found. Counts are up to the game's symmetries.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Solved {
+    /// The value of the start, before any rounding.
+    pub value: f64,
+    /// The reachable positions that are not won, lost ones included.
+    pub positions: u64,
+    /// The reachable positions that are not won and have no legal move.
+    pub lost: u64,
+    /// The afterstates stored.
+    pub afterstates: u64,
+    /// The greatest tile that play reaches, large tiles aside.
+    pub top_tile: u32,
+}
+
+/// What every kind of table knows of itself without reading a block. Read it through the methods of [`Table`].
+pub struct Overview {
+    pub(super) folder: Folder,
+    pub(super) scale: Scale,
+    pub(super) start_value: f64,
+
+    /// The tile sums that have a layer, in ascending order.
+    pub(super) sums: Vec<u32>,
+    /// The values stored in each of those layers.
+    pub(super) layer_values: Vec<u64>,
+    /// The files, in ascending order. Together they hold every layer.
+    pub(super) parts: Vec<Part>,
+}
+
+impl Overview {
+    /// Fails unless the layers ascend and each has a file.
+    pub(super) fn check(&self) -> Result<()> {
+        let ascends = self.sums.is_sorted_by(|a, b| a < b);
+        if ascends && self.sums.iter().all(|&sum| self.part_of(sum).is_some()) {
+            return Ok(());
+        }
+        Err(Error::damaged(&self.folder.summary_path(), "its layers do not match its files"))
+    }
+
+    pub(super) fn part_of(&self, sum: u32) -> Option<&Part> {
+        self.parts.get(self.parts.partition_point(|part| part.last_sum < sum))
+    }
+}
+
+/// One layer's boards, one of each symmetry class. They are numbered by places, so that threads can share them out.
+pub trait Listing: Sync {
+    fn sum(&self) -> u32;
+
+    fn places(&self) -> u64;
+
+    /// The boards at some places, in a fixed order. A place may have any number of them.
+    fn boards(&self, places: Range<u64>) -> Result<Vec<Board>>;
+}
+
+/// A finished solution.
+pub trait Table: Send + Sync {
+    fn overview(&self) -> &Overview;
+
+    /// An afterstate may be given in any of its images.
+    fn lookup(&self, afterstate: &Board) -> Result<Lookup>;
+
+    /// Lists these layers in turn. Afterstates have one place each, and won positions are left out.
+    fn scan(
+        &self,
+        side: Side,
+        sums: &[u32],
+        job: &Job,
+        visit: &mut dyn FnMut(&dyn Listing) -> Result<()>,
+    ) -> Result<()>;
+
+    /// Opens one file, checks that it belongs here, and gives its size. It reads no block.
+    fn file_bytes(&self, part: &Part) -> Result<u64>;
+
+    /// Reads every block of one file. `advance` is told of the stored values as they are passed.
+    fn check_file(&self, part: &Part, advance: &mut dyn FnMut(u64) -> Result<()>) -> Result<()>;
+
+    /// Decodes everything into memory, after which no lookup reads a file.
+    fn preload(&self, job: &Job) -> Result<()>;
+
+    /// Says that about this many positions will now be asked for.
+    fn prepare_for(&self, _positions: usize) -> Result<()> {
+        Ok(())
+    }
+
+    /// `Some` if the table holds just the boards that games reach. Counts, and sweeps over every edge, need that.
+    fn reached(&self) -> Option<&BitmapTable> {
+        None
+    }
+}
+
+impl dyn Table + '_ {
+    pub fn folder(&self) -> &Folder {
+        &self.overview().folder
+    }
+
+    pub fn game(&self) -> &Game {
+        self.folder().game()
+    }
+
+    pub fn scale(&self) -> Scale {
+        self.overview().scale
+    }
+
+    /// The value of the start, before any rounding.
+    pub fn start_value(&self) -> f64 {
+        self.overview().start_value
+    }
+
+    pub fn stored_values(&self) -> u64 {
+        self.overview().layer_values.iter().sum()
+    }
+
+    pub fn stored_values_in(&self, sum: u32) -> u64 {
+        self.sums().binary_search(&sum).map_or(0, |layer| self.overview().layer_values[layer])
+    }
+
+    /// The tile sums that have a layer, in ascending order.
+    pub fn sums(&self) -> &[u32] {
+        &self.overview().sums
+    }
+
+    pub fn parts(&self) -> &[Part] {
+        &self.overview().parts
+    }
+
+    /// The file that holds a layer, or else the summary.
+    pub fn path_of(&self, sum: u32) -> PathBuf {
+        let part = self.overview().part_of(sum);
+        part.map_or_else(|| self.folder().summary_path(), |part| part.path_in(self.folder()))
+    }
+
+    /// As [`Table::reached`], for work that cannot do without.
+    pub fn require_reached(&self, work: &str) -> Result<&BitmapTable> {
+        self.reached().ok_or_else(|| {
+            let path = self.folder().path().display();
+            Error::invalid(format!("{work} must know which boards games reach, and the table in {path} does not say"))
+        })
+    }
+
+    /// Whether some game passes through an afterstate.
+    pub fn reachability(&self, afterstate: &Board) -> Result<Reachability> {
+        Ok(match self.lookup(afterstate)? {
+            Lookup::Absent => Reachability::Unreachable,
+            Lookup::Exact(_) if self.reached().is_some() => Reachability::Reachable,
+            _ if self.game().is_start_afterstate(afterstate) => Reachability::Reachable,
+            _ => Reachability::Open,
+        })
+    }
+
+    /// Whether some game passes through a position.
+    pub fn reaches(&self, position: &Board) -> Result<Reachability> {
+        let mut best = Reachability::Unreachable;
+        for afterstate in self.game().before_spawn(position) {
+            best = best.max(self.reachability(&afterstate)?);
+            if best == Reachability::Reachable {
+                return Ok(best);
+            }
+        }
+        Ok(best.max(self.game().is_start(position).into()))
+    }
+
+    /// Each move's value, the score of its merges included.
+    pub fn moves(&self, position: &Board) -> Result<MoveLookup> {
+        let game = self.game();
+        let mut moves = Moves::default();
+        for (direction, slide) in game.slides(position) {
+            match self.lookup(&slide.afterstate)? {
+                Lookup::Exact(value) => moves[direction] = Some(game.reward(&slide) + value),
+                found => return Ok(MoveLookup::Missing { afterstate: slide.afterstate, found }),
+            }
+        }
+        Ok(MoveLookup::Stored(moves))
+    }
+
+    /// Each move's value from a position that play reaches.
+    pub fn stored_moves(&self, position: &Board) -> Result<Moves> {
+        match self.moves(position)? {
+            MoveLookup::Stored(moves) => Ok(moves),
+            MoveLookup::Missing { afterstate, found } => Err(self.lacks(&afterstate, found)),
+        }
+    }
+
+    /// The value of a position that play reaches.
+    pub fn position_value(&self, position: &Board) -> Result<f64> {
+        Ok(self.stored_moves(position)?.greatest().unwrap_or_else(|| self.game().final_value(position)))
+    }
+
+    /// The value of an afterstate that play reaches.
+    pub fn afterstate_value(&self, afterstate: &Board) -> Result<f64> {
+        let found = self.lookup(afterstate)?;
+        found.exact().ok_or_else(|| self.lacks(afterstate, found))
+    }
+
+    fn lacks(&self, afterstate: &Board, found: Lookup) -> Error {
+        if found != Lookup::Absent {
+            return Error::not_covered(format!("{} leaves out {afterstate}", self.folder().path().display()));
+        }
+        let reason = format!("it lacks the afterstate {afterstate}, which play reaches");
+        Error::damaged(&self.path_of(afterstate.tile_sum()), reason)
+    }
+}

@@ -1,0 +1,142 @@
+//! One pass over a database's files, which notes each problem and what would put it right.
+
+use super::{Checked, VerifyOptions, derive, repair::Remedy, shards};
+use crate::catalog::Catalog;
+use crate::control::Job;
+use crate::database::{needs_solution, solve_task};
+use crate::error::{Advice, Error, ErrorKind, Result};
+use crate::solve::{Method, Scratch};
+use crate::store::{Folder, Table, open_table};
+
+/// A repair builds this many missing shards of a request. More are a build that was never finished.
+const MOST_MISSING_SHARDS: u128 = 64;
+
+#[derive(Default)]
+pub struct Findings {
+    pub checked: Checked,
+    pub problems: Vec<Error>,
+    /// A problem that only the user should act on has none.
+    pub remedies: Vec<Remedy>,
+}
+
+impl Findings {
+    pub fn of(folder: &Folder, options: &VerifyOptions, job: &Job) -> Result<Self> {
+        let catalogs = Catalog::all_in(folder)?;
+        let mut check = Check { options, job, findings: Self::default() };
+        let table = check.open_solution(folder, &catalogs)?;
+        if let Some(table) = &table {
+            check.solution(&**table)?;
+        }
+        let sound_table = table.as_deref().filter(|_| check.findings.problems.is_empty());
+        for catalog in &catalogs {
+            check.catalog(catalog, sound_table)?;
+        }
+        Ok(check.findings)
+    }
+
+    /// Records a problem with the database, and its remedy if it is damage. Other errors end the check.
+    fn note(&mut self, error: Error, remedy: Remedy) -> Result<()> {
+        match error.kind() {
+            ErrorKind::Damaged => self.remedies.push(remedy),
+            ErrorKind::Invalid | ErrorKind::Unsupported | ErrorKind::NotCovered => {}
+            _ => return Err(error),
+        }
+        self.problems.push(error);
+        Ok(())
+    }
+}
+
+struct Check<'a> {
+    options: &'a VerifyOptions,
+    job: &'a Job,
+    findings: Findings,
+}
+
+impl Check<'_> {
+    fn open_solution(&mut self, folder: &Folder, catalogs: &[Catalog]) -> Result<Option<Box<dyn Table>>> {
+        match open_table(folder) {
+            Ok(None) if needs_solution(folder, catalogs) => {
+                self.findings.note(no_summary(folder, catalogs), Remedy::Solution)?
+            }
+            Ok(table) => return Ok(table),
+            Err(error) => self.findings.note(error, Remedy::Solution)?,
+        }
+        Ok(None)
+    }
+
+    fn solution(&mut self, table: &dyn Table) -> Result<()> {
+        self.findings.checked.files += 1 + table.parts().len() as u64;
+        let total = table.stored_values();
+        let mut done = 0;
+        let mut advance = |values: u64| {
+            done += values;
+            self.job.progress("checksums", done, total);
+            self.job.check_stop()
+        };
+        for part in table.parts() {
+            if let Err(error) = table.check_file(part, &mut advance) {
+                self.findings.note(error, Remedy::Part(*part))?;
+            }
+        }
+        if self.options.deep && self.findings.problems.is_empty() {
+            match derive::check_solution(table, self.options, self.job) {
+                Ok(afterstates) => self.findings.checked.afterstates = afterstates,
+                // A wrong value shows in its own layer and in those below it, so no single file can be blamed.
+                Err(error) => self.findings.note(error, Remedy::Solution)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn catalog(&mut self, catalog: &Catalog, table: Option<&dyn Table>) -> Result<()> {
+        let kind = catalog.kind();
+        let built = catalog.built_shards()?;
+        for request in &catalog.requests {
+            self.findings.checked.files += 1;
+            if let Err(error) = catalog.read_request(request) {
+                self.findings.note(error, Remedy::Request(kind, request.clone()))?;
+            }
+            let (count, missing) = catalog.missing(request, &built);
+            if count > MOST_MISSING_SHARDS {
+                let error = Error::not_covered(format!("{} lacks {count} shards", catalog.path().display()));
+                self.findings
+                    .problems
+                    .push(error.advise(Advice::Run("to build them, run".into(), catalog.task(request))));
+                continue;
+            }
+            for shard in missing {
+                let error = Error::damaged(&catalog.path().join(shard.file_name()), "the file is missing");
+                self.findings.note(error, Remedy::Shard(kind, shard))?;
+            }
+        }
+        for request in catalog.lost_requests(&built)? {
+            let path = catalog.requests_path().join(request.file_name());
+            let error = Error::damaged(&path, "the file is missing, though its shards are there");
+            self.findings.note(error, Remedy::Request(kind, request))?;
+        }
+
+        let checker = shards::Checker::new(catalog, table, &built, self.options, self.job);
+        let total = built.iter().map(|shard| shard.len() as u64).sum();
+        let mut done = 0;
+        for shard in built {
+            self.findings.checked.files += 1;
+            done += shard.len() as u64;
+            match checker.check(&shard) {
+                Ok(boards) => self.findings.checked.boards += boards,
+                Err(error) => self.findings.note(error, Remedy::Shard(kind, shard))?,
+            }
+            self.job.progress("shards", done, total);
+        }
+        Ok(())
+    }
+}
+
+/// A solve that the user stopped is theirs to take up again. A repair's own, or a lost summary, is damage.
+fn no_summary(folder: &Folder, catalogs: &[Catalog]) -> Error {
+    let is_rebuilding = matches!(Method::recorded(folder), Ok(Some(Method { is_rebuilding: true, .. })));
+    let was_never_begun = !folder.solution_path().exists() && catalogs.is_empty();
+    let was_stopped = Scratch::of(folder).exists() && !is_rebuilding;
+    let kind = if was_stopped || was_never_begun { ErrorKind::NotCovered } else { ErrorKind::Damaged };
+    let problem = format!("{} has no summary.tbl, so it is unfinished or damaged", folder.solution_path().display());
+    Error::new(kind, problem).advise(Advice::Run("run".into(), solve_task(folder, catalogs)))
+}
