@@ -1,11 +1,18 @@
-//! The least image of 32 boards at once.
+//! Makes 32 boards canonical at once, by finding the least of each one's symmetric images.
+//!
+//! Each byte of an image is a *pair* of the board's slots. The images race from the top byte down: at each byte, those
+//! that are above the least drop out, lane by lane. The least bytes make up the least image, which is never built apart.
 
 use super::{
-    Kernel, Layout,
-    planes::{LANES, Planes, pack, plane},
+    Layout,
+    layout::SLOT_BITS,
+    planes::{BOARD_BYTES, BytePlanes, LANES, Planes, pack, plane},
 };
-use crate::game::{Game, Symmetry};
+use crate::game::Game;
 use fearless_simd::{prelude::*, u8x32, u16x16};
+
+/// The symmetries of a square.
+const MAX_IMAGES: usize = 8;
 
 /// Room for the bytes of any game's pairs. Any `u8` is a valid index.
 #[repr(align(32))]
@@ -14,8 +21,8 @@ pub struct Pairs(pub [[u8; LANES]; 256]);
 /// The low and the high slot of a byte of an image.
 type Pair = [u8; 2];
 
-/// One byte of a packed board: its pair in each image.
-type Sources = [u8; 8];
+/// For one byte of a packed board, which pair it is in each image. With fewer images, they repeat.
+type Sources = [u8; MAX_IMAGES];
 
 /// The images of plain 3x3, known at compile time so that they are compared in registers.
 const NINE_PAIRS: [Pair; 9] = [[0, 1], [1, 0], [2, 3], [3, 2], [4, 5], [5, 4], [6, 7], [7, 6], [8, 9]];
@@ -25,63 +32,61 @@ const NINE_BYTES: [Sources; 5] =
 /// The bytes of a board's images. Many are the same pair of slots, which is then packed only once.
 pub struct Images {
     pub count: usize,
+    /// Every pair that occurs, in order.
     pairs: Vec<Pair>,
+    /// From the lowest byte up.
     bytes: Vec<Sources>,
+    /// Whether these are `NINE_PAIRS` and `NINE_BYTES`.
     are_nine_cells: bool,
 }
 
 impl Images {
     pub fn new(game: &Game, layout: &Layout) -> Self {
-        let image = |symmetry: &Symmetry| -> Vec<Pair> {
+        let mut images: Vec<Vec<Pair>> = Vec::new();
+        let byte_count = game.size().cells().div_ceil(2);
+        for symmetry in game.symmetries() {
             let source = |slot: usize| layout.slot(symmetry.source(layout.cell(slot)));
-            (0..game.size().cells().div_ceil(2)).map(|byte| [source(2 * byte), source(2 * byte + 1)]).collect()
-        };
-        let mut images: Vec<Vec<Pair>> = game.symmetries().iter().map(image).collect();
+            images.push((0..byte_count).map(|byte| [source(2 * byte), source(2 * byte + 1)]).collect());
+        }
+        // In a fixed order, they can be compared with the compiled ones.
         images.sort();
+
         let mut pairs = images.concat();
         pairs.sort_unstable();
         pairs.dedup();
+
         let place = |pair: Pair| pairs.partition_point(|&known| known < pair) as u8;
         let sources = |byte: usize| std::array::from_fn(|image| place(images[image % images.len()][byte]));
-        let bytes: Vec<Sources> = (0..images[0].len()).map(sources).collect();
-        Self { count: images.len(), are_nine_cells: pairs == NINE_PAIRS && bytes == NINE_BYTES, pairs, bytes }
+        let bytes: Vec<Sources> = (0..byte_count).map(sources).collect();
+        let are_nine_cells = pairs == NINE_PAIRS && bytes == NINE_BYTES;
+        Self { count: images.len(), pairs, bytes, are_nine_cells }
     }
-}
 
-#[inline(always)]
-fn join<S: Simd>(planes: &Planes<S>, [low, high]: Pair) -> u8x32<S> {
-    // No nibble spills over, so the cheaper 16-bit shift will do.
-    (plane(planes, high).bitcast::<u16x16<S>>() << 4).bitcast::<u8x32<S>>() | plane(planes, low)
-}
-
-impl Kernel {
     /// Packs the least image of each of 32 boards.
     #[inline(always)]
-    pub(super) fn pack_canonical<S: Simd>(&self, simd: S, planes: &Planes<S>, pairs: &mut Pairs, boards: &mut [u64]) {
-        let mut bytes = [u8x32::splat(simd, 0); 8];
-        match self.images.count {
+    pub fn pack_canonical<S: Simd>(&self, simd: S, planes: &Planes<S>, pairs: &mut Pairs, boards: &mut [u64]) {
+        let mut bytes = [u8x32::splat(simd, 0); BOARD_BYTES];
+        match self.count {
             1 => {
                 for (byte, slot) in bytes.iter_mut().zip((0..).step_by(2)) {
                     *byte = join(planes, [slot, slot + 1]);
                 }
             }
-            2 => self.images.least::<S, 2>(simd, planes, pairs, &mut bytes),
-            4 => self.images.least::<S, 4>(simd, planes, pairs, &mut bytes),
-            _ if self.images.are_nine_cells => return pack(simd, least_of_nine_cells(simd, planes), boards),
-            _ => self.images.least::<S, 8>(simd, planes, pairs, &mut bytes),
+            2 => self.least::<S, 2>(simd, planes, pairs, &mut bytes),
+            4 => self.least::<S, 4>(simd, planes, pairs, &mut bytes),
+            _ if self.are_nine_cells => return pack(simd, least_of_nine_cells(simd, planes), boards),
+            _ => self.least::<S, MAX_IMAGES>(simd, planes, pairs, &mut bytes),
         }
         pack(simd, bytes, boards);
     }
-}
 
-impl Images {
     #[inline(always)]
     fn least<S: Simd, const IMAGES: usize>(
         &self,
         simd: S,
         planes: &Planes<S>,
         pairs: &mut Pairs,
-        bytes: &mut [u8x32<S>; 8],
+        bytes: &mut BytePlanes<S>,
     ) {
         for (inverted, &pair) in pairs.0.iter_mut().zip(&self.pairs) {
             (!join(planes, pair)).store_array(inverted);
@@ -93,14 +98,26 @@ impl Images {
     }
 }
 
+/// The byte that two slots make.
 #[inline(always)]
-fn least_of_nine_cells<S: Simd>(simd: S, planes: &Planes<S>) -> [u8x32<S>; 8] {
+fn join<S: Simd>(planes: &Planes<S>, [low, high]: Pair) -> u8x32<S> {
+    // No nibble spills over, so the cheaper 16-bit shift will do.
+    let shifted = plane(planes, high).bitcast::<u16x16<S>>() << SLOT_BITS as u32;
+    shifted.bitcast::<u8x32<S>>() | plane(planes, low)
+}
+
+/// [`Images::least`] for plain 3x3, written out so that every source is a constant.
+#[inline(always)]
+fn least_of_nine_cells<S: Simd>(simd: S, planes: &Planes<S>) -> BytePlanes<S> {
+    const MIDDLE_SLOT: usize = 8;
     let mut pairs = [[0; LANES]; NINE_PAIRS.len()];
     for (inverted, pair) in pairs.iter_mut().zip(NINE_PAIRS) {
         (!join(planes, pair)).store_array(inverted);
     }
-    let (mut bytes, running) = ([u8x32::splat(simd, 0); 8], &mut [u8x32::splat(simd, u8::MAX); 8]);
-    bytes[4] = planes[8];
+    let mut bytes = [u8x32::splat(simd, 0); BOARD_BYTES];
+    let running = &mut [u8x32::splat(simd, u8::MAX); MAX_IMAGES];
+    // No symmetry moves the middle cell.
+    bytes[4] = planes[MIDDLE_SLOT];
     bytes[3] = least_byte(simd, &pairs, &NINE_BYTES[3], running);
     bytes[2] = least_byte(simd, &pairs, &NINE_BYTES[2], running);
     bytes[1] = least_byte(simd, &pairs, &NINE_BYTES[1], running);
@@ -117,7 +134,8 @@ fn least_byte<S: Simd, const IMAGES: usize>(
     sources: &Sources,
     running: &mut [u8x32<S>; IMAGES],
 ) -> u8x32<S> {
-    let (mut candidates, mut best) = (*running, u8x32::splat(simd, 0));
+    let mut candidates = *running;
+    let mut best = u8x32::splat(simd, 0);
     for (candidate, &source) in candidates.iter_mut().zip(sources) {
         *candidate &= u8x32::load_array_ref(simd, &inverted[usize::from(source)]);
         best = best.max(*candidate);

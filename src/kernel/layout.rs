@@ -1,73 +1,60 @@
 //! How a board is packed into 64 bits: one nibble, or slot, a cell.
+//!
+//! ```text
+//! slot  | 15 ...                5 | 4  3  2  1  0 |
+//!       | prefix                  | suffix        |
+//! ```
+//!
+//! A slot holds its cell's exponent. An empty cell, a wall and a slot without a cell are all 0. The cells that vary come
+//! first, and those that never change last. Packed boards compare as numbers, and the least of a board's images is its
+//! canonical form.
 
+use super::has_cell;
 use crate::error::{Advice, Result, ensure};
 use crate::game::shuffle::{Shuffle, least_shuffle};
 use crate::game::{Board, Game, LARGE, MAX_CELLS, Mask, Size, cells_of, tile_of};
-use std::cmp::Reverse;
 
 pub const SLOTS: usize = MAX_CELLS;
+pub const SLOT_BITS: usize = 4;
+pub const SLOT_MASK: u8 = (1 << SLOT_BITS) - 1;
+
+/// How many different nibbles there are.
+pub const NIBBLES: usize = 1 << SLOT_BITS;
 
 /// The lowest slots, whose boards share a word of a layer's bitmap.
 pub const SUFFIX_CELLS: usize = 5;
 
-pub const SUFFIX_BITS: usize = 4 * SUFFIX_CELLS;
+pub const SUFFIX_BITS: usize = SLOT_BITS * SUFFIX_CELLS;
 
 /// The nibble that never merges. It is a large tile in a game that has them, and else 32768.
 pub const TOP_NIBBLE: u8 = 15;
 
+/// The contents of some neighbouring slots.
+#[derive(Clone, Copy)]
+pub struct Run {
+    pub nibbles: u32,
+    /// Their tile sum.
+    pub sum: u32,
+}
+
+/// How one game's boards are packed. `choice` picks it for a new solution, and a stored solution brings its own.
 #[derive(Clone, Debug)]
 pub struct Layout {
     size: Size,
     cell_of_slot: [u8; SLOTS],
     slot_of_cell: [u8; SLOTS],
     /// The exponent that each nibble stands for.
-    exponents: [u8; 16],
+    exponents: [u8; NIBBLES],
     /// The nibbles that can occur in the suffix and in the other cells that vary, as a bit set.
     alphabet: u16,
     walls: Mask,
     /// The cells that always hold a large tile.
     pinned: Mask,
-    /// For each symmetry, the cell whose tile goes to each slot.
+    /// For each symmetry, the cell whose tile goes to each slot. The first is the identity.
     images: Vec<Shuffle>,
 }
 
 impl Layout {
-    /// Gives the lowest slots to the cells that vary most: those far from the large tiles, or else in the middle.
-    pub fn for_game(game: &Game) -> Self {
-        let (options, size) = (game.options(), game.size());
-        let kept = options.keep.iter().fold(0, |cells, mask| cells | mask);
-        let pinned = pinned_cells(game);
-        let distance = |a: usize, b: usize| {
-            (a / size.columns()).abs_diff(b / size.columns()) + (a % size.columns()).abs_diff(b % size.columns())
-        };
-        // With the corners on top, the prefix mostly settles which image is the least, and words are fuller.
-        // Under a budget, though, the middle is mostly empty.
-        let plain = if kept == 0 && options.budget.is_none() { size.all_cells() } else { 0 };
-        let freedom = |cell: usize| {
-            let remoteness = |cells: Mask| cells_of(cells).map(|other| distance(cell, other)).sum::<usize>();
-            let varies = (options.walls | pinned) >> cell & 1 == 0;
-            (varies, kept >> cell & 1 == 0, remoteness(kept), Reverse(remoteness(plain)), cell)
-        };
-        let mut cells: Vec<u8> = (0..size.cells() as u8).collect();
-        cells.sort_by_key(|&cell| Reverse(freedom(cell.into())));
-
-        if size.cells() == 9 && game.symmetries().len() == 8 && options.walls & !(1 << 4) == 0 && kept == 0 {
-            // Every byte of every image is then two opposite cells, which spares the kernel work.
-            cells = vec![1, 7, 3, 5, 0, 8, 2, 6, 4];
-        }
-
-        let varying = (options.open_cells() & !pinned).count_ones() as usize;
-        let large = options.large_count() > if varying < SUFFIX_CELLS { 0 } else { pinned.count_ones() as usize };
-        let room = options.budget.unwrap_or(SLOTS).min(options.open_cells().count_ones() as usize);
-        let greatest_start = options.given_starts().map(Board::top_exponent).max().unwrap_or(0);
-        let by_room = if greatest_start > 2 { usize::from(greatest_start) + room } else { room + 1 };
-        let by_goal = options.goal.filter(|_| options.goal_cells.is_none()).map_or(u32::MAX, u32::ilog2);
-        let by_sum = game.last_playable_sum().max(tile_of(greatest_start)).ilog2();
-        let greatest = (by_room as u32).min(by_goal).min(by_sum).min(if options.large_count() > 0 { 14 } else { 15 });
-        Self::new(game, &cells, u16::MAX >> (15 - greatest) | u16::from(large) << TOP_NIBBLE)
-            .expect("the cells are a permutation")
-    }
-
     /// `None` unless `cells`, which gives the cell of each slot, names every cell once.
     pub fn new(game: &Game, cells: &[u8], alphabet: u16) -> Option<Self> {
         let size = game.size();
@@ -79,11 +66,10 @@ impl Layout {
         for (slot, &cell) in cell_of_slot.iter().enumerate() {
             slot_of_cell[usize::from(cell)] = slot as u8;
         }
-        let images = game
-            .symmetries()
-            .iter()
-            .map(|symmetry| cell_of_slot.map(|cell| symmetry.source(cell.into()) as u8))
-            .collect();
+        let mut images = Vec::new();
+        for symmetry in game.symmetries() {
+            images.push(cell_of_slot.map(|cell| symmetry.source(cell.into()) as u8));
+        }
         let mut exponents = std::array::from_fn(|nibble| nibble as u8);
         if game.options().large_count() > 0 {
             exponents[usize::from(TOP_NIBBLE)] = LARGE;
@@ -100,6 +86,7 @@ impl Layout {
         })
     }
 
+    /// The cell of each slot, from the lowest.
     pub fn cells(&self) -> &[u8] {
         &self.cell_of_slot[..self.size.cells()]
     }
@@ -114,7 +101,7 @@ impl Layout {
     }
 
     pub fn has_varying_cells_first(&self) -> bool {
-        self.cells().is_sorted_by_key(|&cell| self.varying_cells() >> cell & 1 == 0)
+        self.cells().is_sorted_by_key(|&cell| !has_cell(self.varying_cells(), cell.into()))
     }
 
     /// How many varying cells are outside the suffix.
@@ -124,18 +111,24 @@ impl Layout {
 
     /// The part of a packed board that every board of the game shares.
     pub fn fixed_nibbles(&self) -> u64 {
-        cells_of(self.pinned).map(|cell| u64::from(TOP_NIBBLE) << (4 * self.slot(cell))).sum()
+        cells_of(self.pinned).map(|cell| u64::from(TOP_NIBBLE) << (SLOT_BITS * usize::from(self.slot(cell)))).sum()
     }
 
-    /// Every run of this many nibbles of the alphabet, in order, each with its tile sum.
-    pub fn runs(&self, length: usize) -> Vec<(u32, u32)> {
-        let longer = |runs: Vec<(u32, u32)>, _| {
-            let extended = |(run, sum): (u32, u32)| {
-                cells_of(self.alphabet).map(move |nibble| (run << 4 | nibble as u32, sum + self.tile(nibble)))
-            };
-            runs.into_iter().flat_map(extended).collect()
-        };
-        (0..length).fold(vec![(0, 0)], longer)
+    /// Every run of this many nibbles of the alphabet, in ascending order.
+    pub fn runs(&self, length: usize) -> Vec<Run> {
+        debug_assert!(length * SLOT_BITS <= u32::BITS as usize);
+        let mut runs = vec![Run { nibbles: 0, sum: 0 }];
+        for _ in 0..length {
+            let mut longer = Vec::with_capacity(runs.len() * self.alphabet.count_ones() as usize);
+            for run in runs {
+                for nibble in cells_of(self.alphabet) {
+                    let nibbles = run.nibbles << SLOT_BITS | nibble as u32;
+                    longer.push(Run { nibbles, sum: run.sum + self.tile(nibble) });
+                }
+            }
+            runs = longer;
+        }
+        runs
     }
 
     pub fn cell(&self, slot: usize) -> usize {
@@ -157,7 +150,8 @@ impl Layout {
 
     /// Fails if a board of this tile sum could hold a tile that has no nibble.
     pub fn check_sum(&self, game: &Game, sum: u32) -> Result<()> {
-        let limit = if self.has_large_tiles() { 1 << 15 } else { 1 << 16 };
+        let first_without_nibble = if self.has_large_tiles() { TOP_NIBBLE } else { TOP_NIBBLE + 1 };
+        let limit: u32 = 1 << first_without_nibble;
         let options = game.options();
         let goal_comes_first = options.goal_cells.is_none() && options.goal.is_some_and(|goal| goal < limit);
         ensure!(
@@ -170,12 +164,22 @@ impl Layout {
 
     /// False if a packed board with this prefix is above one of its images, whatever its suffix.
     pub fn may_be_canonical(&self, prefix: u64) -> bool {
-        let nibble = |slot: usize| slot.checked_sub(SUFFIX_CELLS).map(|place| prefix >> (4 * place) & 15);
-        self.images.iter().all(|image| {
-            let slots = (SUFFIX_CELLS..self.size.cells()).rev();
-            let mut known = slots.map_while(|slot| nibble(slot).zip(nibble(self.slot(image[slot].into()).into())));
-            known.find(|(own, other)| own != other).is_none_or(|(own, other)| own < other)
-        })
+        self.images.iter().all(|image| !self.is_above_image(prefix, image))
+    }
+
+    /// Compares a board with an image from the top slot down, for as long as the prefix alone gives both nibbles.
+    fn is_above_image(&self, prefix: u64, image: &Shuffle) -> bool {
+        let board = prefix << SUFFIX_BITS;
+        for slot in (SUFFIX_CELLS..self.size.cells()).rev() {
+            let source = usize::from(self.slot(image[slot].into()));
+            if source < SUFFIX_CELLS {
+                return false;
+            }
+            if nibble_at(board, slot) != nibble_at(board, source) {
+                return nibble_at(board, slot) > nibble_at(board, source);
+            }
+        }
+        false
     }
 
     /// `None` if the board has a tile that this game cannot.
@@ -189,27 +193,82 @@ impl Layout {
     }
 
     fn pack_least(&self, board: &Board, images: &[Shuffle]) -> Option<u64> {
-        let large = if self.has_large_tiles() { LARGE } else { 0 };
-        let greatest = (self.alphabet & !(u16::from(large != 0) << TOP_NIBBLE) | 1).ilog2() as u8;
-        if board.cells.iter().fold(false, |any, &exponent| any | (exponent > greatest) & (exponent != large)) {
+        if self.has_foreign_tile(board) {
             return None;
         }
-        let nibbles = |bytes: u64| {
-            let pairs = (bytes | bytes >> 4) & 0x00ff_00ff_00ff_00ff;
-            let fours = (pairs | pairs >> 8) & 0x0000_ffff_0000_ffff;
-            (fours | fours >> 16) & 0xffff_ffff
-        };
-        let bytes = least_shuffle(board.cells.map(|exponent| exponent.min(TOP_NIBBLE)), images);
-        Some(nibbles((bytes >> 64) as u64) << 32 | nibbles(bytes as u64))
+        let nibbles = board.cells.map(|exponent| exponent.min(TOP_NIBBLE));
+        let byte_a_slot = least_shuffle(nibbles, images);
+        let low_slots = squeeze(byte_a_slot as u64);
+        let high_slots = squeeze((byte_a_slot >> u64::BITS) as u64);
+        Some(high_slots << u32::BITS | low_slots)
+    }
+
+    /// Whether a board has a tile beyond the alphabet.
+    fn has_foreign_tile(&self, board: &Board) -> bool {
+        let large = if self.has_large_tiles() { LARGE } else { 0 };
+        let large_bit = u16::from(self.has_large_tiles()) << TOP_NIBBLE;
+        let greatest = (self.alphabet & !large_bit).checked_ilog2().unwrap_or(0) as u8;
+        // Without an early exit, this becomes a few vector instructions.
+        let is_foreign = |exponent: u8| (exponent > greatest) & (exponent != large);
+        board.cells.iter().fold(false, |any, &exponent| any | is_foreign(exponent))
     }
 
     pub fn unpack(&self, packed: u64) -> Board {
         let mut board = Board::empty(self.size);
-        board.cells = self.slot_of_cell.map(|slot| self.exponents[(packed >> (4 * slot) & 15) as usize]);
+        board.cells = self.slot_of_cell.map(|slot| self.exponents[nibble_at(packed, slot.into())]);
         board
     }
 }
 
-fn pinned_cells(game: &Game) -> Mask {
+fn nibble_at(packed: u64, slot: usize) -> usize {
+    debug_assert!(slot < SLOTS);
+    usize::from((packed >> (SLOT_BITS * slot)) as u8 & SLOT_MASK)
+}
+
+/// Turns eight bytes, each below 16, into eight nibbles. Each step closes the gap within pairs of neighbouring groups.
+fn squeeze(bytes: u64) -> u64 {
+    let twos = (bytes | bytes >> SLOT_BITS) & 0x00ff_00ff_00ff_00ff;
+    let fours = (twos | twos >> (2 * SLOT_BITS)) & 0x0000_ffff_0000_ffff;
+    (fours | fours >> (4 * SLOT_BITS)) & 0x0000_0000_ffff_ffff
+}
+
+/// The cells that every `keep` mask names, and that therefore always hold a large tile.
+pub(super) fn pinned_cells(game: &Game) -> Mask {
     game.options().keep.iter().copied().reduce(|cells, mask| cells & mask).unwrap_or(0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bytes_are_squeezed_in_order() {
+        assert_eq!(squeeze(0x0f01_0203_0405_0607), 0xf123_4567);
+    }
+
+    #[test]
+    fn each_slot_holds_its_cell() {
+        let game = Game::plain("2x2".parse().unwrap());
+        let layout = Layout::new(&game, &[2, 0, 3, 1], 0b1_1111).unwrap();
+        let board = Board::new(game.size(), &[1, 2, 3, 4]).unwrap();
+        assert_eq!(layout.pack(&board), Some(0x2413));
+        assert_eq!(layout.unpack(0x2413), board);
+        assert_eq!(layout.pack_canonical(&board), Some(0x1234));
+        assert_eq!(layout.pack(&Board::new(game.size(), &[5, 0, 0, 0]).unwrap()), None);
+    }
+
+    #[test]
+    fn no_canonical_board_is_ruled_out_by_its_prefix() {
+        let layout = Layout::for_game(&Game::plain("2x4".parse().unwrap()));
+        let small_tiles = Layout { alphabet: 0b111, ..layout };
+        let mut ruled_out = 0;
+        for run in small_tiles.runs(8) {
+            let board = u64::from(run.nibbles);
+            if !small_tiles.may_be_canonical(board >> SUFFIX_BITS) {
+                assert!(small_tiles.pack_canonical(&small_tiles.unpack(board)).unwrap() < board);
+                ruled_out += 1;
+            }
+        }
+        assert!(ruled_out > 0);
+    }
 }

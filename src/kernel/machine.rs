@@ -1,4 +1,6 @@
 //! What depends on the processor and the operating system: the instruction set, prefetching and huge pages.
+//!
+//! Each function has a portable form with the same result, so nothing here can change a byte that is written.
 
 use bytemuck::Zeroable;
 use fearless_simd::{Level, prelude::*, u8x32};
@@ -52,9 +54,11 @@ pub fn interleave_halves<S: Simd>(simd: S, first: u8x32<S>, second: u8x32<S>) ->
         let (low, high) = interleave(avx2, first.into(), second.into());
         return (low.simd_into(simd), high.simd_into(simd));
     }
-    let (first, second) = (first.split(), second.split());
-    let (low, high) = (first.0.interleave(second.0), first.1.interleave(second.1));
-    (low.0.combine(high.0), low.1.combine(high.1))
+    let (first_front, first_back) = first.split();
+    let (second_front, second_back) = second.split();
+    let (low_front, high_front) = first_front.interleave(second_front);
+    let (low_back, high_back) = first_back.interleave(second_back);
+    (low_front.combine(low_back), high_front.combine(high_back))
 }
 
 /// Starts loading `items[index]` into the cache.

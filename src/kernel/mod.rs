@@ -1,9 +1,21 @@
-//! The rules again, on packed boards in batches.
+//! The rules again, on packed boards in batches. For every game, they must give what `game/` gives a board at a time.
 //!
 //! A batch is turned into one byte vector a cell, 32 boards wide. A slide is then a few compares and selects, and a
 //! symmetry is only a choice of vectors, so one kernel serves every shape and option without tables.
+//!
+//! | Word | Means | File |
+//! | --- | --- | --- |
+//! | slot | A nibble of a packed board, which holds one cell's exponent | `layout`, `choice` |
+//! | plane | One slot of 32 boards, as a vector of bytes | `planes` |
+//! | lane | A board's place in a plane, or in a batch | `planes` |
+//! | edge | A step from a board to a successor: a move or a new tile | `slides`, `spawns`, `batch` |
+//! | canonical | The least packed form among a board's symmetric images | `images` |
+//!
+//! `machine` holds all that depends on the processor. Vector code is `#[inline(always)]` throughout, because only what
+//! is inlined into a `dispatch!` is compiled for the instruction set that it chose.
 
 mod batch;
+mod choice;
 mod images;
 mod layout;
 pub mod machine;
@@ -12,55 +24,43 @@ mod slides;
 mod spawns;
 
 pub use batch::{BATCH, Batch, MAX_EDGES};
-pub use layout::{Layout, SUFFIX_BITS, SUFFIX_CELLS};
+pub use layout::{Layout, SLOT_BITS, SLOT_MASK, SUFFIX_BITS, SUFFIX_CELLS};
 
 use crate::game::{Game, Mask, Move, cells_of};
 use images::Images;
+use slides::Course;
 
-/// How the tiles go in one move. Large tiles that may not move split their lines, as walls do.
-struct Course {
-    /// Each starts from the side that the tiles slide to.
-    lines: Vec<Vec<usize>>,
-    /// The slots that must end up filled, or a large tile would slide into them.
-    props: Vec<u8>,
+const MOVES: usize = Move::ALL.len();
+
+fn has_cell(cells: Mask, cell: usize) -> bool {
+    cells >> cell & 1 == 1
 }
 
-impl Course {
-    fn new(lines: &[Vec<u8>], still: Mask, layout: &Layout) -> Self {
-        let is_still = |cell: &u8| still >> cell & 1 == 1;
-        let slot = |&cell: &u8| layout.slot(cell.into());
-        let stretches = lines.iter().flat_map(|line| line.split(is_still)).filter(|cells| !cells.is_empty());
-        let neighbours = lines.iter().flat_map(|line| line.windows(2));
-        Self {
-            lines: stretches.map(|cells| cells.iter().map(slot).map(usize::from).collect()).collect(),
-            props: neighbours
-                .filter(|pair| !is_still(&pair[0]) && is_still(&pair[1]))
-                .map(|pair| slot(&pair[0]))
-                .collect(),
-        }
-    }
-}
-
-/// A game's rules in terms of slots, the nibbles of a packed board.
+/// A game's rules in terms of slots. `slides` and `spawns` hold its two steps.
 pub struct Kernel {
     pub game: Game,
     pub layout: Layout,
     pub isa: machine::Isa,
     images: Images,
-    courses: [Course; 4],
+    courses: [Course; MOVES],
     /// The large tiles of a formation in which none may move.
     still_slots: Vec<u8>,
     varying_slots: Vec<u8>,
+    /// Where the goal tile counts, if not everywhere.
     goal_slots: Option<Vec<u8>>,
+    /// An afterstate must have large tiles on all the slots of one of these. Empty if there is nothing to check.
     keep_slots: Vec<Vec<u8>>,
 }
 
 impl Kernel {
     pub fn new(game: &Game, layout: Layout) -> Self {
         let options = game.options();
-        let slots = |mask: Mask| cells_of(mask).map(|cell| layout.slot(cell)).collect::<Vec<u8>>();
+        let slots = |cells: Mask| cells_of(cells).map(|cell| layout.slot(cell)).collect::<Vec<u8>>();
+
+        // Where every large tile is pinned, the courses keep them in place, and the formation needs no other check.
         let pinned = options.open_cells() & !layout.varying_cells();
         let still = if pinned.count_ones() as usize == options.large_count() { pinned } else { 0 };
+        let keep_slots = if still == 0 { options.keep.iter().copied().map(slots).collect() } else { Vec::new() };
         Self {
             game: game.clone(),
             isa: machine::Isa::detect(),
@@ -69,7 +69,7 @@ impl Kernel {
             still_slots: slots(still),
             varying_slots: slots(layout.varying_cells()),
             goal_slots: options.goal_cells.map(slots),
-            keep_slots: options.keep.iter().filter(|_| still == 0).map(|&mask| slots(mask)).collect(),
+            keep_slots,
             layout,
         }
     }

@@ -1,18 +1,23 @@
 //! From afterstates to the positions that follow them, and back.
+//!
+//! Either way takes two calls with the same boards and batch: one lists the cells, and `toggle_tile` fills in the targets.
+//! So the empty cells are found once for both a new 2 and a new 4. A won afterstate gets no new tile.
 
 use super::{
     Batch, Kernel,
     batch::GROUPS,
-    layout::SLOTS,
+    layout::{SLOT_BITS, SLOTS},
     planes::{LANES, plane, unpack, used_lanes},
 };
 use crate::game::{Mask, cells_of};
 use fearless_simd::{dispatch, prelude::*, u8x32};
 
+const EMPTY: u8 = 0;
+
 impl Kernel {
     /// Lists the empty cells of up to `BATCH` afterstates, a slot at a time. `toggle_tile` then gives the positions.
     pub fn find_empty_cells(&self, afterstates: &[u64], batch: &mut Batch) {
-        dispatch!(self.isa.0, simd => self.find(simd, afterstates, &self.varying_slots, 0, batch));
+        dispatch!(self.isa.0, simd => self.find(simd, afterstates, &self.varying_slots, EMPTY, batch));
     }
 
     /// Lists the tiles with this exponent on these cells. `toggle_tile` then gives the boards without them.
@@ -26,6 +31,7 @@ impl Kernel {
         dispatch!(self.isa.0, simd => self.toggle_with(simd, boards, exponent, batch));
     }
 
+    /// Lists an edge for each of these slots that holds this nibble.
     #[inline(always)]
     fn find<S: Simd>(&self, simd: S, boards: &[u64], slots: &[u8], nibble: u8, batch: &mut Batch) {
         let mut planes = [u8x32::splat(simd, 0); SLOTS];
@@ -33,14 +39,15 @@ impl Kernel {
         batch.won = [0; GROUPS];
         for (group, boards) in boards.chunks(LANES).enumerate() {
             unpack(simd, boards, &mut planes);
-            if nibble == 0 {
+            if nibble == EMPTY {
                 batch.won[group] = self.inspect(simd, &planes, &mut batch.top_exponent);
-                self.count_empty(simd, &planes).store_slice(&mut batch.empty_cells[group * LANES..][..LANES]);
+                let empty_cells = self.count_empty(simd, &planes);
+                empty_cells.store_slice(&mut batch.empty_cells[group * LANES..][..LANES]);
             }
             let playing = used_lanes(boards) & !batch.won[group];
             for &slot in slots {
-                found[usize::from(slot) % SLOTS][group] =
-                    plane(&planes, slot).simd_eq(nibble).to_bitmask() as u32 & playing;
+                let lanes = plane(&planes, slot).simd_eq(nibble).to_bitmask() as u32;
+                found[usize::from(slot) % SLOTS][group] = lanes & playing;
             }
         }
 
@@ -49,12 +56,13 @@ impl Kernel {
 
     #[inline(always)]
     fn toggle_with<S: Simd>(&self, simd: S, boards: &[u64], exponent: u8, batch: &mut Batch) {
-        batch.slid[..boards.len()].copy_from_slice(boards);
+        // In an array of a whole batch, a lane needs no bounds check.
+        batch.candidates[..boards.len()].copy_from_slice(boards);
         let mut start = 0;
         for (slot, &end) in batch.ends.iter().enumerate() {
-            let tile = u64::from(exponent) << (4 * slot);
+            let tile = u64::from(exponent) << (SLOT_BITS * slot);
             for (target, &tag) in batch.targets[start..end].iter_mut().zip(&batch.tags[start..end]) {
-                *target = batch.slid[Batch::lane(tag)] ^ tile;
+                *target = batch.candidates[Batch::lane(tag)] ^ tile;
             }
             start = end;
         }
@@ -62,7 +70,7 @@ impl Kernel {
             let mut planes = [u8x32::splat(simd, 0); SLOTS];
             for group in batch.targets[..batch.len.next_multiple_of(LANES)].chunks_exact_mut(LANES) {
                 unpack(simd, group, &mut planes);
-                self.pack_canonical(simd, &planes, &mut batch.pairs, group);
+                self.images.pack_canonical(simd, &planes, &mut batch.pairs, group);
             }
         }
     }

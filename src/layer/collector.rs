@@ -1,74 +1,67 @@
-//! Gathers boards from many threads into a layer.
+//! Gathers boards from many threads into a layer, and hides which of the two ways a game takes.
+//!
+//! Each thread opens an [`Inlet`], pours boards in and closes it. Boards may come in any order and any number of times.
+//! Once every inlet is closed, [`Collector::finish`] gives the same sorted layer by either way.
 
-use super::{
-    Layer, Numbering, Space,
-    hashed_set::{HashedSet, WordCache},
-};
+use super::{Layer, Numbering, hashed_set::HashedSet, space::Space, word_cache::WordCache};
 use crate::control::lock;
 use crate::error::Result;
 use crate::kernel::machine::zeroed;
 use std::sync::{Arc, Mutex};
 
+/// The bitmaps of the inlets that have been closed.
+type Bitmaps = Mutex<Vec<Vec<u64>>>;
+
+/// A layer that is still being gathered.
 pub enum Collector<'a> {
-    /// Each thread fills a bitmap of its own.
-    Direct(Arc<Space>, Mutex<Vec<Vec<u64>>>),
+    /// Each thread fills a dense bitmap of its own.
+    Direct { space: Arc<Space>, closed: Bitmaps },
+    /// The threads share a hash table of words.
     Hashed(HashedSet<'a>),
 }
 
-/// One thread's way into a [`Collector`].
-pub enum Inlet<'a> {
-    Direct { space: &'a Space, bitmap: Vec<u64>, bitmaps: &'a Mutex<Vec<Vec<u64>>> },
-    Hashed(&'a HashedSet<'a>, &'a mut WordCache),
+/// One thread's way into a [`Collector`]. Its boards are lost unless it is closed.
+pub(super) enum Inlet<'a> {
+    Direct { space: &'a Space, bitmap: Vec<u64>, closed: &'a Bitmaps },
+    Hashed { set: &'a HashedSet<'a>, cache: &'a mut WordCache },
 }
 
 impl Collector<'_> {
-    pub fn inlet<'a>(&'a self, cache: &'a mut WordCache) -> Inlet<'a> {
+    /// The cache is the thread's own, and is empty again once the inlet is closed.
+    pub(super) fn inlet<'a>(&'a self, cache: &'a mut WordCache) -> Inlet<'a> {
         match self {
-            Self::Direct(space, bitmaps) => Inlet::Direct { space, bitmap: zeroed(space.words), bitmaps },
-            Self::Hashed(set) => Inlet::Hashed(set, cache),
+            Self::Direct { space, closed } => Inlet::Direct { space, bitmap: zeroed(space.words), closed },
+            Self::Hashed(set) => Inlet::Hashed { set, cache },
         }
     }
 
     pub fn finish(self) -> Layer {
         match self {
-            Self::Direct(space, bitmaps) => space.union(std::mem::take(&mut *lock(&bitmaps))),
+            Self::Direct { space, closed } => {
+                let bitmaps = std::mem::take(&mut *lock(&closed));
+                space.union(bitmaps)
+            }
             Self::Hashed(set) => set.finish(),
         }
     }
 }
 
 impl Inlet<'_> {
-    /// Takes up to `MAX_EDGES` canonical boards.
+    /// Takes up to `MAX_EDGES` canonical boards with the layer's sum. Fails if the layer outgrows the job's memory.
     #[inline(always)]
     pub fn insert(&mut self, numbering: &Numbering, boards: &[u64]) -> Result<()> {
         match self {
-            Self::Direct { space, bitmap, .. } => {
-                let (address, bitmap) = (space.addresses(numbering), bitmap.as_mut_slice());
-                let (eights, rest) = boards.as_chunks::<8>();
-                let mut set = |address: usize| bitmap[address / 64] |= 1 << (address % 64);
-                for eight in eights {
-                    // Found first and stored second, so that no load waits behind a store.
-                    let mut addresses = [0; 8];
-                    for (found, &board) in addresses.iter_mut().zip(eight) {
-                        *found = address(board);
-                    }
-                    for found in addresses {
-                        set(found);
-                    }
-                }
-                for &board in rest {
-                    set(address(board));
-                }
-                Ok(())
-            }
-            Self::Hashed(set, cache) => cache.insert(numbering, boards, set),
+            Self::Direct { space, bitmap, .. } => space.insert(numbering, boards, bitmap),
+            Self::Hashed { set, cache } => cache.insert(numbering, boards, set)?,
         }
+        Ok(())
     }
 
+    /// Call this after a failure too, so that the thread's cache holds nothing over for the next layer.
     pub fn close(self) -> Result<()> {
         match self {
-            Self::Direct { bitmap, bitmaps, .. } => lock(bitmaps).push(bitmap),
-            Self::Hashed(set, cache) => cache.flush(set)?,
+            Self::Direct { bitmap, closed, .. } => lock(closed).push(bitmap),
+            Self::Hashed { set, cache } => cache.flush(set)?,
         }
         Ok(())
     }
