@@ -16,10 +16,11 @@ def database(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def cli():
-    def run(*words, text=None):
-        command = [os.environ.get("TB2048", REPO / "target/release/tb2048"), *map(str, words), "--json"]
-        output = subprocess.run(command, input=text, capture_output=True, text=True).stdout
-        return [json.loads(line) for line in output.splitlines()]
+    def run(*words, text=None, exit_code=0):
+        command = [os.environ.get("TB2048", REPO / "target/debug/tb2048"), *map(str, words), "--json"]
+        ran = subprocess.run(command, input=text, capture_output=True, text=True)
+        assert ran.returncode == exit_code, f"{words} exited with {ran.returncode}: {ran.stderr}"
+        return [json.loads(line) for line in ran.stdout.splitlines()]
 
     return run
 

@@ -45,6 +45,7 @@ def test_exports_read_back_with_the_values_of_query(cli, database, tmp_path, suf
 
 def test_parts_and_samples(cli, database, tmp_path):
     def export(*flags):
+        (tmp_path / "out.parquet").unlink(missing_ok=True)
         cli("export", database.path, "-o", tmp_path / "out.parquet", *flags)
         return read(tmp_path / "out.parquet")
 
@@ -81,7 +82,8 @@ def test_output_follows_the_schemas(cli, database, repo):
         ("formations",),
     ]
     for command in commands:
-        rows = cli(*command)
+        # A board that cannot be read still gets its row, and then fails the command.
+        rows = cli(*command, exit_code=2 if "bad" in command else 0)
         assert rows, command
         for row in rows:
             jsonschema.validate(row, json.loads((repo / f"schema/{command[0]}.schema.json").read_text()))

@@ -3,7 +3,7 @@
 use crate::format::{Table, word_keys};
 use crate::support::{Random, Sandbox};
 use std::fs;
-use tb2048::{Board, Database, Ranking};
+use tb2048::{Board, Database, Error, ErrorKind, Ranking, Reachability};
 
 const SHARD: &str = "db/catalog-exact-32bit-max128/t04-classes-0-14405.tbl";
 
@@ -61,41 +61,85 @@ fn deep_verification_sees_through_valid_checksums() {
     assert_only_deep_finds(&sandbox, &original, "but the board is");
 }
 
+fn reachable_boards(database: &Database, count: usize, random: &mut Random) -> Vec<Board> {
+    let ranking = Ranking::new(database.game().size());
+    let mut boards = Vec::new();
+    while boards.len() < count {
+        let board = ranking.unrank(random.below(ranking.count() as usize) as u128).unwrap();
+        if database.reachability(&board).unwrap() == Reachability::Reachable {
+            boards.push(board);
+        }
+    }
+    boards
+}
+
+/// An error must be about the damage, and not some other failure that would hide a wrong answer.
+#[track_caller]
+fn assert_blames(error: &Error, name: &str) {
+    // The manifest has no checksum, so damage can also make it describe another game, or an impossible one.
+    if name == "manifest.json" {
+        return;
+    }
+    assert!(error.kind() == ErrorKind::Damaged && error.to_string().contains(name), "{name}: {error:?}");
+}
+
 #[test]
 fn seeded_corruptions_give_an_error_or_the_right_answer() {
     let (sandbox, _) = built();
-    let (folder, ranking, random) = (sandbox.path("db"), Ranking::new("2x3".parse().unwrap()), &mut Random(0));
+    let folder = sandbox.path("db");
     let names: Vec<String> = sandbox.files("db").into_keys().collect();
+    let random = &mut Random(0);
+    let ask = |database: &Database, board| database.query(board).map(|answer| (answer.reachability, answer.valuation));
+
     let sound = Database::open(&folder).unwrap();
-    let boards = std::iter::repeat_with(|| ranking.unrank(random.below(ranking.count() as usize) as u128).unwrap());
-    let boards: Vec<Board> =
-        boards.filter(|board| sound.reachability(board).unwrap() == true.into()).take(40).collect();
-    let ask = |database: &Database| {
-        boards
-            .iter()
-            .map(|board| database.query(board).map(|answer| (answer.reachability, answer.valuation)))
-            .collect::<Vec<_>>()
-    };
-    let right = ask(&sound);
+    let boards = reachable_boards(&sound, 40, random);
+    let right_answers: Vec<_> = boards.iter().map(|board| ask(&sound, board).unwrap()).collect();
+    drop(sound);
+
+    let mut refused_databases = 0;
+    let mut refused_queries = 0;
+    let mut answered_queries = 0;
     for round in 0..2000 {
         let name = &names[random.below(names.len())];
         let original = fs::read(folder.join(name)).unwrap();
-        let (mut bytes, at) = (original.clone(), random.below(original.len()));
+        let at = random.below(original.len());
+        let mut bytes = original.clone();
         match round % 4 {
             0 => bytes.truncate(at),
             1 => bytes[at..].iter_mut().take(64).for_each(|byte| *byte = random.below(256) as u8),
             _ => bytes[at] ^= 1 << random.below(8),
         }
         fs::write(folder.join(name), &bytes).unwrap();
-        for (answer, right) in Database::open(&folder).iter().flat_map(ask).zip(&right) {
-            assert!(answer.as_ref().ok().is_none_or(|answer| answer == right.as_ref().unwrap()), "{name} at {at}");
+
+        match Database::open(&folder) {
+            Ok(database) => {
+                for (board, right) in boards.iter().zip(&right_answers) {
+                    match ask(&database, board) {
+                        Ok(answer) => {
+                            assert_eq!(answer, *right, "{name} at {at}");
+                            answered_queries += 1;
+                        }
+                        Err(error) => {
+                            assert_blames(&error, name);
+                            refused_queries += 1;
+                        }
+                    }
+                }
+            }
+            Err(error) => {
+                assert_blames(&error, name);
+                refused_databases += 1;
+            }
         }
         if round % 8 < 3 && name != "manifest.json" && bytes != original {
             let ran = sandbox.run("verify db --threads 1 --json");
-            assert!(ran.code != 0 && ran.rows()[0]["problems"].to_string().contains(name), "{name} at {at}");
+            assert!(ran.code == 1 && ran.rows()[0]["problems"].to_string().contains(name), "{name} at {at}");
         }
         fs::write(folder.join(name), original).unwrap();
     }
+    // Refusing everything would be safe too, and so would never reading a damaged byte. Neither would test anything.
+    assert!(refused_databases > 0 && refused_queries > 0);
+    assert!(answered_queries > refused_queries + refused_databases * boards.len());
 }
 
 #[test]
