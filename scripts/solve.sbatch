@@ -1,22 +1,62 @@
 #!/bin/bash
-# A solve that saves its work a minute before the time limit, and requeues itself:
+# A solve that saves its work before the time limit and requeues itself, up to TB2048_REQUEUES times:
 #   sbatch --cpus-per-task=64 --mem=64G --time=4:00:00 solve.sbatch 3x4 -o 3x4.tb
 #SBATCH --job-name=tb2048-solve
 #SBATCH --signal=B:USR1@60
 #SBATCH --requeue
 #SBATCH --open-mode=append
-"${TB2048:-tb2048}" solve "$@" &
-solver=$!
-trap 'kill -USR1 "$solver"' USR1
 
-# A signal ends `wait` early, so it is repeated until the solver has gone.
-wait "$solver"
-status=$?
-while ((status > 128)) && kill -0 "$solver" 2>/dev/null; do
-  wait "$solver"
-  status=$?
-done
-if ((status == 75)); then
-  scontrol requeue "$SLURM_JOB_ID"
+# sbatch runs a copy of this file, so it shares no code with the script beside it.
+readonly stopped=75 # tb2048's exit code when a signal has stopped it
+readonly killed_by_warning=$((128 + $(kill -l USR1)))
+readonly requeues=${SLURM_RESTART_COUNT:-0}
+readonly max_requeues=${TB2048_REQUEUES:-20}
+if [[ ! $max_requeues =~ ^(0|[1-9][0-9]{0,8})$ ]]; then
+  echo "error: TB2048_REQUEUES is \`$max_requeues\`; it must be a whole number, such as 20" >&2
+  exit 2
 fi
-exit "$status"
+
+# One task of an array has the array's own ID as its SLURM_JOB_ID, and that would name every task.
+job=$SLURM_JOB_ID
+if [[ -n $SLURM_ARRAY_TASK_ID ]]; then
+  job=${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID
+fi
+
+# USR1 warns of the time limit, and TERM comes from scancel or preemption. Slurm kills the rest of the job as soon as
+# this shell exits, so it passes the signal on and waits for the work to be saved.
+warned=false
+terminated=false
+signal=
+trap 'warned=true; signal=USR1' USR1
+trap 'terminated=true; signal=TERM' TERM
+
+"${TB2048:-tb2048}" solve "$@" &
+worker=$!
+while true; do
+  if [[ -n $signal ]]; then
+    kill -s "$signal" "$worker" 2>/dev/null
+    signal=
+  fi
+  wait "$worker"
+  status=$?
+  # A signal ends `wait` early, and the status is then not the worker's.
+  [[ -n $signal ]] || break
+done
+
+# A warning that comes before the worker is ready for it kills it, with no work done.
+if ! $warned || $terminated || ((status != stopped && status != killed_by_warning)); then
+  exit "$status"
+fi
+if ((requeues >= max_requeues)); then
+  echo "not requeued: the limit of $max_requeues is reached (TB2048_REQUEUES); submit the job again to continue" >&2
+  exit "$stopped"
+fi
+# scontrol would revive a job that has just been cancelled.
+state=$(squeue --noheader --jobs="$job" --format=%T)
+if [[ $state != RUNNING ]]; then
+  echo "not requeued: the job is ${state:-unknown to Slurm}; submit it again to continue" >&2
+  exit "$stopped"
+fi
+echo "requeuing job $job: $((requeues + 1)) of at most $max_requeues" >&2
+scontrol requeue "$job"
+exit "$stopped"

@@ -1,15 +1,18 @@
+//! `tb2048 enumerate`: builds a catalog, or one share of it. A share is always named, and never guessed from a job array
+//! that does not show how many there are.
+
 use super::{
     Outcome,
     game::{Destination, GameArguments},
     info::counts_lines,
     job::{JobArguments, parse_range},
-    output::{Output, field},
+    output::{Output, field, warn},
 };
-use crate::error::{Result, ensure};
+use crate::error::{Result, ensure, invalid};
 use crate::{EnumerateOptions, Enumerated, Selection};
 use schemars::JsonSchema;
 use serde::Serialize;
-use std::ops::RangeInclusive;
+use std::{fmt, ops::RangeInclusive};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -35,7 +38,7 @@ pub struct Arguments {
     effort: Option<u64>,
     /// Build the I-th of N shares, counting from 0 [default: this task's share of a Slurm job array]
     #[arg(long, value_name = "I/N", value_parser = parse_job)]
-    job: Option<(u64, u64)>,
+    job: Option<Share>,
     /// State the boards, shards, disk and time ahead, and stop there
     #[arg(long)]
     dry_run: bool,
@@ -45,32 +48,68 @@ pub struct Arguments {
     resources: JobArguments,
 }
 
-fn parse_job(text: &str) -> Result<(u64, u64), String> {
-    let numbers =
-        text.split_once('/').and_then(|(index, count)| Some((index.trim().parse().ok()?, count.trim().parse().ok()?)));
-    numbers.ok_or_else(|| "write I/N, such as 0/8 for the first of eight jobs".into())
+/// One of the parts into which a catalog's shards are dealt.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Share {
+    index: u64,
+    count: u64,
+    origin: Origin,
 }
 
-/// A task's share of an evenly spaced job array. `TB2048_JOBS` gives the number of shares when only some are run again.
-fn slurm_share() -> Result<Option<(u64, u64)>> {
-    let number = |name: &str| std::env::var(name).ok()?.parse::<u64>().ok();
-    let Some(task) = number("SLURM_ARRAY_TASK_ID") else { return Ok(None) };
-    if let Some(jobs) = number("TB2048_JOBS") {
-        return Ok(Some((task, jobs)));
+/// What gave the number of shares.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Origin {
+    Flag,
+    Variable,
+    ArraySize,
+}
+
+impl fmt::Display for Share {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let origin = match self.origin {
+            Origin::Flag => "--job",
+            Origin::Variable => "TB2048_JOBS",
+            Origin::ArraySize => "the size of the job array, as TB2048_JOBS is not set",
+        };
+        write!(f, "{} of {}, counting from 0 (by {origin})", self.index, self.count)
     }
-    let [first, last, step, count] =
-        ["MIN", "MAX", "STEP", "COUNT"].map(|name| number(&format!("SLURM_ARRAY_TASK_{name}")));
-    let (first, count) = (first.unwrap_or(0), count.unwrap_or(0));
-    // Slurm reports a retry of tasks 3 and 7 as a step of 4, so only an array without gaps shows its own size.
-    let is_whole = count > 0
-        && step.is_none_or(|step| step == 1)
-        && last.is_none_or(|last| last + 1 == first + count)
-        && task >= first;
-    ensure!(
-        is_whole,
-        "this job array has gaps, so it does not show the number of shares; set TB2048_JOBS to that number, or pass --job $SLURM_ARRAY_TASK_ID/N"
-    );
-    Ok(Some((task - first, count)))
+}
+
+fn parse_job(text: &str) -> Result<Share, String> {
+    const EXPECTED: &str = "write I/N, such as 0/8 for the first of eight jobs";
+    let (index, count) = text.split_once('/').ok_or(EXPECTED)?;
+    let number = |text: &str| text.trim().parse().map_err(|_| EXPECTED);
+    Ok(Share { index: number(index)?, count: number(count)?, origin: Origin::Flag })
+}
+
+/// This task's share of a Slurm job array, or `None` outside one. `variable` reads the environment.
+fn slurm_share(variable: impl Fn(&str) -> Option<String>) -> Result<Option<Share>> {
+    let number = |name: &str| -> Result<Option<u64>> {
+        let Some(text) = variable(name).filter(|text| !text.is_empty()) else { return Ok(None) };
+        let number = text.trim().parse().map_err(|_| invalid!("{name} is `{text}`, which is not a whole number"))?;
+        Ok(Some(number))
+    };
+    let Some(task) = number("SLURM_ARRAY_TASK_ID")? else { return Ok(None) };
+    if let Some(count) = number("TB2048_JOBS")? {
+        ensure!(
+            task < count,
+            "task {task} has no share: with TB2048_JOBS={count}, the array's indices must count from 0 and stay below {count}"
+        );
+        return Ok(Some(Share { index: task, count, origin: Origin::Variable }));
+    }
+
+    // Slurm describes only this submission, so a retry of some tasks looks like a small array of its own.
+    const REMEDY: &str = "set TB2048_JOBS to that number, or pass --job $SLURM_ARRAY_TASK_ID/N";
+    let count = number("SLURM_ARRAY_TASK_COUNT")?.unwrap_or(0);
+    ensure!(count != 1, "this job array has only task {task}, so it does not show the number of shares; {REMEDY}");
+
+    let first = number("SLURM_ARRAY_TASK_MIN")?.unwrap_or(0);
+    let last = number("SLURM_ARRAY_TASK_MAX")?;
+    let step = number("SLURM_ARRAY_TASK_STEP")?.unwrap_or(1);
+    let indices = first..first.saturating_add(count);
+    let is_whole = step == 1 && indices.contains(&task) && last.is_none_or(|last| last == indices.end - 1);
+    ensure!(is_whole, "this job array has gaps, so it does not show the number of shares; {REMEDY}");
+    Ok(Some(Share { index: task - first, count, origin: Origin::ArraySize }))
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -91,30 +130,88 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Outcome {
         .map(Selection::Tiles)
         .or(arguments.global_ids.map(Selection::GlobalIds))
         .or(arguments.ranks.map(Selection::Ranks));
-    let job = if arguments.job.is_some() { arguments.job } else { slurm_share()? };
+    let share = match arguments.job {
+        Some(share) => Some(share),
+        None => slurm_share(|name| std::env::var_os(name).map(|text| text.to_string_lossy().into_owned()))?,
+    };
     let options = EnumerateOptions {
         selection: selection.unwrap_or_default(),
         max_tile,
         depth,
         effort,
-        job,
+        job: share.map(|share| (share.index, share.count)),
         precision: arguments.destination.precision,
         control: arguments.resources.stoppable_control(),
     };
+    let share_line = share.map(|share| field("share", share));
     if arguments.dry_run {
-        return out.result(&crate::catalog::forecast(&game, &path, &options)?, |forecast| vec![forecast.to_string()]);
+        let forecast = crate::catalog::forecast(&game, &path, &options)?;
+        return out.result(&forecast, |forecast| share_line.into_iter().chain([forecast.to_string()]).collect());
+    }
+
+    // A task that is killed never gives its report, so its log names the share first.
+    if let Some(share) = share {
+        warn(format_args!("building share {share}"));
     }
     let enumerated = crate::enumerate(&game, &path, &options)?;
+    // This clears the progress bar.
     drop(options);
-    out.result(
-        &Report { game: game.to_string(), path: path.display().to_string(), enumerated },
-        |Report { path, enumerated, .. }| {
-            let shards = format!("{}, of which {} written now", enumerated.shards, enumerated.shards_written);
-            [
-                vec![field("game", &game), field("database", path), field("shards", shards), String::new()],
-                counts_lines(&enumerated.tiles),
-            ]
-            .concat()
-        },
-    )
+
+    let report = Report { game: game.to_string(), path: path.display().to_string(), enumerated };
+    out.result(&report, |Report { game, path, enumerated }| {
+        let scope = if share.is_some() { " in this share" } else { "" };
+        let shards = format!("{}{scope}, of which {} written now", enumerated.shards, enumerated.shards_written);
+        let mut lines = vec![field("game", game), field("database", path)];
+        lines.extend(share_line);
+        lines.push(field("shards", shards));
+        lines.push(String::new());
+        if share.is_some() {
+            lines.push("The boards of this share alone:".into());
+        }
+        lines.extend(counts_lines(&enumerated.tiles));
+        lines
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The index and count that a task takes, in an array with these indices.
+    fn share(task: u64, indices: &[u64], jobs: Option<&str>) -> Result<(u64, u64)> {
+        let variable = |name: &str| match name {
+            "TB2048_JOBS" => jobs.map(String::from),
+            "SLURM_ARRAY_TASK_ID" => Some(task.to_string()),
+            "SLURM_ARRAY_TASK_COUNT" => Some(indices.len().to_string()),
+            "SLURM_ARRAY_TASK_MIN" => indices.first().map(u64::to_string),
+            "SLURM_ARRAY_TASK_MAX" => indices.last().map(u64::to_string),
+            _ => None,
+        };
+        let share = slurm_share(variable)?.unwrap();
+        Ok((share.index, share.count))
+    }
+
+    #[test]
+    fn a_known_share_is_taken() {
+        assert_eq!(slurm_share(|_| None).unwrap(), None);
+        assert_eq!(share(2, &[0, 1, 2], None).unwrap(), (2, 3));
+        assert_eq!(share(2, &[1, 2, 3], None).unwrap(), (1, 3));
+        assert_eq!(share(7, &[7], Some("100")).unwrap(), (7, 100));
+        assert_eq!(share(7, &[3, 7], Some("100")).unwrap(), (7, 100));
+    }
+
+    #[test]
+    fn a_share_that_cannot_be_known_is_refused() {
+        let refusals = [
+            (share(7, &[7], None), "only task 7"),
+            (share(0, &[0], None), "only task 0"),
+            (share(7, &[3, 7], None), "has gaps"),
+            (share(7, &[], None), "does not show the number"),
+            (share(1, &[0, 1], Some("1e2")), "TB2048_JOBS is `1e2`"),
+            (share(2, &[1, 2], Some("2")), "task 2 has no share"),
+        ];
+        for (refused, words) in refusals {
+            assert!(refused.unwrap_err().to_string().contains(words), "{words}");
+        }
+    }
 }
