@@ -1,4 +1,6 @@
 //! Depth-limited expectimax: the greatest expected score over the next few moves.
+//!
+//! A value depends on the game, the board and the depth alone. The memo is bounded, and changes only the time taken.
 
 use crate::error::{Result, ensure};
 use crate::game::{Board, Game, Move, Moves};
@@ -6,6 +8,8 @@ use rustc_hash::FxHashMap;
 
 const MAX_DEPTH: u32 = 32;
 const MEMO_ENTRIES: usize = 1 << 17;
+/// A full memo forgets the values up to this depth first. The deeper ones are few, and took the longest.
+const CHEAP_DEPTH: u32 = 2;
 
 pub fn check_depth(depth: u32) -> Result<()> {
     ensure!((1..=MAX_DEPTH).contains(&depth), "depth is {depth}; it must be 1 to {MAX_DEPTH}");
@@ -42,33 +46,37 @@ impl<'a> Expectimax<'a> {
     pub fn moves(&mut self, position: &Board, depth: u32) -> Moves {
         let game = self.game;
         Moves::from_fn(|direction| {
-            game.slide(position, direction)
-                .map(|slide| f64::from(slide.score) + self.afterstate_value(&slide.afterstate, depth - 1))
+            let slide = game.slide(position, direction)?;
+            Some(f64::from(slide.score) + self.afterstate_value(&slide.afterstate, depth - 1))
         })
     }
 
     /// What `depth` more moves add. It is computed on the canonical image, so every image gets the same bits.
     pub fn afterstate_value(&mut self, afterstate: &Board, depth: u32) -> f64 {
-        if depth == 0 || depth > 1 && (self.is_over)() {
+        if depth == 0 || (depth > 1 && (self.is_over)()) {
             return 0.0;
         }
-        let (game, afterstate) = (self.game, self.game.canonical(afterstate));
+        let game = self.game;
+        let afterstate = game.canonical(afterstate);
         if let Some(&known) = self.memo.get(&(afterstate, depth)) {
             return known;
         }
-        let value = game
-            .spawns(&afterstate)
-            .map(|(position, chance)| chance * self.position_value(&position, depth))
-            .fold(0.0, |sum, term| sum + term);
+        let mut value = 0.0;
+        for (position, chance) in game.spawns(&afterstate) {
+            value += chance * self.position_value(&position, depth);
+        }
         if self.memo.len() >= MEMO_ENTRIES {
-            // The deep values are few, and took the longest.
-            self.memo.retain(|&(_, depth), _| depth > 2);
-            if self.memo.len() >= MEMO_ENTRIES / 2 {
-                self.memo.clear();
-            }
+            self.make_room();
         }
         self.memo.insert((afterstate, depth), value);
         value
+    }
+
+    fn make_room(&mut self) {
+        self.memo.retain(|&(_, depth), _| depth > CHEAP_DEPTH);
+        if self.memo.len() >= MEMO_ENTRIES / 2 {
+            self.memo.clear();
+        }
     }
 
     fn position_value(&mut self, position: &Board, depth: u32) -> f64 {

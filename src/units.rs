@@ -1,4 +1,4 @@
-//! Figures as people read them.
+//! Figures as people read them. These are for messages and tables: nothing reads them back.
 
 /// `1234567` as `1,234,567`.
 pub fn grouped(number: impl Into<u128>) -> String {
@@ -13,6 +13,7 @@ pub fn grouped(number: impl Into<u128>) -> String {
     text
 }
 
+/// An amount in the first unit that it does not outgrow. Each unit comes with how many of it make the next.
 fn scaled(mut amount: f64, units: &[(&str, f64)], last: &str) -> String {
     let mut unit = last;
     for &(name, per_next) in units {
@@ -39,4 +40,20 @@ pub fn duration(seconds: f64) -> String {
 
 pub fn roughly(count: f64) -> String {
     scaled(count, &[("", 1e3), (" thousand", 1e3), (" million", 1e3), (" billion", 1e3)], " trillion")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn digits_are_grouped_from_the_right() {
+        assert_eq!([0u32, 999, 1000, 12_345_678].map(grouped), ["0", "999", "1,000", "12,345,678"]);
+    }
+
+    #[test]
+    fn an_amount_takes_the_unit_that_suits_it() {
+        assert_eq!([999.0, 1500.0, 2e9, 3e22].map(bytes), ["999 B", "1.5 kB", "2 GB", "3.0e7 PB"]);
+        assert_eq!([59.0, 90.0, 172_800.0].map(duration), ["59 s", "1.5 min", "2 days"]);
+    }
 }

@@ -1,3 +1,8 @@
+//! A board, and sets of its cells.
+//!
+//! A cell holds an exponent: 0, 1 to [`MAX_EXPONENT`], or [`LARGE`]. The cells past a board's size are 0, so work on
+//! all sixteen needs no length.
+
 use super::{MAX_CELLS, Size};
 use crate::error::{Result, ensure, invalid};
 use std::{
@@ -11,23 +16,44 @@ pub const MAX_EXPONENT: u8 = 17;
 /// Stands for a large tile. It is the digit `x` in base 36, which is how boards are written.
 pub const LARGE: u8 = 33;
 
+/// A cell is written as one digit in this base.
+const DIGIT_BASE: u32 = 36;
+
 /// A set of cells: cell (row, column) is bit row × columns + column.
 pub type Mask = u16;
 
+pub fn has_cell(mask: Mask, cell: usize) -> bool {
+    mask >> cell & 1 == 1
+}
+
+/// In ascending order.
 pub fn cells_of(mut mask: Mask) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        let cell = (mask != 0).then(|| mask.trailing_zeros() as usize)?;
+        if mask == 0 {
+            return None;
+        }
+        let cell = mask.trailing_zeros() as usize;
         mask &= mask - 1;
         Some(cell)
     })
 }
 
+/// From the mask itself down to the empty set.
 pub fn subsets_of(mask: Mask) -> impl Iterator<Item = Mask> {
     std::iter::successors(Some(mask), move |&subset| subset.checked_sub(1).map(|less| less & mask))
 }
 
-/// What a cell adds to the tile sum.
+/// Eight bytes that are each 0 or 1, as eight bits.
+fn gather_flags(flags: u64) -> Mask {
+    /// Multiplying by this moves the lowest bit of byte n to bit n of the top byte.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    const TOP_BYTE_SHIFT: u32 = 56;
+    (flags.wrapping_mul(GATHER) >> TOP_BYTE_SHIFT) as Mask
+}
+
+/// What a cell adds to the tile sum. An empty cell and a large tile add nothing.
 pub fn tile_of(exponent: u8) -> u32 {
+    // With no branch: the cast drops a large tile's bit, and the mask drops an empty cell's.
     (1u64 << exponent) as u32 & !1
 }
 
@@ -61,7 +87,8 @@ impl Board {
 
     /// A board from one exponent a cell in reading order: 0 is empty, 1 is a 2, and 17 is 131072.
     pub fn new(size: Size, exponents: &[u8]) -> Result<Self> {
-        let (wanted, found) = (size.cells(), exponents.len());
+        let wanted = size.cells();
+        let found = exponents.len();
         ensure!(wanted == found, "a {size} board has {wanted} cells, but this one has {found}");
         if let Some(cell) = exponents.iter().position(|&exponent| exponent > MAX_EXPONENT) {
             return Err(invalid!("{}: exponent {} is above 17 (131072)", size.place(cell), exponents[cell]));
@@ -73,13 +100,15 @@ impl Board {
 
     /// The inverse of `Display`, large tiles included.
     pub(crate) fn from_digits(size: Size, digits: &str) -> Result<Self> {
-        let (wanted, found) = (size.cells(), digits.chars().count());
+        let wanted = size.cells();
+        let found = digits.chars().count();
         ensure!(wanted == found, "a {size} board has {wanted} cells, but this one has {found}");
         let mut board = Self::empty(size);
         for (cell, digit) in digits.chars().enumerate() {
-            let exponent = digit.to_digit(36).map(|e| e as u8).filter(|&e| e <= MAX_EXPONENT || e == LARGE);
-            board.cells[cell] =
-                exponent.ok_or_else(|| invalid!("{}: `{digit}` is no exponent; use 0-9 and a-h", size.place(cell)))?;
+            board.cells[cell] = match digit.to_digit(DIGIT_BASE).map(|exponent| exponent as u8) {
+                Some(exponent @ (0..=MAX_EXPONENT | LARGE)) => exponent,
+                _ => return Err(invalid!("{}: `{digit}` is no exponent; use 0-9 and a-h", size.place(cell))),
+            };
         }
         Ok(board)
     }
@@ -110,14 +139,15 @@ impl Board {
 
     /// The score of building every tile from 2s. A move scores exactly its change in this.
     pub(crate) fn potential(&self) -> u64 {
-        self.cells.iter().map(|&exponent| u64::from(exponent.saturating_sub(1)) * u64::from(tile_of(exponent))).sum()
+        let score_to_build = |exponent: u8| u64::from(exponent.saturating_sub(1)) * u64::from(tile_of(exponent));
+        self.cells.into_iter().map(score_to_build).sum()
     }
 
     pub(crate) fn cells_where(&self, test: impl Fn(u8) -> bool) -> Mask {
-        // The multiplication gathers the lowest bit of each byte.
         let flags = u128::from_le_bytes(self.cells.map(|exponent| test(exponent).into()));
-        let bits = |flags: u64| (flags.wrapping_mul(0x0102_0408_1020_4080) >> 56) as Mask;
-        (bits((flags >> 64) as u64) << 8 | bits(flags as u64)) & self.size.all_cells()
+        let first_eight = gather_flags(flags as u64);
+        let last_eight = gather_flags((flags >> u64::BITS) as u64);
+        (last_eight << 8 | first_eight) & self.size.all_cells()
     }
 
     /// The protoboard.
@@ -134,8 +164,14 @@ impl Board {
     }
 
     pub(crate) fn with(mut self, cell: usize, exponent: u8) -> Self {
+        debug_assert!(cell < self.size.cells());
         self.cells[cell] = exponent;
         self
+    }
+
+    /// The board with a large tile on each of these cells.
+    pub(crate) fn with_large(self, cells: Mask) -> Self {
+        cells_of(cells).fold(self, |board, cell| board.with(cell, LARGE))
     }
 
     /// The cells as one number, in the same order as boards.
@@ -155,11 +191,12 @@ impl Board {
         let mut descending = self.cells;
         descending.sort_unstable_by(|a, b| b.cmp(a));
         let Some(&least) = descending.get(count - 1).filter(|&&exponent| exponent != 0) else { return Vec::new() };
-        let (certain, tied) = (self.cells_where(|e| e > least), self.cells_where(|e| e == least));
+        let certain = self.cells_where(|exponent| exponent > least);
+        let tied = self.cells_where(|exponent| exponent == least);
         subsets_of(tied)
             .map(|subset| subset | certain)
             .filter(|large| large.count_ones() as usize == count)
-            .map(|large| cells_of(large).fold(*self, |board, cell| board.with(cell, LARGE)))
+            .map(|large| self.with_large(large))
             .collect()
     }
 }
@@ -172,7 +209,8 @@ impl Hash for Board {
 
 impl fmt::Display for Board {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let digits = self.exponents().iter().map(|&exponent| char::from_digit(exponent.into(), 36).unwrap_or('?'));
+        let digits =
+            self.exponents().iter().map(|&exponent| char::from_digit(exponent.into(), DIGIT_BASE).unwrap_or('?'));
         f.pad(&digits.collect::<String>())
     }
 }
@@ -195,6 +233,38 @@ impl schemars::JsonSchema for Board {
     }
 
     fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
-        schemars::json_schema!({ "description": "Exponents in reading order.", "type": "string", "pattern": "^[0-9a-hx]{2,16}$" })
+        schemars::json_schema!({
+            "description": "Exponents in reading order.",
+            "type": "string",
+            "pattern": "^[0-9a-hx]{2,16}$"
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_set_of_cells_is_found_again() {
+        for mask in 0..=Mask::MAX {
+            assert_eq!(Board::empty(Size::STANDARD).with_large(mask).occupied(), mask);
+        }
+    }
+
+    #[test]
+    fn cells_past_the_size_are_in_no_set() {
+        let board = Board::empty(Size::new(2, 3).unwrap());
+        assert_eq!(board.cells_where(|exponent| exponent == 0), 0b11_1111);
+    }
+
+    #[test]
+    fn subsets_come_greatest_first() {
+        assert_eq!(subsets_of(0b1010).collect::<Vec<_>>(), [0b1010, 0b1000, 0b0010, 0]);
+    }
+
+    #[test]
+    fn only_real_tiles_add_to_the_sum() {
+        assert_eq!([0, 1, MAX_EXPONENT, LARGE].map(tile_of), [0, 2, 131_072, 0]);
     }
 }

@@ -1,3 +1,7 @@
+//! The four moves, and a value for each.
+//!
+//! Their order is left, right, up, down everywhere: it indexes tables, and breaks ties.
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::{
@@ -22,6 +26,25 @@ impl Move {
 
     pub(crate) fn is_horizontal(self) -> bool {
         matches!(self, Self::Left | Self::Right)
+    }
+
+    pub(super) fn opposite(self) -> Self {
+        match self {
+            Self::Left => Self::Right,
+            Self::Right => Self::Left,
+            Self::Up => Self::Down,
+            Self::Down => Self::Up,
+        }
+    }
+
+    /// The same move, once rows and columns have changed places.
+    pub(super) fn transposed(self) -> Self {
+        match self {
+            Self::Left => Self::Up,
+            Self::Right => Self::Down,
+            Self::Up => Self::Left,
+            Self::Down => Self::Right,
+        }
     }
 }
 

@@ -1,4 +1,6 @@
 //! A guess at a game's size, before it is solved.
+//!
+//! It counts the ways to place three kinds of tile: large ones, frozen ones that can never be matched, and small ones.
 
 use super::{Game, LARGE};
 
@@ -16,18 +18,24 @@ impl Game {
         let cells = options.open_cells().count_ones() as usize;
         let room = options.budget.map_or(cells, |budget| budget.min(cells));
         let large = options.large_count();
-        let frozen =
-            options.given_starts().map(|start| frozen_tiles(start.exponents(), room - large)).min().unwrap_or(0);
+        let frozen_by_start = options.given_starts().map(|start| frozen_tiles(start.exponents(), room - large));
+        let frozen = frozen_by_start.min().unwrap_or(0);
         let free = room - large - frozen;
 
         let pinned = options.keep.iter().map(|mask| mask.count_ones() as usize).min().unwrap_or(0);
         let large_placings = options.keep.len().max(1) as f64 * choose(cells - pinned, large - pinned);
         let frozen_placings: f64 = (0..frozen).map(|placed| (cells - large - placed) as f64).product();
-        let kinds = options.goal.map_or(free + 1, |goal| (goal.ilog2() as usize - 1).min(free + 1)) as f64;
-        let small: f64 = (0..=free).map(|tiles| choose(cells - large - frozen, tiles) * kinds.powi(tiles as i32)).sum();
+
+        let kinds = match options.goal {
+            Some(goal) => (goal.ilog2() as usize - 1).min(free + 1),
+            None => free + 1,
+        };
+        let placings_of = |tiles: usize| choose(cells - large - frozen, tiles) * (kinds as f64).powi(tiles as i32);
+        let small_placings: f64 = (0..=free).map(placings_of).sum();
+
         // Tiles crowd a formation more, because it limits the moves.
         let share = if options.keep.is_empty() { REACHABLE_SHARE } else { 2.0 * REACHABLE_SHARE };
-        share * large_placings * frozen_placings * small / self.symmetries().len() as f64
+        share * large_placings * frozen_placings * small_placings / self.symmetries().len() as f64
     }
 }
 

@@ -1,36 +1,81 @@
 //! The named 4x4 endgames, as players know them from 2048EndgameTablebase.
+//!
+//! A name's options never change: they are part of the fingerprint of every database built under it.
 
-use super::{Board, GameOptions, Size, parse_mask};
+use super::{Board, GameOptions, MAX_CELLS, Mask, Size, parse_mask};
 
 pub const NAMES: [&str; 13] =
     ["L3", "442", "t", "LL", "4431", "444", "4432", "4442", "free8", "free9", "free10", "free11", "free12"];
 
+const ALL_CELLS: &str = "1111111111111111";
+
+/// A formation whose large tiles are held in place, as a game file would write it.
+struct Pattern {
+    after: [&'static str; 2],
+    keep: &'static [&'static str],
+    goal_cells: &'static str,
+    extra_sum: u32,
+}
+
 /// A formation's options, still without a goal. The name may be in either letter case.
 pub fn named(name: &str) -> Option<GameOptions> {
-    const ALL: &str = "1111111111111111";
     let name = NAMES.iter().find(|known| known.eq_ignore_ascii_case(name))?;
-    let (after, keep, goal_cells, extra_sum): ([&str; 2], &[&str], &str, u32) = match *name {
-        "L3" => (["100000001xxx2xxx", "000000012xxx1xxx"], &["0000000001110111"], ALL, 102),
-        "442" => (["1000000021xxxxxx", "0000000112xxxxxx"], &["0000000000111111"], "0000000001000000", 102),
-        "t" => (
-            ["10000000x1xxx2xx", "00000001x2xxx1xx"],
-            &["0000000010111011", "0000100010110011", "1000100000110011"],
-            "0000001101000100",
-            102,
-        ),
-        "LL" => (["1000000021xx12xx", "0000000112xx21xx"], &["0000000000110011"], "0000001101000100", 108),
-        "4431" => (["10000000121x2xxx", "00000001121x2xxx"], &["0000000000010111"], "0000000000100000", 108),
-        "444" => (["100000000000xxxx", "000000010000xxxx"], &["0000000000001111"], "0000000001100000", 120),
-        "4432" => (["00001000121x21xx", "00010000121x21xx"], &["0000000000010011"], "0000000000100000", 110),
-        "4442" => (["00001000000012xx", "00010000000021xx"], &["0000000000000011"], "0000000000110100", 102),
+    let pattern = match *name {
+        "L3" => Pattern {
+            after: ["100000001xxx2xxx", "000000012xxx1xxx"],
+            keep: &["0000000001110111"],
+            goal_cells: ALL_CELLS,
+            extra_sum: 102,
+        },
+        "442" => Pattern {
+            after: ["1000000021xxxxxx", "0000000112xxxxxx"],
+            keep: &["0000000000111111"],
+            goal_cells: "0000000001000000",
+            extra_sum: 102,
+        },
+        "t" => Pattern {
+            after: ["10000000x1xxx2xx", "00000001x2xxx1xx"],
+            keep: &["0000000010111011", "0000100010110011", "1000100000110011"],
+            goal_cells: "0000001101000100",
+            extra_sum: 102,
+        },
+        "LL" => Pattern {
+            after: ["1000000021xx12xx", "0000000112xx21xx"],
+            keep: &["0000000000110011"],
+            goal_cells: "0000001101000100",
+            extra_sum: 108,
+        },
+        "4431" => Pattern {
+            after: ["10000000121x2xxx", "00000001121x2xxx"],
+            keep: &["0000000000010111"],
+            goal_cells: "0000000000100000",
+            extra_sum: 108,
+        },
+        "444" => Pattern {
+            after: ["100000000000xxxx", "000000010000xxxx"],
+            keep: &["0000000000001111"],
+            goal_cells: "0000000001100000",
+            extra_sum: 120,
+        },
+        "4432" => Pattern {
+            after: ["00001000121x21xx", "00010000121x21xx"],
+            keep: &["0000000000010011"],
+            goal_cells: "0000000000100000",
+            extra_sum: 110,
+        },
+        "4442" => Pattern {
+            after: ["00001000000012xx", "00010000000021xx"],
+            keep: &["0000000000000011"],
+            goal_cells: "0000000000110100",
+            extra_sum: 102,
+        },
         free => return Some(with_free_cells(free.strip_prefix("free")?.parse().ok()?)),
     };
-    let mask = |text: &&str| parse_mask(Size::STANDARD, text).expect("the masks above are well formed");
     Some(GameOptions {
-        after: after.map(board).to_vec(),
-        keep: keep.iter().map(mask).collect(),
-        goal_cells: Some(mask(&goal_cells)),
-        extra_sum: Some(extra_sum),
+        after: pattern.after.map(board).to_vec(),
+        keep: pattern.keep.iter().copied().map(mask).collect(),
+        goal_cells: Some(mask(pattern.goal_cells)),
+        extra_sum: Some(pattern.extra_sum),
         ..GameOptions::new(Size::STANDARD)
     })
 }
@@ -46,8 +91,10 @@ pub fn checked_at(name: &str) -> Option<u32> {
 }
 
 fn with_free_cells(free: usize) -> GameOptions {
+    let twos = "1".repeat(free - 1);
+    let large_tiles = "x".repeat(MAX_CELLS - free);
     GameOptions {
-        from: vec![board(&format!("0{}{}", "1".repeat(free - 1), "x".repeat(16 - free)))],
+        from: vec![board(&format!("0{twos}{large_tiles}"))],
         any_arrangement: true,
         extra_sum: Some(2 * free as u32 + 68),
         ..GameOptions::new(Size::STANDARD)
@@ -56,4 +103,8 @@ fn with_free_cells(free: usize) -> GameOptions {
 
 fn board(digits: &str) -> Board {
     Board::from_digits(Size::STANDARD, digits).expect("the boards above are well formed")
+}
+
+fn mask(text: &str) -> Mask {
+    parse_mask(Size::STANDARD, text).expect("the masks above are well formed")
 }

@@ -1,21 +1,27 @@
 //! Boards, rules and symmetry, a board at a time. No I/O.
+//!
+//! This is the plain statement of the rules. The kernel states them again for speed, and must agree with it.
 
 mod board;
 mod direction;
 mod estimate;
 pub mod formation;
+mod limits;
 mod naming;
 mod options;
+mod reachability;
 mod rules;
 pub mod shuffle;
 mod size;
 mod starts;
 mod symmetry;
 
-pub use board::{Board, LARGE, MAX_EXPONENT, Mask, cells_of, exponent_of, subsets_of, tile_of};
+pub use board::{Board, LARGE, MAX_EXPONENT, Mask, cells_of, exponent_of, has_cell, subsets_of, tile_of};
 pub use direction::{Move, Moves};
+pub use limits::{MAX_FILE_BYTES, check_entry_count};
 pub use naming::{mask_text, parse_mask};
 pub use options::GameOptions;
-pub use rules::{ALMOST_ONE, ALMOST_ZERO, Game, Reachability, Slide};
+pub use reachability::Reachability;
+pub use rules::{ALMOST_ONE, ALMOST_ZERO, Game, Slide};
 pub use size::{BySize, MAX_CELLS, Size};
 pub use symmetry::Symmetry;

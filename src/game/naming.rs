@@ -1,12 +1,27 @@
 //! What a game is called: its canonical text, its fingerprint, its arguments and its default folder.
+//!
+//! Every file of a database carries the fingerprint, so the canonical text of a game never changes.
 
-use super::{Board, Game, GameOptions, Mask, Size, formation, options::DEFAULT_FOUR_CHANCE};
+use super::{Board, Game, GameOptions, Mask, Size, formation, has_cell, options::DEFAULT_FOUR_CHANCE};
 use crate::error::{Result, ensure};
 use std::fmt;
 use xxhash_rust::xxh3::xxh3_64;
 
+/// Options by name, each with its value as text.
+type Settings = Vec<(&'static str, String)>;
+
+/// The options that can be given beside a size or a formation. Any other needs a game file.
+const OVERRIDES: [&str; 6] = ["four_chance", "goal", "budget", "walls", "from", "extra_sum"];
+
+/// In a folder's name, a hash stands for a longer value.
+const LONGEST_VALUE_IN_NAME: usize = 20;
+
+fn value_in<'a>(settings: &'a Settings, name: &str) -> Option<&'a str> {
+    settings.iter().find(|(known, _)| *known == name).map(|(_, value)| value.as_str())
+}
+
 pub fn mask_text(size: Size, mask: Mask) -> String {
-    (0..size.cells()).map(|cell| if mask >> cell & 1 == 1 { '1' } else { '0' }).collect()
+    (0..size.cells()).map(|cell| if has_cell(mask, cell) { '1' } else { '0' }).collect()
 }
 
 /// One character a cell, `0` or `.` for "not this cell". Rows may be split by spaces, `/`, `|` or `_`.
@@ -18,12 +33,13 @@ pub fn parse_mask(size: Size, text: &str) -> Result<Mask> {
         "mask `{text}` has {} cells, but a {size} board has {cells}; write one character a cell, 0 for \"not this cell\"",
         marks.len()
     );
-    Ok(marks.iter().rev().fold(0, |mask, &mark| mask << 1 | Mask::from(!"0.".contains(mark))))
+    let named_cells = (0..cells).filter(|&cell| !matches!(marks[cell], '0' | '.'));
+    Ok(named_cells.map(|cell| 1 << cell).sum())
 }
 
 impl GameOptions {
     /// The options that are not at their default, by name. Their order is part of the fingerprint.
-    pub(crate) fn settings(&self) -> Vec<(&'static str, String)> {
+    pub(crate) fn settings(&self) -> Settings {
         let list = |mut items: Vec<String>| {
             items.sort();
             (!items.is_empty()).then(|| items.join(","))
@@ -45,11 +61,6 @@ impl GameOptions {
         ];
         settings.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
     }
-
-    /// Replaces the start, as `--from` does.
-    pub(crate) fn start_from(&mut self, positions: Vec<Board>) {
-        (self.from, self.after, self.any_arrangement) = (positions, Vec::new(), false);
-    }
 }
 
 impl Game {
@@ -65,29 +76,38 @@ impl Game {
 
     /// A size or a formation, and the settings that make this game of it. `None` if the game needs a game file.
     /// A list of starts is joined by commas.
-    pub(crate) fn spelling(&self) -> Option<(String, Vec<(&'static str, String)>)> {
-        const FLAGS: [&str; 6] = ["four_chance", "goal", "budget", "walls", "from", "extra_sum"];
-        let mine = self.options().settings();
-        let formations = formation::NAMES.iter().filter_map(|&name| Some((name.to_string(), formation::named(name)?)));
-        let bases = std::iter::once((self.size().to_string(), GameOptions::new(self.size()))).chain(formations);
-        let spell = |(name, mut base): (String, GameOptions)| {
-            base.normalize();
-            if base.from != self.options().from {
-                base.start_from(Vec::new());
-            }
-            let theirs = base.settings();
-            let flags: Vec<_> = mine.iter().filter(|setting| !theirs.contains(setting)).cloned().collect();
-            let overridable = theirs.iter().all(|(name, _)| mine.iter().any(|(known, _)| known == name));
-            (overridable && flags.iter().all(|(name, _)| FLAGS.contains(name))).then_some((name, flags))
-        };
-        bases.filter_map(spell).min_by_key(|(_, flags)| flags.len())
+    pub(crate) fn spelling(&self) -> Option<(String, Settings)> {
+        let wanted = self.options().settings();
+        let mut bases = vec![(self.size().to_string(), GameOptions::new(self.size()))];
+        for name in formation::NAMES {
+            bases.push((name.into(), formation::named(name)?));
+        }
+        let spellings = bases.into_iter().filter_map(|(name, base)| Some((name, self.overrides_of(base, &wanted)?)));
+        spellings.min_by_key(|(_, overrides)| overrides.len())
     }
 
-    /// The arguments of `tb2048 solve` that give this game, unless it needs a game file.
+    /// The settings that turn `base` into this game, if overrides can. They can change an option, but not unset it.
+    fn overrides_of(&self, mut base: GameOptions, wanted: &Settings) -> Option<Settings> {
+        base.normalize();
+        if base.from != self.options().from {
+            base.start_from(Vec::new());
+        }
+        let given = base.settings();
+        if given.iter().any(|(name, _)| value_in(wanted, name).is_none()) {
+            return None;
+        }
+        let overrides: Settings = wanted.iter().filter(|setting| !given.contains(setting)).cloned().collect();
+        overrides.iter().all(|(name, _)| OVERRIDES.contains(name)).then_some(overrides)
+    }
+
+    /// The game as it prints, such as `3x3 --goal 512`, unless it needs a game file.
     pub(crate) fn arguments(&self) -> Option<String> {
         let (mut text, flags) = self.spelling()?;
         for (name, values) in flags {
-            text.extend(values.split(',').map(|value| format!(" --{} {value}", name.replace('_', "-"))));
+            let flag = name.replace('_', "-");
+            for value in values.split(',') {
+                text += &format!(" --{flag} {value}");
+            }
         }
         Some(text)
     }
@@ -98,24 +118,31 @@ impl Game {
         let Some((mut name, flags)) = self.spelling() else { return format!("{}-{hash}.tb", self.size()) };
         for (flag, value) in flags {
             let word = flag.split('_').next().unwrap_or(flag);
-            name += &format!("-{word}{}", if value.contains(',') || value.len() > 20 { &hash } else { &value });
+            let is_long = value.contains(',') || value.len() > LONGEST_VALUE_IN_NAME;
+            let shown = if is_long { &hash } else { &value };
+            name += &format!("-{word}{shown}");
         }
         name + ".tb"
     }
 
     /// The options in which two games differ, for a message.
     pub(crate) fn difference(&self, wanted: &Game) -> String {
-        let (here, there) = (self.options().settings(), wanted.options().settings());
-        let value = |settings: &[(&str, String)], name: &str| {
-            let default = if name == "four_chance" { DEFAULT_FOUR_CHANCE.to_string() } else { "not set".into() };
-            settings.iter().find(|(known, _)| *known == name).map_or(default, |(_, value)| value.clone())
-        };
-        let mut names: Vec<&str> = here.iter().chain(&there).map(|(name, _)| *name).collect();
+        let stored = self.options().settings();
+        let wanted = wanted.options().settings();
+        let mut names: Vec<&str> = stored.iter().chain(&wanted).map(|(name, _)| *name).collect();
         names.sort_unstable();
         names.dedup();
-        names.retain(|name| value(&here, name) != value(&there, name));
-        let describe = |name: &&str| format!("{name} is {} there and {} here", value(&here, name), value(&there, name));
-        names.iter().map(describe).collect::<Vec<_>>().join(", ")
+
+        let mut differences = Vec::new();
+        for name in names {
+            let default = if name == "four_chance" { DEFAULT_FOUR_CHANCE.to_string() } else { "not set".into() };
+            let there = value_in(&stored, name).unwrap_or(&default);
+            let here = value_in(&wanted, name).unwrap_or(&default);
+            if there != here {
+                differences.push(format!("{name} is {there} there and {here} here"));
+            }
+        }
+        differences.join(", ")
     }
 }
 

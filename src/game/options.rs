@@ -1,7 +1,10 @@
 //! The options that define a game, and the checks that they agree with each other.
+//!
+//! A [`Game`](super::Game) holds only options that are normalized and checked, so equal games have equal options.
 
-use super::{Board, Mask, Size, Symmetry, cells_of, exponent_of, mask_text};
+use super::{Board, Mask, Size, Symmetry, cells_of, check_entry_count, exponent_of, mask_text, tile_of};
 use crate::error::{Advice, Result, ensure, invalid};
+use rustc_hash::FxHashMap;
 
 pub const DEFAULT_FOUR_CHANCE: f64 = 0.1;
 
@@ -61,15 +64,29 @@ impl GameOptions {
         self.from.iter().chain(&self.after)
     }
 
+    /// Whether play starts with two new tiles on an empty board.
+    pub(crate) fn has_usual_start(&self) -> bool {
+        self.from.is_empty() && self.after.is_empty()
+    }
+
+    /// Replaces the start, however it was given.
+    pub(crate) fn start_from(&mut self, positions: Vec<Board>) {
+        self.from = positions;
+        self.after = Vec::new();
+        self.any_arrangement = false;
+    }
+
+    /// The number of large tiles, which is the same on every board of the game.
     pub(crate) fn large_count(&self) -> usize {
         self.given_starts().next().map_or(0, |start| start.large_cells().count_ones() as usize)
     }
 
     pub(crate) fn keeps_formation(&self, board: &Board) -> bool {
-        self.keep.is_empty() || {
-            let large = board.large_cells();
-            self.keep.iter().any(|&mask| mask & !large == 0)
+        if self.keep.is_empty() {
+            return true;
         }
+        let large = board.large_cells();
+        self.keep.iter().any(|&mask| mask & !large == 0)
     }
 
     /// The first of a board's images that misses the walls and keeps the formation. Only large tiles may be turned.
@@ -80,9 +97,9 @@ impl GameOptions {
     }
 
     pub(crate) fn is_won(&self, board: &Board) -> bool {
-        self.goal.is_some_and(|goal| {
-            board.cells_where(|exponent| super::tile_of(exponent) >= goal) & self.goal_cells.unwrap_or(Mask::MAX) != 0
-        })
+        let Some(goal) = self.goal else { return false };
+        let great_enough = board.cells_where(|exponent| tile_of(exponent) >= goal);
+        great_enough & self.goal_cells.unwrap_or(Mask::MAX) != 0
     }
 
     /// Spells equal games alike.
@@ -98,6 +115,7 @@ impl GameOptions {
     pub(super) fn check(&self) -> Result<()> {
         let Self { size, four_chance, .. } = self;
         ensure!((0.0..=1.0).contains(four_chance), "four_chance is {four_chance}; it must be from 0 to 1");
+        check_entry_count(*size, self.from.len() + self.after.len() + self.keep.len())?;
         let masks = [("walls", self.walls), ("goal_cells", self.goal_cells.unwrap_or(0))];
         for (name, mask) in masks.into_iter().chain(self.keep.iter().map(|&mask| ("keep", mask))) {
             ensure!(mask & !size.all_cells() == 0, "{name} names a cell outside the {size} board");
@@ -112,8 +130,13 @@ impl GameOptions {
         }
         self.check_goal()?;
         self.check_starts()?;
+        self.check_keep()
+    }
+
+    fn check_keep(&self) -> Result<()> {
+        let large = self.large_count();
         for &mask in &self.keep {
-            let (text, large) = (mask_text(*size, mask), self.large_count());
+            let text = mask_text(self.size, mask);
             ensure!(mask != 0, "keep {text} names no cell");
             ensure!(mask & self.walls == 0, "keep {text} names a cell that is in walls");
             ensure!(mask.count_ones() as usize <= large, "keep {text} needs more large tiles than the start's {large}");
@@ -122,19 +145,7 @@ impl GameOptions {
     }
 
     fn check_goal(&self) -> Result<()> {
-        let Some(goal) = self.goal else {
-            let uses = [
-                ("keep", !self.keep.is_empty()),
-                ("goal_cells", self.goal_cells.is_some()),
-                ("extra_sum", self.extra_sum.is_some()),
-            ];
-            return match uses.iter().find(|(_, used)| *used) {
-                Some((name, _)) => {
-                    Err(invalid!("a formation, or any game with `{name}`, needs a goal").advise(Advice::AddGoal))
-                }
-                None => Ok(()),
-            };
-        };
+        let Some(goal) = self.goal else { return self.check_without_goal() };
         exponent_of(goal.into()).map_err(|error| error.within("goal"))?;
         ensure!(goal > 2, "goal 2 is already on the board at the start; choose a greater goal");
         ensure!(
@@ -144,10 +155,25 @@ impl GameOptions {
         Ok(())
     }
 
+    fn check_without_goal(&self) -> Result<()> {
+        let uses = [
+            ("keep", !self.keep.is_empty()),
+            ("goal_cells", self.goal_cells.is_some()),
+            ("extra_sum", self.extra_sum.is_some()),
+        ];
+        for (name, is_used) in uses {
+            ensure!(!is_used, advice = Advice::AddGoal, "a formation, or any game with `{name}`, needs a goal");
+        }
+        Ok(())
+    }
+
     fn check_starts(&self) -> Result<()> {
         ensure!(self.from.is_empty() || self.after.is_empty(), "from and after both give the start; keep one of them");
         ensure!(!self.any_arrangement || !self.from.is_empty(), "any_arrangement needs from, whose tiles it arranges");
-        let (name, is_after) = if self.after.is_empty() { ("from", false) } else { ("after", true) };
+        let is_after = !self.after.is_empty();
+        let name = if is_after { "after" } else { "from" };
+        // By the cells of the large tiles, so that many starts are not each tried against many masks.
+        let mut keeps_formation = FxHashMap::default();
         for start in self.given_starts() {
             ensure!(start.size() == self.size, "{name} {start} is {}, but the game is {}", start.size(), self.size);
             ensure!(start.occupied() != 0, "{name} {start} holds no tile");
@@ -162,8 +188,9 @@ impl GameOptions {
                 self.budget.is_none_or(|budget| tiles <= budget),
                 "{name} {start} breaks the budget: play would start with {tiles} tiles"
             );
+            let keeps = *keeps_formation.entry(start.large_cells()).or_insert_with(|| self.keeps_formation(start));
             ensure!(
-                self.any_arrangement || self.keeps_formation(start),
+                self.any_arrangement || keeps,
                 "{name} {start} breaks keep: no mask has a large tile on each of its cells"
             );
             let won = if self.any_arrangement {

@@ -1,38 +1,17 @@
+//! The rules: which moves are legal, what they leave, which tiles appear, and what a board is worth.
+//!
+//! A turn has two halves. A move slides a *position* to an *afterstate*, and a new tile makes that the next position.
+//! Sums run in a fixed order, so a value has the same bits wherever it is computed.
+
 use super::shuffle::{Shuffle, least_shuffle};
-use super::{Board, GameOptions, LARGE, Mask, Move, Size, Symmetry, cells_of, tile_of};
+use super::starts::StartKeys;
+use super::{Board, GameOptions, LARGE, Mask, Move, Size, Symmetry, cells_of, has_cell, tile_of};
 use crate::error::{Result, ensure, invalid};
-use schemars::JsonSchema;
-use serde::Serialize;
-use std::fmt;
 
 /// The greatest chance that is not a certain win. Sixteen of them still add up to less than 16.
 pub const ALMOST_ONE: f64 = 1.0 - 1.0 / (1u64 << 48) as f64;
 /// The least chance that is not a certain loss. It is far from the slow subnormal numbers.
 pub const ALMOST_ZERO: f64 = 1e-200;
-
-/// Whether some game passes through a board as a position.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Reachability {
-    /// Proved impossible.
-    Unreachable,
-    /// Not settled within the work allowed.
-    Open,
-    /// A game has been found.
-    Reachable,
-}
-
-impl From<bool> for Reachability {
-    fn from(reachable: bool) -> Self {
-        if reachable { Self::Reachable } else { Self::Unreachable }
-    }
-}
-
-impl fmt::Display for Reachability {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(["unreachable", "open", "reachable"][*self as usize])
-    }
-}
 
 /// What a legal move does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,7 +43,9 @@ pub struct Game {
     symmetries: Vec<Symmetry>,
     /// For each symmetry, what gives the key of a board's image.
     keys: Vec<Shuffle>,
+    /// The exponent and the chance of each tile that can appear.
     spawns: Vec<(u8, f64)>,
+    pub(super) start_keys: StartKeys,
 }
 
 impl Game {
@@ -72,25 +53,20 @@ impl Game {
     pub fn new(mut options: GameOptions) -> Result<Self> {
         options.normalize();
         options.check()?;
-        let preserves = |symmetry: &Symmetry| {
-            let fixes = |mask| symmetry.apply_to_mask(mask) == mask;
-            fixes(options.walls)
-                && options.goal_cells.is_none_or(fixes)
-                && options.keep.iter().all(|&mask| options.keep.contains(&symmetry.apply_to_mask(mask)))
-        };
-        let spawns = [(1, 1.0 - options.four_chance), (2, options.four_chance)];
-        let symmetries: Vec<Symmetry> = Symmetry::all(options.size).into_iter().filter(preserves).collect();
-        let game = Self {
+        let mut symmetries = Symmetry::all(options.size);
+        symmetries.retain(|symmetry| preserves_rules(symmetry, &options));
+        let mut spawns = vec![(1, 1.0 - options.four_chance), (2, options.four_chance)];
+        spawns.retain(|&(_, chance)| chance > 0.0);
+        let mut game = Self {
             lines: Move::ALL.map(|direction| lines_toward(direction, options.size, options.walls)),
-            keys: symmetries
-                .iter()
-                .map(|symmetry| std::array::from_fn(|byte| symmetry.source(super::MAX_CELLS - 1 - byte) as u8))
-                .collect(),
+            keys: symmetries.iter().map(Symmetry::key_shuffle).collect(),
             symmetries,
-            spawns: spawns.into_iter().filter(|&(_, chance)| chance > 0.0).collect(),
+            spawns,
             options,
+            start_keys: StartKeys::default(),
         };
         game.check_arrangements()?;
+        game.start_keys = StartKeys::of(&game);
         Ok(game)
     }
 
@@ -140,7 +116,9 @@ impl Game {
         let mut afterstate = Board::empty(position.size());
         let mut score = 0;
         for line in self.lines(direction) {
-            let (mut filled, mut mergeable) = (0, 0);
+            let mut filled = 0;
+            // The last tile put down, unless a merge made it.
+            let mut mergeable = 0;
             for &cell in line {
                 let exponent = position.cells[usize::from(cell)];
                 if exponent == 0 {
@@ -152,7 +130,8 @@ impl Game {
                     mergeable = 0;
                 } else {
                     afterstate.cells[usize::from(line[filled])] = exponent;
-                    (filled, mergeable) = (filled + 1, exponent);
+                    filled += 1;
+                    mergeable = exponent;
                 }
             }
         }
@@ -170,7 +149,10 @@ impl Game {
     }
 
     pub(crate) fn last_playable_sum(&self) -> u32 {
-        self.options.goal.zip(self.options.extra_sum).map_or(u32::MAX, |(goal, extra)| goal.saturating_add(extra))
+        match (self.options.goal, self.options.extra_sum) {
+            (Some(goal), Some(extra)) => goal.saturating_add(extra),
+            _ => u32::MAX,
+        }
     }
 
     pub(crate) fn has_goal(&self) -> bool {
@@ -195,6 +177,7 @@ impl Game {
         if !self.has_goal() {
             return mean;
         }
+        // Rounding must neither make a certainty nor spoil one. `&` keeps this free of branches.
         let all_are = |total: f64| (four == 1.0 || totals[0] == total) & (four == 0.0 || totals[1] == total);
         let uncertain = if all_are(0.0) { 0.0 } else { mean.clamp(ALMOST_ZERO, ALMOST_ONE) };
         if all_are(empty_cells) { 1.0 } else { uncertain }
@@ -234,8 +217,11 @@ impl Game {
 
     /// The boards left by taking off one tile that could have just appeared.
     pub(crate) fn before_spawn<'a>(&'a self, position: &'a Board) -> impl Iterator<Item = Board> + 'a {
-        let new = self.new_exponents().fold(0, |cells, new| cells | position.cells_where(|exponent| exponent == new));
-        cells_of(new).map(|cell| position.with(cell, 0))
+        let mut new_cells = 0;
+        for new in self.new_exponents() {
+            new_cells |= position.cells_where(|exponent| exponent == new);
+        }
+        cells_of(new_cells).map(|cell| position.with(cell, 0))
     }
 
     pub(crate) fn lines(&self, direction: Move) -> &[Vec<u8>] {
@@ -296,17 +282,38 @@ impl PartialEq for Game {
     }
 }
 
+/// Whether a board and its image are worth the same. The options must be normalized, which sorts `keep`.
+fn preserves_rules(symmetry: &Symmetry, options: &GameOptions) -> bool {
+    let is_fixed = |mask| symmetry.apply_to_mask(mask) == mask;
+    let has_kept_image = |&mask: &Mask| options.keep.binary_search(&symmetry.apply_to_mask(mask)).is_ok();
+    is_fixed(options.walls) && options.goal_cells.is_none_or(is_fixed) && options.keep.iter().all(has_kept_image)
+}
+
 fn lines_toward(direction: Move, size: Size, walls: Mask) -> Vec<Vec<u8>> {
-    let (rows, columns) = (size.rows(), size.columns());
-    let (count, length, across, along) =
-        if direction.is_horizontal() { (rows, columns, columns, 1) } else { (columns, rows, 1, columns) };
+    let is_horizontal = direction.is_horizontal();
+    let line_of = |cell: usize| if is_horizontal { size.row_of(cell) } else { size.column_of(cell) };
+    let line_count = if is_horizontal { size.rows() } else { size.columns() };
     let mut lines = Vec::new();
-    for line in 0..count {
-        let mut cells: Vec<u8> = (0..length).map(|step| (line * across + step * along) as u8).collect();
+    for line in 0..line_count {
+        let mut cells: Vec<u8> = (0..size.cells() as u8).filter(|&cell| line_of(cell.into()) == line).collect();
         if matches!(direction, Move::Right | Move::Down) {
             cells.reverse();
         }
-        lines.extend(cells.split(|cell| walls >> cell & 1 == 1).filter(|run| !run.is_empty()).map(<[u8]>::to_vec));
+        let runs = cells.split(|&cell| has_cell(walls, cell.into()));
+        lines.extend(runs.filter(|run| !run.is_empty()).map(<[u8]>::to_vec));
     }
     lines
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lines_start_at_the_side_of_the_move_and_end_at_walls() {
+        let size = Size::new(2, 3).unwrap();
+        let wall_on_cell_1 = 0b10;
+        assert_eq!(lines_toward(Move::Right, size, wall_on_cell_1), [vec![2], vec![0], vec![5, 4, 3]]);
+        assert_eq!(lines_toward(Move::Up, size, wall_on_cell_1), [vec![0, 3], vec![4], vec![2, 5]]);
+    }
 }

@@ -1,3 +1,5 @@
+//! The shape of a board. A size always has 2 to 16 cells, numbered from 0 in reading order.
+
 use crate::error::{Error, Result, ensure, invalid};
 use std::{fmt, str::FromStr, sync::OnceLock};
 
@@ -12,6 +14,7 @@ pub struct Size {
 
 impl Size {
     pub(crate) const STANDARD: Self = Self { rows: 4, columns: 4 };
+    pub(crate) const SMALLEST: Self = Self { rows: 1, columns: 2 };
 
     /// Fails unless the board has 2 to 16 cells.
     pub fn new(rows: usize, columns: usize) -> Result<Self> {
@@ -44,9 +47,22 @@ impl Size {
         u16::MAX >> (MAX_CELLS - self.cells())
     }
 
+    pub(crate) fn cell_at(self, row: usize, column: usize) -> usize {
+        debug_assert!(row < self.rows() && column < self.columns());
+        row * self.columns() + column
+    }
+
+    pub(crate) fn row_of(self, cell: usize) -> usize {
+        cell / self.columns()
+    }
+
+    pub(crate) fn column_of(self, cell: usize) -> usize {
+        cell % self.columns()
+    }
+
     /// A cell as a message names it.
     pub(crate) fn place(self, cell: usize) -> String {
-        format!("row {}, column {}", cell / self.columns() + 1, cell % self.columns() + 1)
+        format!("row {}, column {}", self.row_of(cell) + 1, self.column_of(cell) + 1)
     }
 }
 
@@ -54,9 +70,10 @@ impl FromStr for Size {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let sides = text.split_once(['x', 'X', '×']);
-        let sides = sides.and_then(|(rows, columns)| Some((rows.trim().parse().ok()?, columns.trim().parse().ok()?)));
-        let (rows, columns) = sides.ok_or_else(|| invalid!("`{text}` is no size; write ROWSxCOLUMNS, such as 3x3"))?;
+        let malformed = || invalid!("`{text}` is no size; write ROWSxCOLUMNS, such as 3x3");
+        let (rows, columns) = text.split_once(['x', 'X', '×']).ok_or_else(malformed)?;
+        let rows = rows.trim().parse().map_err(|_| malformed())?;
+        let columns = columns.trim().parse().map_err(|_| malformed())?;
         Self::new(rows, columns)
     }
 }
@@ -78,6 +95,22 @@ impl<T> Default for BySize<T> {
 
 impl<T> BySize<T> {
     pub fn get(&self, size: Size, make: impl FnOnce() -> T) -> &T {
-        self.0[(size.rows() - 1) * MAX_CELLS + size.columns() - 1].get_or_init(make)
+        let slot = (size.rows() - 1) * MAX_CELLS + (size.columns() - 1);
+        self.0[slot].get_or_init(make)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_size_has_a_slot_of_its_own() {
+        let slots = BySize::default();
+        for rows in 1..=MAX_CELLS {
+            for size in (1..=MAX_CELLS).filter_map(|columns| Size::new(rows, columns).ok()) {
+                assert_eq!(*slots.get(size, || size), size);
+            }
+        }
     }
 }

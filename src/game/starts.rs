@@ -1,30 +1,49 @@
 //! Where play begins.
+//!
+//! Starts are listed in a fixed order, on which seeded games and the sums of chances depend. Telling whether a board
+//! is a start takes one binary search, however many there are.
 
 use super::{Board, Game, cells_of};
 use crate::error::{Result, ensure};
 use crate::units::grouped;
+use std::sync::Arc;
 
+/// The most arrangements of one board's tiles.
 const MAX_ARRANGEMENTS: u64 = 10_000_000;
+/// The most of all the boards together.
+const MAX_TOTAL_ARRANGEMENTS: u64 = 100_000_000;
+
+/// The given starts' keys, sorted. Boards that stand for the same start share a key.
+#[derive(Clone, Debug, Default)]
+pub struct StartKeys(Arc<[u128]>);
+
+impl StartKeys {
+    pub fn of(game: &Game) -> Self {
+        let mut keys: Vec<u128> = game.options().given_starts().map(|start| game.start_key(start)).collect();
+        keys.sort_unstable();
+        keys.dedup();
+        Self(keys.into())
+    }
+}
 
 impl Game {
     /// The positions that play starts from, each with its chance. A position may be listed twice.
     /// Empty where the start is given as afterstates.
     pub(crate) fn start_positions(&self) -> Vec<(Board, f64)> {
         let options = self.options();
-        if options.given_starts().next().is_none() {
-            let empty = Board::empty(self.size());
-            let two_tiles = |(first, chance): (Board, f64)| -> Vec<_> {
-                self.spawns(&first).map(|(position, next)| (position, chance * next)).collect()
-            };
-            return self.spawns(&empty).flat_map(two_tiles).collect();
+        let mut positions = Vec::new();
+        if options.has_usual_start() {
+            for (first_tile, chance) in self.spawns(&Board::empty(self.size())) {
+                positions.extend(self.spawns(&first_tile).map(|(position, next)| (position, chance * next)));
+            }
         }
         let share = 1.0 / options.from.len() as f64;
-        let starts_of = |from: &Board| {
+        for from in &options.from {
             let boards = if options.any_arrangement { self.arrangements(from) } else { vec![*from] };
             let chance = share / boards.len() as f64;
-            boards.into_iter().map(move |board| (board, chance))
-        };
-        options.from.iter().flat_map(starts_of).collect()
+            positions.extend(boards.into_iter().map(|board| (board, chance)));
+        }
+        positions
     }
 
     /// The afterstates that play starts from, each with its chance.
@@ -45,20 +64,19 @@ impl Game {
     /// Whether a position is a start, or the image of one.
     pub(crate) fn is_start(&self, position: &Board) -> bool {
         let options = self.options();
-        if options.given_starts().next().is_none() {
+        if options.has_usual_start() {
             return position.tile_count() == 2 && self.before_spawn(position).count() == 2;
         }
-        if options.any_arrangement {
-            return options.keeps_formation(position)
-                && options.from.iter().any(|from| sorted(from) == sorted(position));
+        if options.any_arrangement && !options.keeps_formation(position) {
+            return false;
         }
-        self.is_among(&options.from, position)
+        !options.from.is_empty() && self.is_given_start(position)
     }
 
     /// Whether any start position has this many tiles.
     pub(crate) fn may_start_with(&self, tiles: usize) -> bool {
         let options = self.options();
-        if options.given_starts().next().is_none() {
+        if options.has_usual_start() {
             tiles == 2
         } else {
             options.from.iter().any(|start| start.tile_count() == tiles)
@@ -66,29 +84,44 @@ impl Game {
     }
 
     pub(crate) fn is_start_afterstate(&self, afterstate: &Board) -> bool {
-        self.is_among(&self.options().after, afterstate)
+        !self.options().after.is_empty() && self.is_given_start(afterstate)
     }
 
-    fn is_among(&self, starts: &[Board], board: &Board) -> bool {
-        let same =
-            |start: &Board| start.tile_sum() == board.tile_sum() && self.canonical(start) == self.canonical(board);
-        starts.iter().any(same)
+    fn is_given_start(&self, board: &Board) -> bool {
+        board.size() == self.size() && self.start_keys.0.binary_search(&self.start_key(board)).is_ok()
+    }
+
+    fn start_key(&self, board: &Board) -> u128 {
+        if !self.options().any_arrangement {
+            return self.canonical(board).key();
+        }
+        let mut tiles = board.cells;
+        tiles.sort_unstable();
+        u128::from_be_bytes(tiles)
     }
 
     pub(super) fn check_arrangements(&self) -> Result<()> {
         let options = self.options();
-        for from in options.from.iter().filter(|_| options.any_arrangement) {
-            let factorial = |n: usize| (1..=n as u64).product::<u64>();
-            let tiles = self.open_tiles(from);
-            let count =
-                tiles.chunk_by(|a, b| a == b).fold(factorial(tiles.len()), |count, run| count / factorial(run.len()));
+        if !options.any_arrangement {
+            return Ok(());
+        }
+        let mut total = 0;
+        for from in &options.from {
+            let count = count_orders(&self.open_tiles(from));
             ensure!(
                 count <= MAX_ARRANGEMENTS,
                 "any_arrangement gives {} starts for {from}; the limit is {}",
                 grouped(count),
                 grouped(MAX_ARRANGEMENTS)
             );
+            total += count;
         }
+        ensure!(
+            total <= MAX_TOTAL_ARRANGEMENTS,
+            "any_arrangement gives {} starts in all; the limit is {}",
+            grouped(total),
+            grouped(MAX_TOTAL_ARRANGEMENTS)
+        );
         Ok(())
     }
 
@@ -109,16 +142,46 @@ impl Game {
             if self.options().keeps_formation(&arranged) {
                 boards.push(arranged);
             }
-            let Some(pivot) = tiles.windows(2).rposition(|pair| pair[0] < pair[1]) else { return boards };
-            tiles[pivot + 1..].reverse();
-            let next_greater = pivot + 1 + tiles[pivot + 1..].partition_point(|&tile| tile <= tiles[pivot]);
-            tiles.swap(pivot, next_greater);
+            if !next_order(&mut tiles) {
+                return boards;
+            }
         }
     }
 }
 
-fn sorted(board: &Board) -> [u8; 16] {
-    let mut cells = board.cells;
-    cells.sort_unstable();
-    cells
+/// The number of distinct orders of some sorted tiles.
+fn count_orders(tiles: &[u8]) -> u64 {
+    let factorial = |n: usize| (1..=n as u64).product::<u64>();
+    let mut count = factorial(tiles.len());
+    for equal_tiles in tiles.chunk_by(|a, b| a == b) {
+        count /= factorial(equal_tiles.len());
+    }
+    count
+}
+
+/// Puts the tiles in the order that a dictionary lists next. False if there is none.
+fn next_order(tiles: &mut [u8]) -> bool {
+    let Some(pivot) = tiles.windows(2).rposition(|pair| pair[0] < pair[1]) else { return false };
+    let tail = pivot + 1;
+    tiles[tail..].reverse();
+    let next_greater = tail + tiles[tail..].partition_point(|&tile| tile <= tiles[pivot]);
+    tiles.swap(pivot, next_greater);
+    true
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_order_comes_once() {
+        let mut tiles = [0, 0, 1, 1, 2];
+        let mut orders = vec![tiles];
+        while next_order(&mut tiles) {
+            orders.push(tiles);
+        }
+        assert!(orders.is_sorted_by(|a, b| a < b));
+        assert_eq!(orders.len(), 30);
+        assert_eq!(count_orders(&orders[0]), 30);
+    }
 }

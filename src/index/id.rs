@@ -1,3 +1,5 @@
+//! Board IDs, to and from text. An ID is kept as its board, so each one that exists names a board.
+
 use super::protoboard;
 use crate::error::{Result, ensure, invalid};
 use crate::game::{Board, MAX_EXPONENT, Size, cells_of};
@@ -46,9 +48,10 @@ impl BoardId {
         let mut board = Board::empty(size);
         let mask = protoboard::with_tiles(size, tiles)[(global_id - first) as usize];
         for (cell, digit) in cells_of(mask).zip(local_id.chars()) {
-            let exponent = digit.to_digit(u32::from(MAX_EXPONENT) + 1).filter(|&exponent| exponent > 0);
-            board.cells[cell] =
-                exponent.ok_or_else(|| invalid!("ID {text}: `{digit}` is no LocalID digit; use 1-9 and A-H"))? as u8;
+            board.cells[cell] = match digit.to_digit(u32::from(MAX_EXPONENT) + 1) {
+                Some(exponent @ 1..) => exponent as u8,
+                _ => return Err(invalid!("ID {text}: `{digit}` is no LocalID digit; use 1-9 and A-H")),
+            };
         }
         Ok(Self(board))
     }

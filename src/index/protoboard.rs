@@ -5,6 +5,7 @@
 use crate::game::{MAX_CELLS, Mask, Size};
 use std::sync::LazyLock;
 
+/// Pascal's triangle: `CHOOSE[n][k]` ways to pick k cells of n.
 const CHOOSE: [[u32; MAX_CELLS + 1]; MAX_CELLS + 1] = {
     let mut table = [[0; MAX_CELLS + 1]; MAX_CELLS + 1];
     let mut n = 0;
@@ -21,18 +22,20 @@ const CHOOSE: [[u32; MAX_CELLS + 1]; MAX_CELLS + 1] = {
 };
 
 struct Order {
+    /// The masks with each number of tiles, ascending.
     by_tiles: [Vec<Mask>; MAX_CELLS + 1],
+    /// Each mask's place in its list.
     ordinals: Vec<u16>,
 }
 
 static ORDER: LazyLock<Order> = LazyLock::new(|| {
     let mut by_tiles: [Vec<Mask>; MAX_CELLS + 1] = Default::default();
-    let place = |mask: Mask| {
-        let same_t = &mut by_tiles[mask.count_ones() as usize];
-        same_t.push(mask);
-        same_t.len() as u16 - 1
-    };
-    let ordinals = (0..=Mask::MAX).map(place).collect();
+    let mut ordinals = Vec::with_capacity(1 << MAX_CELLS);
+    for mask in 0..=Mask::MAX {
+        let same_tiles = &mut by_tiles[mask.count_ones() as usize];
+        ordinals.push(same_tiles.len() as u16);
+        same_tiles.push(mask);
+    }
     Order { by_tiles, ordinals }
 });
 
@@ -50,7 +53,9 @@ pub fn ordinal(mask: Mask) -> u32 {
     ORDER.ordinals[usize::from(mask)].into()
 }
 
+/// GlobalIDs count from 1, and from the protoboards of two tiles.
 pub fn first_global_id(size: Size, tiles: usize) -> u32 {
+    debug_assert!((2..=MAX_CELLS + 1).contains(&tiles));
     1 + CHOOSE[size.cells()][2..tiles].iter().sum::<u32>()
 }
 
@@ -60,5 +65,25 @@ pub fn last_global_id(size: Size) -> u32 {
 
 pub fn from_global_id(size: Size, global_id: u32) -> Option<Mask> {
     let tiles = (2..=size.cells()).rfind(|&tiles| first_global_id(size, tiles) <= global_id)?;
-    with_tiles(size, tiles).get((global_id - first_global_id(size, tiles)) as usize).copied()
+    let ordinal = global_id - first_global_id(size, tiles);
+    with_tiles(size, tiles).get(ordinal as usize).copied()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn global_ids_number_the_protoboards_in_order() {
+        let size = Size::new(2, 3).unwrap();
+        let mut masks: Vec<Mask> = (0..=size.all_cells()).filter(|mask| mask.count_ones() >= 2).collect();
+        masks.sort_by_key(|mask| mask.count_ones());
+        for (global_id, &mask) in (1..).zip(&masks) {
+            assert_eq!(from_global_id(size, global_id), Some(mask));
+            assert_eq!(first_global_id(size, mask.count_ones() as usize) + ordinal(mask), global_id);
+        }
+        assert_eq!(last_global_id(size), 57);
+        assert_eq!(from_global_id(size, 0), None);
+        assert_eq!(from_global_id(size, 58), None);
+    }
 }
