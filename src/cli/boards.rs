@@ -1,17 +1,27 @@
 //! Boards from arguments, files, pipes and screenshots, for the commands that answer a list.
+//!
+//! A list is answered in chunks of bounded size, and whenever its writer pauses, so it may be endless.
 
 use super::{
-    Outcome,
+    Failure, Outcome,
     output::Output,
     rows::{CHUNK_ROWS, Row, Rows},
 };
 use crate::error::{AtPath, Error, Result, ensure, invalid};
 use crate::game::{Board, Size};
-use crate::notation::{BoardList, BoardReader, Item, Notation, read_small_file, screenshot};
+use crate::notation::{
+    BoardList, BoardReader, Item, Notation, read_small_file, read_small_stream,
+    screenshot::{self, Screenshot},
+};
 use std::{
     io::{BufRead, BufReader, IsTerminal, Read},
     path::{Path, PathBuf},
 };
+
+/// A chunk of wide rows ends once it holds about this much.
+const CHUNK_BYTES: usize = 4 << 20;
+
+const NO_BOARD: &str = "give a board, or --file with a list of them";
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Notation")]
@@ -36,7 +46,8 @@ impl NotationArguments {
     pub fn read_argument(&self, text: &str, reader: &BoardReader) -> Result<Board> {
         let extension = Path::new(text).extension().map(|extension| extension.to_ascii_lowercase());
         if extension.is_some_and(|extension| ["png", "jpg", "jpeg"].iter().any(|known| extension == *known)) {
-            return self.read_picture(&read_small_file(Path::new(text))?, reader).map_err(|error| error.within(text));
+            let bytes = read_small_file(Path::new(text))?;
+            return self.read_picture(&bytes, reader).map_err(|error| error.within(text));
         }
         reader.read(text).map_err(|error| {
             if Path::new(text).is_file() {
@@ -48,7 +59,13 @@ impl NotationArguments {
     }
 
     fn read_picture(&self, bytes: &[u8], reader: &BoardReader) -> Result<Board> {
-        let board = screenshot::read(bytes, &self.big)?;
+        let screenshot = Screenshot::read(bytes)?;
+        if screenshot.big_cells().len() == self.big.len() {
+            for &tile in &self.big {
+                ensure!(tile > 2048, "--big is for tiles above 2048, and {tile} is not");
+            }
+        }
+        let board = screenshot.with_big_tiles(&self.big)?;
         ensure!(
             reader.size.is_none_or(|size| size == board.size()),
             "the picture shows a {} board, and another size is expected",
@@ -88,59 +105,104 @@ impl BoardArguments {
         out: &mut Output,
         answer: impl Fn(&Board) -> Result<R> + Sync,
     ) -> Outcome {
-        let piped = self.boards.is_empty() && !std::io::stdin().is_terminal();
-        let path = self.file.as_deref().or(piped.then_some(Path::new("-")));
-        if path.is_none() && self.boards.is_empty() {
-            return Err(Error::invalid("give a board, or --file with a list of them").into());
-        }
-        let is_cell = |text: &String| text == "." || text == "/";
-        if self.boards.len() > 1 && self.boards.iter().any(is_cell) {
-            return Err(invalid!("a board is one argument, so put it in quotes: \"{}\"", self.boards.join(" ")).into());
-        }
-        let name = path.filter(|&path| path != "-").unwrap_or(Path::new("standard input"));
-        let (mut list, mut picture) = (None, None);
-        if let Some(path) = path {
-            let source: Box<dyn Read + Send> =
-                if path == "-" { Box::new(std::io::stdin()) } else { Box::new(std::fs::File::open(path).at(path)?) };
-            let mut source = BufReader::new(source);
-            if screenshot::is_picture(source.fill_buf().at(name)?) {
-                source.take(crate::notation::MAX_FILE_BYTES).read_to_end(picture.insert(Vec::new())).at(name)?;
-            } else {
-                list = Some(BoardList::new(Box::new(source), &name.to_string_lossy(), reader)?);
-            }
-        }
-        let extra_columns = list.as_ref().map_or(Vec::new(), |list| list.extra_columns.clone());
-        let item =
-            |text: &str| Item { text: text.into(), extra: vec![String::new(); extra_columns.len()], ..Item::default() };
-        let mut rows = Rows::begin::<R>(out, self.csv, &extra_columns)?;
+        self.check_quoting()?;
+        let is_piped = self.boards.is_empty() && !std::io::stdin().is_terminal();
+        let input = match &self.file {
+            Some(path) => Some(Input::open(path, reader)?),
+            None if is_piped => Some(Input::open(Path::new("-"), reader)?),
+            None if self.boards.is_empty() => return Err(Error::invalid(NO_BOARD).into()),
+            None => None,
+        };
+        let extra_columns = match &input {
+            Some(Input::List { list, .. }) => list.extra_columns.as_slice(),
+            _ => &[],
+        };
+        let mut rows = Rows::begin::<R>(out, self.csv, extra_columns)?;
+
         if !self.boards.is_empty() {
-            let items: Vec<Item> = self.boards.iter().map(|text| item(text)).collect();
+            let items: Vec<Item> =
+                self.boards.iter().map(|text| Item { text: text.clone(), ..Item::default() }).collect();
             rows.write(&items, |item| answer(&self.notation.read_argument(&item.text, reader)?))?;
         }
-        if let Some(bytes) = picture {
-            rows.write(&[item(&name.to_string_lossy())], |item| {
-                answer(&self.notation.read_picture(&bytes, reader).map_err(|error| error.within(&item.text))?)
-            })?;
-        }
-        let (mut items, mut seen) = (Vec::new(), self.boards.len());
-        while let Some(reading) = &mut list {
-            let next = reading.next();
-            let is_last = !matches!(next, Ok(Some(_)));
-            items.extend(next.clone().ok().flatten());
-            if is_last || items.len() == CHUNK_ROWS || !reading.has_more_at_hand() {
-                let place =
-                    |item: &Item, error: Error| error.within(format_args!("{}, line {}", name.display(), item.line));
-                rows.write(&items, |item| {
-                    item.read(reader).and_then(|board| answer(&board)).map_err(|error| place(item, error))
+        match input {
+            Some(Input::Picture { name, bytes }) => {
+                let board = self.notation.read_picture(&bytes, reader).map_err(|error| error.within(&name));
+                let item = Item { text: name, ..Item::default() };
+                rows.write(&[item], |_| answer(&board.clone()?))?;
+            }
+            Some(Input::List { name, mut list }) => {
+                let answered = answer_list(&mut list, &mut rows, |item| {
+                    let row = item.read(reader).and_then(|board| answer(&board));
+                    row.map_err(|error| error.within(format_args!("{name}, line {}", item.line)))
                 })?;
-                seen += std::mem::take(&mut items).len();
+                if answered == 0 && self.file.is_none() {
+                    return Err(Error::invalid(NO_BOARD).into());
+                }
             }
-            next?;
-            list.take_if(|_| is_last);
-            if is_last && seen == 0 && self.file.is_none() {
-                return Err(Error::invalid("give a board, or --file with a list of them").into());
-            }
+            None => {}
         }
         rows.end()
     }
+
+    /// Fails where the shell has split a board into its cells.
+    fn check_quoting(&self) -> Result<()> {
+        let is_cell = |text: &String| text == "." || text == "/";
+        if self.boards.len() > 1 && self.boards.iter().any(is_cell) {
+            return Err(invalid!("a board is one argument, so put it in quotes: \"{}\"", self.boards.join(" ")));
+        }
+        Ok(())
+    }
+}
+
+/// What a file or standard input holds.
+enum Input {
+    Picture { name: String, bytes: Vec<u8> },
+    List { name: String, list: Box<BoardList> },
+}
+
+impl Input {
+    fn open(path: &Path, reader: &BoardReader) -> Result<Self> {
+        let source: Box<dyn Read + Send> =
+            if path == "-" { Box::new(std::io::stdin()) } else { Box::new(std::fs::File::open(path).at(path)?) };
+        let mut source = BufReader::new(source);
+        let shown = if path == "-" { Path::new("standard input") } else { path };
+        let name = shown.display().to_string();
+        if screenshot::is_picture(source.fill_buf().at(shown)?) {
+            return Ok(Self::Picture { name, bytes: read_small_stream(source, shown)? });
+        }
+        let list = BoardList::new(Box::new(source), &name, reader)?;
+        Ok(Self::List { name, list: Box::new(list) })
+    }
+}
+
+/// Returns the number of items. Those before a failure to read are still answered.
+fn answer_list<R: Row>(
+    list: &mut BoardList,
+    rows: &mut Rows,
+    answer: impl Fn(&Item) -> Result<R> + Sync,
+) -> Result<usize, Failure> {
+    let mut answered = 0;
+    loop {
+        let mut chunk = Vec::new();
+        let goes_on = read_chunk(list, &mut chunk);
+        rows.write(&chunk, &answer)?;
+        answered += chunk.len();
+        if !goes_on? {
+            return Ok(answered);
+        }
+    }
+}
+
+/// False at the end of the list.
+fn read_chunk(list: &mut BoardList, chunk: &mut Vec<Item>) -> Result<bool> {
+    let mut bytes = 0;
+    while let Some(item) = list.next()? {
+        // However short a row is, its CSV has a comma for each column.
+        bytes += item.bytes() + list.extra_columns.len();
+        chunk.push(item);
+        if chunk.len() == CHUNK_ROWS || bytes >= CHUNK_BYTES || !list.has_more_at_hand() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }

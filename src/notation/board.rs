@@ -1,8 +1,10 @@
-//! The one reader of boards, and the forms in which boards are written.
+//! The one reader of boards.
+//!
+//! `read_cells` tells the notations apart by their shape, and `size_for` settles the size. Neither guesses.
 
 use super::{excerpt, grid};
-use crate::error::{Error, Result, ensure, invalid};
-use crate::game::{Board, LARGE, Mask, Size, tile_of};
+use crate::error::{Advice, Error, Result, ensure, invalid};
+use crate::game::{Board, MAX_CELLS, Size};
 use crate::index::BoardId;
 use std::str::FromStr;
 
@@ -46,6 +48,11 @@ pub struct BoardReader {
 const PADDINGS: [(&str, &str); 3] =
     [("3x3", "000f000f000fffff"), ("2x4", "ffff00000000ffff"), ("3x4", "000000000000ffff")];
 
+/// What comes along with a board that is copied from a document or a program.
+const WRAPPERS: &str = "\u{feff}\u{200b}\"'`“”‘’";
+
+const LOST_ZEROS: &str = " (a spreadsheet drops leading zeros unless the column is text)";
+
 impl BoardReader {
     pub(crate) fn of_size(size: Size) -> Self {
         Self { size: Some(size), ..Self::default() }
@@ -55,9 +62,8 @@ impl BoardReader {
     pub fn read(&self, text: &str) -> Result<Board> {
         // Between tab-separated cells, a tab at either end is an empty cell.
         let is_tabbed = text.trim().contains('\t');
-        let text = text.trim_matches(|mark: char| {
-            mark.is_whitespace() && !(is_tabbed && mark == '\t') || "\u{feff}\u{200b}\"'`“”‘’".contains(mark)
-        });
+        let is_padding = |mark: char| if mark == '\t' { !is_tabbed } else { mark.is_whitespace() };
+        let text = text.trim_matches(|mark| is_padding(mark) || WRAPPERS.contains(mark));
         ensure!(!text.is_empty(), "the board is blank; write one such as 3200000000010000 or \"8 4 . / . . 2\"");
         let is_id = text.contains(':') && !text.starts_with('{');
         if is_id {
@@ -67,51 +73,39 @@ impl BoardReader {
     }
 
     fn read_cells(&self, text: &str) -> Result<Board> {
-        let is_hex =
-            |digits: &&str| (1..=16).contains(&digits.len()) && digits.chars().all(|digit| digit.is_ascii_hexdigit());
-        if let Some(digits) =
-            text.strip_prefix("0x").or(text.strip_prefix("0X")).filter(is_hex).filter(|_| !self.fills_board(text))
+        if let Some(digits) = prefixed_digits(text)
+            && !self.fills_board(text)
         {
             return self.read_prefixed(digits);
         }
-        if let Some(digits) = text
-            .strip_prefix('[')
-            .and_then(|rest| rest.strip_suffix(']'))
-            .filter(is_hex)
-            .filter(|digits| digits.len() == 16)
-        {
-            return self.read_digits(&digits.chars().rev().collect::<String>());
+        if let Some(digits) = bracketed_digits(text) {
+            return self.read_digits(&reversed(digits));
         }
         if text.starts_with('{') {
-            let object: serde_json::Value =
-                serde_json::from_str(text).map_err(|error| invalid!("its JSON is malformed: {error}"))?;
-            // One of our own rows.
-            return match object["board"].as_str() {
-                Some(digits) => Self {
-                    size: self.size.or(object["size"].as_str().and_then(|size| size.parse().ok())),
-                    ..self.clone()
-                }
-                .read_digits(digits),
-                None => self.fit(grid::read_game_state(&object)?),
-            };
+            return self.read_json(text);
         }
-        let one_word = text.chars().all(|mark| mark.is_alphanumeric() || "._+,".contains(mark));
-        if one_word
-            && text.contains(['e', 'E'])
-            && text.contains(['.', '+'])
-            && text.replacen(',', ".", 1).parse::<f64>().is_ok()
-        {
-            return Err(invalid!(
-                "a spreadsheet has read this board as a number and lost its digits; format the column as text, or split the rows as in 3200_0000_0001_0000"
-            ));
-        }
+        ensure!(
+            !is_scientific_number(text),
+            "a spreadsheet has read this board as a number and lost its digits; \
+             format the column as text, or split the rows as in 3200_0000_0001_0000"
+        );
         if text.chars().all(|mark| mark.is_alphanumeric() || mark == '_') {
             return match self.notation {
-                Some(Notation::Bitboard) => self.read_digits(&text.chars().rev().collect::<String>()),
+                Some(Notation::Bitboard) => self.read_digits(&reversed(text)),
                 _ => self.read_digits(text),
             };
         }
         self.fit(grid::read_numbers(text, self.exponents)?)
+    }
+
+    /// One of our own rows, or the original game's `gameState`.
+    fn read_json(&self, text: &str) -> Result<Board> {
+        let object: serde_json::Value =
+            serde_json::from_str(text).map_err(|error| invalid!("its JSON is malformed: {error}").caused_by(error))?;
+        let Some(digits) = object["board"].as_str() else { return self.fit(grid::read_game_state(&object)?) };
+        let stated_size = object["size"].as_str().and_then(|size| size.parse().ok());
+        let reader = Self { size: self.size.or(stated_size), ..self.clone() };
+        reader.read_digits(digits)
     }
 
     /// `0x…` is also how a board starts whose second cell holds a large tile.
@@ -120,79 +114,130 @@ impl BoardReader {
     }
 
     fn read_prefixed(&self, digits: &str) -> Result<Board> {
-        let cells = self.size.map(Size::cells).filter(|&cells| cells >= digits.len()).unwrap_or(16);
-        let reading = format!("{digits:0>cells$}").to_ascii_lowercase();
-        let bitboard: String = reading.chars().rev().collect();
+        let cells = self.size.map(Size::cells).filter(|&cells| cells >= digits.len()).unwrap_or(MAX_CELLS);
+        let hex = format!("{digits:0>cells$}").to_ascii_lowercase();
+        let bitboard = reversed(&hex);
         match self.notation {
-            Some(Notation::Hex) => self.read_digits(&reading),
+            Some(Notation::Hex) => self.read_digits(&hex),
             Some(Notation::Bitboard) => self.read_digits(&bitboard),
-            None => Err(invalid!(
-                "tools write 0x… in both orders: with --notation hex it is {reading}, and with --notation bitboard it is {bitboard}"
-            )),
+            None => Err(invalid!("tools write 0x… in both orders").advise(Advice::ChooseNotation { hex, bitboard })),
         }
     }
 
     /// Exponents in reading order, with `_` between the rows or without.
     fn read_digits(&self, text: &str) -> Result<Board> {
-        let rows: Vec<usize> = text.split_terminator('_').map(|row| row.chars().count()).collect();
+        let shown = size_of_rows(text)?;
         let mut digits = text.replace('_', "");
-        let shown = (text.contains('_') && rows.iter().all(|&columns| columns == rows[0]))
-            .then(|| Size::new(rows.len(), rows[0]))
-            .transpose()?;
-        if let Some(inner) = self.size.filter(|_| shown.is_none()).and_then(|size| unpadded(size, &digits)) {
+        if shown.is_none()
+            && let Some(size) = self.size
+            && let Some(inner) = unpadded(size, &digits)
+        {
             digits = inner;
         }
-        let size = self.size_for(shown, digits.chars().count()).map_err(|error| {
-            let lost_zeros = digits.len() < self.size.map_or(16, Size::cells)
-                && !text.starts_with('0')
-                && text.bytes().all(|digit| digit.is_ascii_digit());
-            if lost_zeros {
-                invalid!("{error} (a spreadsheet drops leading zeros unless the column is text)")
-            } else {
-                error
-            }
-        })?;
+        let is_short = digits.len() < self.size.map_or(MAX_CELLS, Size::cells);
+        let remark = if is_short && is_plain_number(text) { LOST_ZEROS } else { "" };
+        let size = self.size_for(shown, digits.chars().count(), remark)?;
         Board::from_digits(size, &digits)
     }
 
     fn fit(&self, grid: grid::Grid) -> Result<Board> {
         let digits: String =
             grid.exponents.iter().filter_map(|&exponent| char::from_digit(exponent.into(), 36)).collect();
-        match self.size.and_then(|size| Some((size, unpadded(size, &digits)?))) {
-            Some((size, inner)) => Board::from_digits(size, &inner),
-            None => Board::from_digits(self.size_for(grid.size, digits.len())?, &digits),
+        if let Some(size) = self.size
+            && let Some(inner) = unpadded(size, &digits)
+        {
+            return Board::from_digits(size, &inner);
         }
+        let size = self.size_for(grid.size, digits.len(), "")?;
+        Board::from_digits(size, &digits)
     }
 
-    fn size_for(&self, shown: Option<Size>, cells: usize) -> Result<Size> {
-        ensure!(cells <= 16, "it has {cells} cells, and the limit is 16");
-        let likely = || match self.likely_sizes.iter().filter(|size| size.cells() == cells).collect::<Vec<_>>()[..] {
-            [only] => Some(*only),
-            _ => None,
-        };
-        match (self.size, shown) {
-            (Some(wanted), Some(shown)) if wanted != shown => {
-                Err(invalid!("it is {shown}, but a {wanted} board is expected"))
+    /// The size of a board of so many cells, whose text may have `shown` one. `remark` explains a wrong number.
+    fn size_for(&self, shown: Option<Size>, cells: usize, remark: &str) -> Result<Size> {
+        ensure!(cells <= MAX_CELLS, "it has {cells} cells, and the limit is {MAX_CELLS}");
+        if let Some(wanted) = self.size {
+            if let Some(shown) = shown {
+                ensure!(shown == wanted, "it is {shown}, but a {wanted} board is expected");
             }
-            (Some(wanted), _) if wanted.cells() != cells => {
-                Err(invalid!("it has {cells} cells, but a {wanted} board has {}", wanted.cells()))
-            }
-            (wanted, shown) => wanted
-                .or(shown)
-                .or(Size::square(cells))
-                .or_else(likely)
-                .ok_or_else(|| invalid!("{cells} cells make no square; split the rows with `/`, or give --size")),
+            ensure!(
+                cells == wanted.cells(),
+                "it has {cells} cells, but a {wanted} board has {}{remark}",
+                wanted.cells()
+            );
+            return Ok(wanted);
         }
+        let size = shown.or(Size::square(cells)).or_else(|| self.only_likely_size(cells));
+        size.ok_or_else(|| invalid!("{cells} cells make no square{remark}").advise(Advice::SplitRows))
+    }
+
+    fn only_likely_size(&self, cells: usize) -> Option<Size> {
+        let mut fitting = self.likely_sizes.iter().filter(|size| size.cells() == cells);
+        let first = fitting.next()?;
+        fitting.next().is_none().then_some(*first)
     }
 }
 
+fn reversed(digits: &str) -> String {
+    digits.chars().rev().collect()
+}
+
+fn is_hex(digits: &str) -> bool {
+    digits.chars().all(|digit| digit.is_ascii_hexdigit())
+}
+
+/// The digits of `0x…`, which may lack their leading zeros.
+fn prefixed_digits(text: &str) -> Option<&str> {
+    let digits = text.strip_prefix("0x").or(text.strip_prefix("0X"))?;
+    ((1..=MAX_CELLS).contains(&digits.len()) && is_hex(digits)).then_some(digits)
+}
+
+/// The digits of TDL2048's `[…]`.
+fn bracketed_digits(text: &str) -> Option<&str> {
+    let digits = text.strip_prefix('[')?.strip_suffix(']')?;
+    (digits.len() == MAX_CELLS && is_hex(digits)).then_some(digits)
+}
+
+/// Such as `3.2E+15`. With neither a point nor a sign, `32e1` is a board.
+fn is_scientific_number(text: &str) -> bool {
+    let is_one_word = text.chars().all(|mark| mark.is_alphanumeric() || "._+,".contains(mark));
+    is_one_word
+        && text.contains(['e', 'E'])
+        && text.contains(['.', '+'])
+        && text.replacen(',', ".", 1).parse::<f64>().is_ok()
+}
+
+/// Whether this is how a spreadsheet writes a whole number, which is without leading zeros.
+pub fn is_plain_number(text: &str) -> bool {
+    !text.starts_with('0') && text.bytes().all(|digit| digit.is_ascii_digit())
+}
+
+/// The size that `_` shows, if it splits the digits into equal rows.
+fn size_of_rows(text: &str) -> Result<Option<Size>> {
+    if !text.contains('_') {
+        return Ok(None);
+    }
+    let lengths: Vec<usize> = text.split_terminator('_').map(|row| row.chars().count()).collect();
+    if lengths.iter().any(|&length| length != lengths[0]) {
+        return Ok(None);
+    }
+    Size::new(lengths.len(), lengths[0]).map(Some)
+}
+
+/// The digits of a board of this size, if `digits` are such a board padded to 4x4.
 pub fn unpadded(size: Size, digits: &str) -> Option<String> {
-    let (_, padding) =
-        PADDINGS.iter().find(|(name, _)| digits.len() == 16 && name.parse::<Size>().ok() == Some(size))?;
-    let cells = || digits.chars().zip(padding.chars());
-    cells()
-        .all(|(digit, pad)| pad == '0' || digit.eq_ignore_ascii_case(&'f'))
-        .then(|| cells().filter(|&(_, pad)| pad == '0').map(|(digit, _)| digit).collect())
+    if digits.len() != MAX_CELLS {
+        return None;
+    }
+    let (_, padding) = PADDINGS.iter().find(|(name, _)| name.parse::<Size>().ok() == Some(size))?;
+    let mut inner = String::new();
+    for (digit, pad) in digits.chars().zip(padding.chars()) {
+        if pad == '0' {
+            inner.push(digit);
+        } else if !digit.eq_ignore_ascii_case(&pad) {
+            return None;
+        }
+    }
+    Some(inner)
 }
 
 impl FromStr for Board {
@@ -201,29 +246,4 @@ impl FromStr for Board {
     fn from_str(text: &str) -> Result<Self> {
         BoardReader::default().read(text)
     }
-}
-
-/// Exponents with `_` between the rows. It shows the size, and no spreadsheet takes it for a number or a date.
-pub fn csv_form(board: &Board) -> String {
-    let mut text = board.to_string();
-    for row in (1..board.size().rows().max(2)).rev() {
-        text.insert(row * board.size().columns(), '_');
-    }
-    text
-}
-
-/// Tile values in aligned columns, a line a row, with `#` for a wall.
-pub fn drawing(board: &Board, walls: Mask) -> Vec<String> {
-    let label = |(cell, &exponent): (usize, &u8)| match exponent {
-        _ if walls >> cell & 1 == 1 => "#".into(),
-        0 => ".".into(),
-        LARGE => "x".into(),
-        _ => tile_of(exponent).to_string(),
-    };
-    let labels: Vec<String> = board.exponents().iter().enumerate().map(label).collect();
-    let width = labels.iter().map(String::len).max().unwrap_or(1);
-    labels
-        .chunks(board.size().columns())
-        .map(|row| row.iter().map(|label| format!("{label:>width$}")).collect::<Vec<_>>().join(" "))
-        .collect()
 }

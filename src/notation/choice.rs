@@ -1,4 +1,4 @@
-//! Options given beside a game's name, which set or override its own.
+//! Options given beside a game's name, which set or override its own. The result is checked as any game is.
 
 use crate::error::{Result, invalid};
 use crate::game::{Board, Game, GameOptions, parse_mask};
@@ -33,10 +33,13 @@ impl GameChoice {
 
     /// A real board as a start: its large tiles marked, and turned to fit the formation if there is one.
     fn start(&self, board: &Board, options: &GameOptions) -> Result<Board> {
-        let implied = if board.large_cells() == 0 && !options.keep.is_empty() { options.large_count() } else { 0 };
+        let lacks_large_tiles = board.large_cells() == 0 && !options.keep.is_empty();
+        let implied = if lacks_large_tiles { options.large_count() } else { 0 };
         let count = self.large.unwrap_or(implied);
         let readings = board.large_readings(count);
-        let fitting: Vec<Board> = readings.iter().filter_map(|reading| Some(options.orient(reading)?.0)).collect();
+        let fitting: Vec<Board> =
+            readings.iter().filter_map(|reading| options.orient(reading)).map(|(image, _)| image).collect();
+        // A start that fits in no way is passed on, for the game's own check to say why.
         match (&fitting[..], readings.first()) {
             ([start], _) | ([], Some(start)) => Ok(*start),
             ([], None) => Err(invalid!("large is {count}, but from {board} has only {} tiles", board.tile_count())),

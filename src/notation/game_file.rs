@@ -1,10 +1,18 @@
 //! A game as a TOML file or a manifest writes it.
+//!
+//! Every game reads back from what is written for it. A file that lists too much is refused before it is parsed.
 
 use super::BoardReader;
-use crate::error::{Result, invalid};
-use crate::game::{Board, Game, GameOptions, Size, mask_text, parse_mask};
+use crate::error::{Result, ensure, invalid};
+use crate::game::{Board, Game, GameOptions, Mask, Size, check_entry_count, mask_text, parse_mask};
+use crate::units::grouped;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+/// The most keys, numbers, brackets and the like in a game file, by their bytes. A game needs about 150.
+const MAX_UNQUOTED_BYTES: usize = 10_000;
+/// More lines than this are more than the longest list needs.
+const MAX_LINES: usize = 6_000_000;
 
 /// One text, or a list of them.
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -61,6 +69,66 @@ fn read_all<T>(name: &str, texts: &Option<Texts>, read: impl Fn(&str) -> Result<
     texts.iter().map(|text| read(text).map_err(|error| error.within(name))).collect()
 }
 
+fn read_mask(name: &str, size: Size, text: Option<&str>) -> Result<Option<Mask>> {
+    let Some(text) = text else { return Ok(None) };
+    parse_mask(size, text).map(Some).map_err(|error| error.within(name))
+}
+
+/// The bytes of a TOML text that are outside its quoted texts and its comments.
+fn unquoted(text: &str) -> impl Iterator<Item = u8> {
+    let mut bytes = text.bytes();
+    std::iter::from_fn(move || {
+        let byte = bytes.next()?;
+        match byte {
+            b'#' => bytes.find(|&byte| byte == b'\n'),
+            b'\'' => bytes.find(|&byte| byte == b'\''),
+            b'"' => loop {
+                match bytes.next()? {
+                    b'"' => break Some(b'"'),
+                    b'\\' => _ = bytes.next(),
+                    _ => {}
+                }
+            },
+            _ => Some(byte),
+        }
+    })
+}
+
+/// Parsing takes some hundred bytes of memory for each value, however short. So the values are counted first.
+fn check_before_parsing(text: &str) -> Result<()> {
+    let mut commas = 0;
+    let mut quoted = 0;
+    let mut lines = 0;
+    let mut others = 0;
+    for byte in unquoted(text) {
+        match byte {
+            b',' => commas += 1,
+            b'"' | b'\'' => quoted += 1,
+            b'\n' => lines += 1,
+            b' ' | b'\t' | b'\r' => {}
+            _ => others += 1,
+        }
+    }
+    ensure!(
+        others <= MAX_UNQUOTED_BYTES,
+        "it has {} bytes outside quotes and comments; the limit is {}",
+        grouped(others as u64),
+        grouped(MAX_UNQUOTED_BYTES as u64)
+    );
+    // One of the quoted texts is the size.
+    let entries = usize::max(commas, quoted.max(1) - 1);
+    check_entry_count(stated_size(text), entries)?;
+    ensure!(lines <= MAX_LINES, "it has {} lines; the limit is {}", grouped(lines as u64), grouped(MAX_LINES as u64));
+    Ok(())
+}
+
+/// The size, from its own line alone. Failing that, the size that may list the most.
+fn stated_size(text: &str) -> Size {
+    let line = text.lines().find(|line| line.trim_start().starts_with("size") && line.len() <= MAX_UNQUOTED_BYTES);
+    let file = line.and_then(|line| toml::from_str::<GameFile>(line).ok());
+    file.and_then(|file| file.size.parse().ok()).unwrap_or(Size::SMALLEST)
+}
+
 impl GameFile {
     pub const KEYS: [&str; 11] = [
         "size",
@@ -77,26 +145,21 @@ impl GameFile {
     ];
 
     pub fn options(&self) -> Result<GameOptions> {
-        let size: Size = self.size.parse().map_err(|error: crate::error::Error| error.within("size"))?;
+        let size = self.size.parse::<Size>().map_err(|error| error.within("size"))?;
         let reader = BoardReader::of_size(size);
-        let mask = |name: &str, text: Option<&str>| {
-            text.map(|text| parse_mask(size, text).map_err(|error| error.within(name))).transpose()
-        };
+        let goal_cells = self.goal_cells.as_deref().filter(|text| !text.eq_ignore_ascii_case("all"));
         let defaults = GameOptions::new(size);
         Ok(GameOptions {
             size,
             four_chance: self.four_chance.unwrap_or(defaults.four_chance),
             goal: self.goal,
             budget: self.budget,
-            walls: mask("walls", self.walls.as_deref())?.unwrap_or(0),
+            walls: read_mask("walls", size, self.walls.as_deref())?.unwrap_or(0),
             from: read_all("from", &self.from, |text| reader.read(text))?,
             after: read_all("after", &self.after, |text| reader.read(text))?,
             any_arrangement: self.any_arrangement.unwrap_or(false),
             keep: read_all("keep", &self.keep, |text| parse_mask(size, text))?,
-            goal_cells: mask(
-                "goal_cells",
-                self.goal_cells.as_deref().filter(|text| !text.eq_ignore_ascii_case("all")),
-            )?,
+            goal_cells: read_mask("goal_cells", size, goal_cells)?,
             extra_sum: self.extra_sum,
         })
     }
@@ -105,7 +168,10 @@ impl GameFile {
 impl GameOptions {
     /// Reads the text of a game file.
     pub fn from_toml(text: &str) -> Result<Self> {
-        toml::from_str::<GameFile>(text).map_err(|error| invalid!("{}", error.to_string().trim_end()))?.options()
+        check_before_parsing(text)?;
+        let file: GameFile =
+            toml::from_str(text).map_err(|error| invalid!("{}", error.to_string().trim_end()).caused_by(error))?;
+        file.options()
     }
 
     /// A named formation, such as `L3`. It still needs a goal.
@@ -132,5 +198,17 @@ impl From<&Game> for GameFile {
             goal_cells: options.goal_cells.map(mask),
             extra_sum: options.extra_sum,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quotes_and_comments_hide_their_commas() {
+        let text = r#"a = ["2,\",2", '4,\'] # it's 1,2
+b"#;
+        assert_eq!(unquoted(text).map(char::from).collect::<String>(), "a = [\", '] \nb");
     }
 }

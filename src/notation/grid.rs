@@ -1,9 +1,14 @@
 //! Boards written as separate numbers: by people, spreadsheets, JSON, NumPy and the original game.
+//!
+//! The text is split into rows of words, and then each word is read. An error names the row and the column.
 
 use super::excerpt;
-use crate::error::{Result, ensure, invalid};
+use crate::error::{Advice, Result, ensure, invalid};
 use crate::game::{LARGE, MAX_CELLS, MAX_EXPONENT, Size, exponent_of};
 use serde_json::Value;
+
+const EMPTY_CELLS: [&str; 9] = ["", ".", "-", "_", "·", "–", "—", "null", "None"];
+const THOUSANDS_SEPARATORS: [char; 7] = [',', '.', '\'', '’', ' ', '\u{a0}', '\u{202f}'];
 
 pub struct Grid {
     pub exponents: Vec<u8>,
@@ -16,51 +21,76 @@ pub fn read_numbers(text: &str, as_exponents: bool) -> Result<Grid> {
     let cells: usize = rows.iter().map(Vec::len).sum();
     ensure!(cells <= MAX_CELLS, "it has {cells} cells, and the limit is {MAX_CELLS}");
     ensure!(cells > 0, "it has no cells");
-    let is_flat = rows.len() == 1 && !text.contains("[[") && !text.ends_with('/');
-    if let Some(row) = rows.iter().position(|row| row.len() != rows[0].len()) {
-        return Err(invalid!("row {} has {} cells, but row 1 has {}", row + 1, rows[row].len(), rows[0].len()));
+    let columns = rows[0].len();
+    for (number, row) in (1..).zip(&rows) {
+        ensure!(row.len() == columns, "row {number} has {} cells, but row 1 has {columns}", row.len());
     }
-    let size = (!is_flat).then(|| Size::new(rows.len(), rows[0].len())).transpose()?;
-    let read = |(cell, word): (usize, &&str)| {
-        read_cell(word, as_exponents)
-            .map_err(|error| error.within(size.map_or(format!("cell {}", cell + 1), |size| size.place(cell))))
+    let is_flat = rows.len() == 1 && !text.contains("[[") && !text.ends_with('/');
+    let size = if is_flat { None } else { Some(Size::new(rows.len(), columns)?) };
+
+    let place = |cell: usize| match size {
+        Some(size) => size.place(cell),
+        None => format!("cell {}", cell + 1),
     };
-    Ok(Grid { exponents: rows.iter().flatten().enumerate().map(read).collect::<Result<_>>()?, size })
+    let mut exponents = Vec::with_capacity(cells);
+    for (cell, word) in rows.iter().flatten().enumerate() {
+        exponents.push(read_cell(word, as_exponents).map_err(|error| error.within(place(cell)))?);
+    }
+    Ok(Grid { exponents, size })
 }
 
 /// The words of each row.
 pub fn split_rows(text: &str) -> Result<Vec<Vec<&str>>> {
-    if let Some((start, end)) = text.find(['[', '(']).zip(text.rfind([']', ')'])).filter(|(start, end)| start < end) {
-        ensure!(text.matches('[').count() == text.matches(']').count(), "its brackets do not match");
-        // Whatever wraps the brackets, such as `array(…, dtype=int32)`, is not the board.
-        let (open, close) = if text.contains('[') { ('[', ']') } else { ('(', ')') };
-        let (start, end) =
-            text.find(open).zip(text.rfind(close)).filter(|(start, end)| start < end).unwrap_or((start, end));
-        let words = |row| {
-            str::split(row, |mark: char| mark.is_whitespace() || ",[(".contains(mark))
-                .filter(|word| !word.is_empty())
-                .collect::<Vec<_>>()
-        };
-        return Ok(text[start..end].split([close, ')', ';']).map(words).filter(|row| !row.is_empty()).collect());
+    match enclosed(text, &['[', '('], &[']', ')']) {
+        Some(inner) => split_bracketed_rows(text, inner),
+        None => Ok(split_plain_rows(text)),
     }
-    // A semicolon ends a row if anything else separates the cells. If nothing does, it is a spreadsheet's comma.
-    let spaced = |field: &str| field.trim().contains([' ', ',', '\t']);
-    let semicolon_ends_rows =
-        text.split([';', '/', '|', '\n', '\r']).any(spaced) && !text.contains(['/', '|']) && !has_decimal_commas(text);
-    let ends_row = |mark: char| "/|\n\r".contains(mark) || mark == ';' && semicolon_ends_rows;
-    let is_rule = |row: &str| {
-        row.trim_matches(' ').is_empty() || row.contains("--") && row.chars().all(|mark| "-+=: ".contains(mark))
-    };
-    Ok(text.split(ends_row).filter(|row| !is_rule(row)).map(split_cells).collect())
 }
 
+/// From the first opening bracket up to the last closing one.
+fn enclosed<'a>(text: &'a str, opening: &[char], closing: &[char]) -> Option<&'a str> {
+    let start = text.find(opening)?;
+    let end = text.rfind(closing)?;
+    text.get(start..end)
+}
+
+fn split_bracketed_rows<'a>(text: &'a str, outermost: &'a str) -> Result<Vec<Vec<&'a str>>> {
+    ensure!(text.matches('[').count() == text.matches(']').count(), "its brackets do not match");
+    // Whatever wraps square brackets, such as `array(…, dtype=int32)`, is not the board.
+    let board = enclosed(text, &['['], &[']']).unwrap_or(outermost);
+    let mut rows = Vec::new();
+    for row in board.split([']', ')', ';']) {
+        let words = row.split(|mark: char| mark.is_whitespace() || ",[(".contains(mark));
+        let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
+        if !words.is_empty() {
+            rows.push(words);
+        }
+    }
+    Ok(rows)
+}
+
+fn split_plain_rows(text: &str) -> Vec<Vec<&str>> {
+    // A semicolon ends a row if anything else separates the cells. If nothing does, it is a spreadsheet's comma.
+    let has_several_cells = |field: &str| field.trim().contains([' ', ',', '\t']);
+    let has_other_separator = text.split([';', '/', '|', '\n', '\r']).any(has_several_cells);
+    let semicolon_ends_rows = has_other_separator && !text.contains(['/', '|']) && !has_decimal_commas(text);
+    let ends_row = |mark: char| "/|\n\r".contains(mark) || (mark == ';' && semicolon_ends_rows);
+    text.split(ends_row).filter(|row| !is_decoration(row)).map(split_cells).collect()
+}
+
+/// An empty row, or a rule such as `+--+--+`.
+fn is_decoration(row: &str) -> bool {
+    let is_rule = row.contains("--") && row.chars().all(|mark| "-+=: ".contains(mark));
+    is_rule || row.trim_matches(' ').is_empty()
+}
+
+/// Such as `2,0;4,0;0,0;0,0`.
 fn has_decimal_commas(text: &str) -> bool {
-    text.contains(';')
-        && text.split(';').all(|field| {
-            field.split_once(',').is_none_or(|(_, decimals)| decimals.trim().bytes().all(|digit| digit == b'0'))
-        })
-        && text.split(';').count() > 3
-        && !text.split(';').any(|field| field.trim().contains(' '))
+    let is_whole_number = |field: &str| {
+        let (_, decimals) = field.split_once(',').unwrap_or_default();
+        !field.trim().contains(' ') && decimals.trim().bytes().all(|digit| digit == b'0')
+    };
+    text.split(';').count() > 3 && text.split(';').all(is_whole_number)
 }
 
 fn split_cells(row: &str) -> Vec<&str> {
@@ -70,55 +100,64 @@ fn split_cells(row: &str) -> Vec<&str> {
     }
 }
 
+/// The exponent that a word stands for.
 pub fn read_cell(word: &str, as_exponents: bool) -> Result<u8> {
     let word = word.trim_matches(['"', '\'']).trim();
-    if ["", ".", "-", "_", "·", "–", "—", "null", "None"].contains(&word) {
+    if EMPTY_CELLS.contains(&word) {
         return Ok(0);
     }
     if word.eq_ignore_ascii_case("x") {
         return Ok(LARGE);
     }
-    let whole = |number: &f64| number.fract() == 0.0 && (0.0..1e18).contains(number);
-    // No fraction is a tile, so 2,048 and 2.048 can each mean only one thing.
-    let grouped = word.split_once([',', '.', '\'', '’', ' ', '\u{a0}', '\u{202f}']).filter(|(_, last)| last.len() == 3);
-    let grouped = grouped.and_then(|(first, last)| format!("{first}{last}").parse::<u32>().ok());
-    let grouped = grouped.filter(|&tile| tile >= 1024 && tile.is_power_of_two()).map(f64::from);
-    let number = grouped.or_else(|| word.replacen(',', ".", 1).parse::<f64>().ok().filter(whole));
-    match number
-        .ok_or_else(|| invalid!("`{}` is no tile; write a power of two, or `.` for an empty cell", excerpt(word)))?
-        as u64
-    {
-        0 => Ok(0),
-        exponent if as_exponents => {
-            ensure!(
-                exponent <= MAX_EXPONENT.into(),
-                "exponent {exponent} is above 17 (131072); if these are tile values, leave out --exponents"
-            );
-            Ok(exponent as u8)
-        }
-        tile if tile <= MAX_EXPONENT.into() => {
-            exponent_of(tile).map_err(|error| invalid!("{error}; if these are exponents, add --exponents"))
-        }
-        tile => exponent_of(tile),
+    let Some(number) = grouped_tile(word).or_else(|| whole_float(word)) else {
+        return Err(invalid!("`{}` is no tile; write a power of two, or `.` for an empty cell", excerpt(word)));
+    };
+    let could_be_exponent = number <= MAX_EXPONENT.into();
+    if as_exponents || number == 0 {
+        ensure!(could_be_exponent, advice = Advice::ReadAsTiles, "exponent {number} is above 17 (131072)");
+        return Ok(number as u8);
     }
+    exponent_of(number).map_err(|error| if could_be_exponent { error.advise(Advice::ReadAsExponents) } else { error })
+}
+
+/// No fraction is a tile, so 2,048 and 2.048 can each mean only one thing.
+fn grouped_tile(word: &str) -> Option<u64> {
+    let (thousands, rest) = word.split_once(THOUSANDS_SEPARATORS)?;
+    let tile: u32 = format!("{thousands}{rest}").parse().ok()?;
+    (rest.len() == 3 && tile >= 1024 && tile.is_power_of_two()).then_some(tile.into())
+}
+
+/// Such as `8`, `8.`, `8,0` or `3.2768e+04`.
+fn whole_float(word: &str) -> Option<u64> {
+    let number: f64 = word.replacen(',', ".", 1).parse().ok()?;
+    (number.fract() == 0.0 && (0.0..1e18).contains(&number)).then_some(number as u64)
 }
 
 /// The original game's `gameState`, whose cells come column first.
 pub fn read_game_state(state: &Value) -> Result<Grid> {
-    let grid = state.get("grid").unwrap_or(state);
-    let columns =
-        grid["cells"].as_array().and_then(|columns| columns.iter().map(Value::as_array).collect::<Option<Vec<_>>>());
-    let columns =
-        columns.ok_or_else(|| invalid!("a JSON object must be the original game's gameState, with grid.cells"))?;
-    let size = Size::new(columns.first().map_or(0, |column| column.len()), columns.len())?;
-    ensure!(columns.iter().all(|column| column.len() == size.rows()), "the columns of grid.cells differ in length");
-    let read = |cell: usize| match &columns[cell % size.columns()][cell / size.columns()] {
-        Value::Null => Ok(0),
-        tile => tile["value"]
-            .as_u64()
-            .ok_or_else(|| invalid!("the tile has no value"))
-            .and_then(exponent_of)
-            .map_err(|error| error.within(size.place(cell))),
+    let Some(columns) = columns_of(state) else {
+        return Err(invalid!("a JSON object must be the original game's gameState, with grid.cells"));
     };
-    Ok(Grid { exponents: (0..size.cells()).map(read).collect::<Result<_>>()?, size: Some(size) })
+    let rows = columns.first().map_or(0, |column| column.len());
+    let size = Size::new(rows, columns.len())?;
+    ensure!(columns.iter().all(|column| column.len() == rows), "the columns of grid.cells differ in length");
+    let mut exponents = Vec::new();
+    for cell in 0..size.cells() {
+        let tile = &columns[size.column_of(cell)][size.row_of(cell)];
+        exponents.push(read_tile(tile).map_err(|error| error.within(size.place(cell)))?);
+    }
+    Ok(Grid { exponents, size: Some(size) })
+}
+
+fn columns_of(state: &Value) -> Option<Vec<&Vec<Value>>> {
+    let grid = state.get("grid").unwrap_or(state);
+    grid["cells"].as_array()?.iter().map(Value::as_array).collect()
+}
+
+fn read_tile(tile: &Value) -> Result<u8> {
+    if tile.is_null() {
+        return Ok(0);
+    }
+    let value = tile["value"].as_u64().ok_or_else(|| invalid!("the tile has no value"))?;
+    exponent_of(value)
 }

@@ -1,30 +1,33 @@
 //! Lines of text in any usual encoding and with any line ends, in constant memory.
+//!
+//! A line is handed on as soon as its end arrives, so a program at the other end of a pipe can wait for the answer.
 
-use super::decode;
+use super::encoding::{decode, without_utf16};
 use crate::error::{AtPath, Result, ensure};
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use std::{
     collections::VecDeque,
     io::{BufRead, BufReader, Read},
     path::Path,
 };
 
-const MAX_LINE_BYTES: usize = 1 << 20;
+pub const MAX_LINE_BYTES: usize = 1 << 20;
+const BUFFER_BYTES: usize = 1 << 16;
 
 pub struct Lines {
     pub name: String,
     source: BufReader<Box<dyn Read + Send>>,
+    /// The lines that have been read, but not yet taken.
     ahead: VecDeque<String>,
     taken: u64,
+    /// The last line ended in a carriage return, so a line feed that comes next is part of that end.
     after_return: bool,
 }
 
 impl Lines {
     pub fn new(source: Box<dyn Read + Send>, name: &str) -> Self {
-        let decoded = Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source));
         Self {
             name: name.into(),
-            source: BufReader::with_capacity(1 << 16, decoded),
+            source: BufReader::with_capacity(BUFFER_BYTES, Box::new(without_utf16(source))),
             ahead: VecDeque::new(),
             taken: 0,
             after_return: false,
@@ -36,6 +39,7 @@ impl Lines {
         self.taken
     }
 
+    /// Whether more text can be had without waiting for the writer of a pipe.
     pub fn has_more_at_hand(&self) -> bool {
         !self.ahead.is_empty() || self.source.buffer().iter().any(|byte| !byte.is_ascii_whitespace())
     }
@@ -82,7 +86,7 @@ impl Lines {
             self.after_return = end.is_some_and(|end| buffer[end] == b'\r');
             self.source.consume(length + usize::from(end.is_some()));
             if end.is_some() {
-                return Ok(Some(String::from_utf8(line).unwrap_or_else(|error| decode(error.as_bytes()))));
+                return Ok(Some(decode(&line)));
             }
         }
     }

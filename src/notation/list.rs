@@ -1,14 +1,24 @@
 //! Lists of boards as people save them: a board a line or a paragraph, or a table with a `board` column.
+//!
+//! This file tells which of the two a list is. A list only splits its text into items, so a bad board spoils its own
+//! item and no other.
 
-use super::{BoardReader, grid, lines::Lines};
+use super::{
+    BoardReader,
+    board::is_plain_number,
+    grid,
+    lines::Lines,
+    paragraphs::{Paragraphs, row_width},
+    table::{self, Table},
+};
 use crate::error::{Error, Result, invalid};
 use crate::game::Board;
 use std::io::Read;
 
 /// A header is looked for this far below a first line that is no board.
 const MAX_TITLE_LINES: usize = 30;
-/// Enough for an indented `gameState`.
-const MAX_BOARD_LINES: usize = 400;
+/// The most lines of one item. It is enough for an indented `gameState`.
+pub const MAX_ITEM_LINES: usize = 400;
 
 /// One board's text, not yet read.
 #[derive(Clone, Debug, Default)]
@@ -16,7 +26,7 @@ pub struct Item {
     /// From 1, or 0 for a board that is not from a file.
     pub line: u64,
     pub text: String,
-    /// The table's other columns.
+    /// The table's other columns. A short row has fewer than the header.
     pub extra: Vec<String>,
     /// Why the text cannot be taken as it is.
     pub fault: Option<Error>,
@@ -27,233 +37,136 @@ impl Item {
         if let Some(fault) = &self.fault {
             return Err(fault.clone());
         }
-        // A spreadsheet pads each row to the widest.
-        reader
-            .read(&self.text)
-            .or_else(|error| reader.read(self.text.trim_end_matches([',', ';', '\t', ' '])).map_err(|_| error))
+        reader.read(&self.text).or_else(|error| {
+            // A spreadsheet pads each row to the widest.
+            let unpadded = self.text.trim_end_matches([',', ';', '\t', ' ']);
+            reader.read(unpadded).map_err(|_| error)
+        })
+    }
+
+    /// About how much memory the item holds.
+    pub fn bytes(&self) -> usize {
+        self.text.len() + self.extra.iter().map(|field| size_of::<String>() + field.len()).sum::<usize>()
+    }
+
+    fn is_empty(&self) -> bool {
+        self.fault.is_none() && is_blank(&self.text) && self.extra.iter().all(|field| is_blank(field))
     }
 }
 
-struct Table {
-    delimiter: u8,
-    board_column: usize,
-    width: usize,
-    parser: csv_core::Reader,
-}
-
-impl Table {
-    fn new(delimiter: u8) -> Self {
-        Self {
-            delimiter,
-            board_column: 0,
-            width: 0,
-            parser: csv_core::ReaderBuilder::new().delimiter(delimiter).build(),
-        }
-    }
-
-    /// `None` if the text ends inside quotes.
-    fn fields(&mut self, text: &str) -> Option<Vec<String>> {
-        if !text.contains('"') {
-            return Some(text.split(char::from(self.delimiter)).map(String::from).collect());
-        }
-        let (mut bytes, mut ends) = (vec![0; text.len() + 2], vec![0; text.len() + 2]);
-        self.parser.reset();
-        let (outcome, _, _, count) = self.parser.read_record(format!("{text}\n").as_bytes(), &mut bytes, &mut ends);
-        let field = |start: &mut usize, &end: &usize| {
-            Some(String::from_utf8_lossy(&bytes[std::mem::replace(start, end)..end]).into())
-        };
-        (outcome == csv_core::ReadRecordResult::Record).then(|| ends[..count].iter().scan(0, field).collect())
-    }
-}
-
-pub struct BoardList {
-    lines: Lines,
-    reader: BoardReader,
-    table: Option<Table>,
-    /// The names of a table's other columns.
-    pub extra_columns: Vec<String>,
-    /// The length of the first board that was a run of digits, where nothing else gives the size.
-    digit_run: Option<usize>,
-}
-
-fn is_blank(line: &str) -> bool {
+/// Whether a line holds no more than a spreadsheet writes for an empty row.
+pub fn is_blank(line: &str) -> bool {
     line.chars().all(|mark| mark.is_whitespace() || ",;\"".contains(mark))
 }
 
-/// A comment, or Excel's note of its separator. A spreadsheet's `#N/A` is neither.
-fn is_remark(line: &str) -> bool {
-    line.trim() == "#" || line.trim_start().starts_with("# ") || line.starts_with("sep=")
+enum Body {
+    Paragraphs(Paragraphs),
+    Table(Table),
 }
 
-fn open_brackets(text: &str) -> isize {
-    text.bytes().map(|byte| isize::from(b"[{(".contains(&byte)) - isize::from(b"]})".contains(&byte))).sum()
+pub struct BoardList {
+    body: Body,
+    /// The names of a table's other columns.
+    pub extra_columns: Vec<String>,
+    knows_size: bool,
+    /// The length of the first board that was a run of digits, where nothing else gives the size.
+    first_run: Option<usize>,
 }
 
 impl BoardList {
     pub fn new(source: Box<dyn Read + Send>, name: &str, reader: &BoardReader) -> Result<Self> {
-        let mut list = Self {
-            lines: Lines::new(source, name),
-            reader: reader.clone(),
-            table: None,
-            extra_columns: Vec::new(),
-            digit_run: None,
+        let mut lines = Lines::new(source, name);
+        let mut extra_columns = Vec::new();
+        let body = match take_header(&mut lines, reader)? {
+            Some(Header::Table { delimiter, board_column, other_names }) => {
+                extra_columns = other_names;
+                Body::Table(Table::new(lines, delimiter, board_column, extra_columns.len() + 1))
+            }
+            Some(Header::Caption) | None => Body::Paragraphs(Paragraphs::new(lines, reader.size)),
         };
-        list.find_header()?;
-        Ok(list)
+        let knows_size = reader.size.is_some() || !reader.likely_sizes.is_empty();
+        Ok(Self { body, extra_columns, knows_size, first_run: None })
     }
 
     /// Whether another item can be had without waiting for the writer of a pipe.
     pub fn has_more_at_hand(&self) -> bool {
-        self.lines.has_more_at_hand()
-    }
-
-    fn find_header(&mut self) -> Result<()> {
-        for ahead in 0..MAX_TITLE_LINES {
-            let Some(line) = self.lines.peek(ahead)?.map(String::from) else { break };
-            if self.reader.read(&line).is_ok() && self.grid_width(&line).is_none() && !is_blank(&line)
-                || line.trim_start().starts_with(['[', '{'])
-            {
-                break;
-            }
-            for delimiter in *b",;\t" {
-                let mut table = Table::new(delimiter);
-                let mut names: Vec<String> =
-                    table.fields(&line).unwrap_or_default().iter().map(|name| name.trim().into()).collect();
-                let names_cells = names.len() >= 4
-                    && names
-                        .iter()
-                        .all(|name| name.starts_with(char::is_alphabetic) && grid::read_cell(name, false).is_err());
-                if let Some(column) = names.iter().position(|name| name.eq_ignore_ascii_case("board")) {
-                    (table.board_column, table.width) = (column, names.len());
-                    names.remove(column);
-                    // With one column, a comma belongs to the board.
-                    (self.table, self.extra_columns) = ((table.width > 1).then_some(table), names);
-                } else if !names_cells {
-                    continue;
-                }
-                return (0..=ahead).try_for_each(|_| self.lines.next().map(drop));
-            }
+        match &self.body {
+            Body::Paragraphs(paragraphs) => paragraphs.has_more_at_hand(),
+            Body::Table(table) => table.has_more_at_hand(),
         }
-        Ok(())
     }
 
     pub fn next(&mut self) -> Result<Option<Item>> {
-        while let Some(text) = self.lines.next()? {
-            let mut item = Item { line: self.lines.number(), text, ..Item::default() };
-            let starts_grid = self.table.is_none() && self.grid_width(&item.text).is_some();
-            if is_remark(&item.text) && self.table.is_none()
-                || is_blank(&item.text) && !(starts_grid && self.continues_grid(&item.text, 0)?)
-            {
-                continue;
-            }
-            if self.table.is_some() {
-                self.split_record(&mut item)?;
-            } else if open_brackets(&item.text) > 0 {
-                self.join_brackets(&mut item)?;
-            } else if starts_grid {
-                self.join_grid(&mut item)?;
-            }
-            if item.fault.is_none() && is_blank(&item.text) && item.extra.iter().all(|field| is_blank(field)) {
-                continue;
-            }
-            self.check_digit_run(&mut item);
-            return Ok(Some(item));
-        }
-        Ok(None)
-    }
-
-    fn split_record(&mut self, item: &mut Item) -> Result<()> {
-        let Some(table) = &mut self.table else { return Ok(()) };
-        let mut fields = loop {
-            if let Some(fields) = table.fields(&item.text) {
-                break fields;
-            }
-            let more = self.lines.next()?.filter(|_| self.lines.number() - item.line < MAX_BOARD_LINES as u64);
-            item.text += "\n";
-            item.text +=
-                &more.ok_or_else(|| invalid!("{}, line {}: a quote is never closed", self.lines.name, item.line))?;
-        };
-        if fields.iter().skip(table.width).any(|field| !field.trim().is_empty()) {
-            let (found, wanted) = (fields.len(), table.width);
-            item.fault = Some(invalid!(
-                "the row has {found} fields, but the header has {wanted}; put a board that holds the separator in quotes"
-            ));
-        }
-        fields.resize(table.width, String::new());
-        (item.text, item.extra) = (fields.remove(table.board_column), fields);
-        Ok(())
-    }
-
-    fn join_brackets(&mut self, item: &mut Item) -> Result<()> {
-        let (mut open, is_json) = (open_brackets(&item.text), item.text.contains('{'));
-        for _ in 0..MAX_BOARD_LINES {
-            let continues = |line: &&str| {
-                is_json && !line.starts_with('{')
-                    || line.starts_with([' ', '\t', ']'])
-                    || line.starts_with('[') && !line.starts_with("[[")
+        loop {
+            let next = match &mut self.body {
+                Body::Paragraphs(paragraphs) => paragraphs.next()?,
+                Body::Table(table) => table.next()?,
             };
-            let Some(line) = self.lines.peek(0)?.filter(continues) else { break };
-            open += open_brackets(line);
-            item.text += "\n";
-            item.text += line;
-            self.lines.next()?;
-            if open <= 0 {
-                break;
+            let Some(mut item) = next else { return Ok(None) };
+            if !item.is_empty() {
+                self.check_digit_run(&mut item);
+                return Ok(Some(item));
             }
         }
-        Ok(())
-    }
-
-    /// The cells of a line that can only be, or may well be, one row of a board.
-    fn grid_width(&self, line: &str) -> Option<usize> {
-        if !line.contains([' ', ',', ';', '\t']) || line.contains(['[', '{', '/', ':']) {
-            return None;
-        }
-        let [row] = &grid::split_rows(line).ok()?[..] else { return None };
-        let fits = self
-            .reader
-            .size
-            .map_or((2..=8).contains(&row.len()), |size| size.rows() > 1 && size.columns() == row.len());
-        (fits && row.iter().any(|word| grid::read_cell(word, false).is_ok() || word.parse::<u64>().is_ok()))
-            .then_some(row.len())
-    }
-
-    fn continues_grid(&mut self, first: &str, ahead: usize) -> Result<bool> {
-        let line = self.lines.peek(ahead)?.map(String::from);
-        Ok(line.is_some_and(|line| self.grid_width(&line) == self.grid_width(first)))
-    }
-
-    fn join_grid(&mut self, item: &mut Item) -> Result<()> {
-        let (first, mut rows) = (item.text.clone(), 1);
-        let width = self.grid_width(&first).unwrap_or(1);
-        while rows < self.reader.size.map_or(16 / width + 1, |size| size.rows()) && self.continues_grid(&first, 0)? {
-            item.text += "\n";
-            item.text += &self.lines.next()?.unwrap_or_default();
-            rows += 1;
-        }
-        if self.reader.size.is_none() && rows > 1 && (rows * width > 16 || width == 4 && rows != 4) {
-            item.fault = Some(invalid!(
-                "it is not clear how these lines of {width} cells make boards; give --size, or leave a blank line between boards"
-            ));
-        }
-        Ok(())
     }
 
     /// Where a spreadsheet has dropped leading zeros, 16 digits can shrink to 9 or 4, which are boards too.
     fn check_digit_run(&mut self, item: &mut Item) {
         let text = item.text.trim();
-        if self.reader.size.is_none()
-            && self.reader.likely_sizes.is_empty()
-            && [4, 9, 16].contains(&text.len())
-            && text.bytes().all(|digit| digit.is_ascii_alphanumeric())
-        {
-            let first = *self.digit_run.get_or_insert(text.len());
-            if text.len() < first && !text.starts_with('0') && text.bytes().all(|digit| digit.is_ascii_digit()) {
-                item.fault = Some(invalid!(
-                    "board `{text}` has {} cells where an earlier one has {first}; a spreadsheet may have dropped its leading zeros",
-                    text.len()
-                ));
-            }
+        let cells = text.len();
+        let is_square_run = [4, 9, 16].contains(&cells) && text.bytes().all(|digit| digit.is_ascii_alphanumeric());
+        if self.knows_size || !is_square_run {
+            return;
+        }
+        let first = *self.first_run.get_or_insert(cells);
+        if cells < first && is_plain_number(text) {
+            item.fault = Some(invalid!(
+                "board `{text}` has {cells} cells where an earlier one has {first}; \
+                 a spreadsheet may have dropped its leading zeros"
+            ));
         }
     }
+}
+
+enum Header {
+    Table {
+        delimiter: u8,
+        board_column: usize,
+        other_names: Vec<String>,
+    },
+    /// `board` alone, or a name for each cell. A separator in the lines below belongs to the board.
+    Caption,
+}
+
+/// Takes the header and any title above it. If there is no header, it takes nothing.
+fn take_header(lines: &mut Lines, reader: &BoardReader) -> Result<Option<Header>> {
+    for ahead in 0..MAX_TITLE_LINES {
+        let Some(line) = lines.peek(ahead)? else { break };
+        if starts_boards(line, reader) {
+            break;
+        }
+        if let Some(header) = b",;\t".iter().find_map(|&delimiter| read_header(line, delimiter)) {
+            for _ in 0..=ahead {
+                lines.next()?;
+            }
+            return Ok(Some(header));
+        }
+    }
+    Ok(None)
+}
+
+fn starts_boards(line: &str, reader: &BoardReader) -> bool {
+    let is_whole_board = reader.read(line).is_ok() && row_width(line, reader.size).is_none() && !is_blank(line);
+    is_whole_board || line.trim_start().starts_with(['[', '{'])
+}
+
+fn read_header(line: &str, delimiter: u8) -> Option<Header> {
+    let mut names = table::names(line, delimiter)?;
+    let Some(board_column) = names.iter().position(|name| name.eq_ignore_ascii_case("board")) else {
+        let is_name = |name: &String| name.starts_with(char::is_alphabetic) && grid::read_cell(name, false).is_err();
+        let names_cells = names.len() >= 4 && names.iter().all(is_name);
+        return names_cells.then_some(Header::Caption);
+    };
+    names.remove(board_column);
+    Some(if names.is_empty() { Header::Caption } else { Header::Table { delimiter, board_column, other_names: names } })
 }

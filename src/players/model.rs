@@ -1,4 +1,6 @@
 //! The file of a trained player.
+//!
+//! A file is loaded only if its checksum holds and it was trained for the size of the game.
 
 use super::{
     Player,
@@ -6,7 +8,7 @@ use super::{
     weights::Weights,
 };
 use crate::container::output;
-use crate::error::{Error, ErrorKind, Result, ensure};
+use crate::error::{Advice, Error, Result, ensure, invalid};
 use crate::game::Game;
 use crate::notation::{decode, read_small_file};
 use schemars::JsonSchema;
@@ -25,7 +27,11 @@ pub enum Trainable {
 
 impl Trainable {
     pub fn inputs(self) -> Option<Inputs> {
-        [None, Some(Inputs::Raw), Some(Inputs::Features)][self as usize]
+        match self {
+            Self::Weights => None,
+            Self::NetRaw => Some(Inputs::Raw),
+            Self::NetFeatures => Some(Inputs::Features),
+        }
     }
 }
 
@@ -43,12 +49,8 @@ pub struct Model {
 }
 
 fn checksum(parameters: &[f64]) -> String {
-    format!(
-        "{:016x}",
-        xxhash_rust::xxh3::xxh3_64(
-            &parameters.iter().flat_map(|parameter| parameter.to_le_bytes()).collect::<Vec<u8>>()
-        )
-    )
+    let bytes: Vec<u8> = parameters.iter().flat_map(|parameter| parameter.to_le_bytes()).collect();
+    format!("{:016x}", xxhash_rust::xxh3::xxh3_64(&bytes))
 }
 
 pub fn save(path: &Path, player: Trainable, game: &Game, parameters: Vec<f64>) -> Result<()> {
@@ -62,34 +64,36 @@ pub fn save(path: &Path, player: Trainable, game: &Game, parameters: Vec<f64>) -
     output::write(path, &serde_json::to_vec(&model).expect("a model is plain data"))
 }
 
-pub fn load(path: &Path, game: &Game, depth: u32) -> Result<Box<dyn Player>> {
-    let damaged = |reason: &dyn std::fmt::Display| {
-        Error::new(
-            ErrorKind::Invalid,
-            format!("{} is damaged, or is no trained player: {reason}; `tb2048 train` makes one", path.display()),
-        )
-    };
-    let json: serde_json::Value =
-        serde_json::from_str(&decode(&read_small_file(path)?)).map_err(|error| damaged(&error))?;
+fn damaged(path: &Path, reason: impl std::fmt::Display) -> Error {
+    invalid!("{} is damaged, or is no trained player: {reason}", path.display()).advise(Advice::MakePlayer)
+}
+
+fn read(path: &Path) -> Result<Model> {
+    let malformed = |error: serde_json::Error| damaged(path, &error).caused_by(error);
+    let text = decode(&read_small_file(path)?);
+    let json: serde_json::Value = serde_json::from_str(&text).map_err(malformed)?;
     if let Some(version) = json["format_version"].as_u64().filter(|&version| version > VERSION.into()) {
         return Err(Error::unsupported(path, format_args!("format version {version}")));
     }
-    let Model { player, size, checksum: stored, parameters, .. } =
-        serde_json::from_value(json).map_err(|error| damaged(&error))?;
-    if stored != checksum(&parameters) {
-        return Err(damaged(&"it fails its checksum"));
+    let model: Model = serde_json::from_value(json).map_err(malformed)?;
+    if model.checksum != checksum(&model.parameters) {
+        return Err(damaged(path, "it fails its checksum"));
     }
+    Ok(model)
+}
+
+pub fn load(path: &Path, game: &Game, depth: u32) -> Result<Box<dyn Player>> {
+    let Model { player, size, parameters, .. } = read(path)?;
     ensure!(
         size == game.size().to_string(),
         "{} was trained for {size}, but the game is {}; train one for this size",
         path.display(),
         game.size()
     );
-    let player: Option<Box<dyn Player>> = match player.inputs() {
-        Some(inputs) => Network::new(inputs, game, &parameters).map(|network| Box::new(network) as _),
-        None => {
-            (parameters.len() == game.size().cells()).then(|| Box::new(Weights { weights: parameters, depth }) as _)
-        }
-    };
-    player.ok_or_else(|| damaged(&"it has the wrong number of parameters"))
+    let miscounted = || damaged(path, "it has the wrong number of parameters");
+    match player.inputs() {
+        Some(inputs) => Ok(Box::new(Network::new(inputs, game, &parameters).ok_or_else(miscounted)?)),
+        None if parameters.len() == game.size().cells() => Ok(Box::new(Weights { weights: parameters, depth })),
+        None => Err(miscounted()),
+    }
 }

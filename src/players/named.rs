@@ -1,4 +1,4 @@
-//! Players by name.
+//! Players by name. A built-in player's name wins over a file of the same name.
 
 use super::{
     Optimal, Player,
@@ -10,7 +10,7 @@ use super::{
     weights::{self, Weights},
 };
 use crate::database::Database;
-use crate::error::{Result, ensure, invalid};
+use crate::error::{Advice, Result, ensure, invalid};
 use crate::game::Game;
 use std::path::Path;
 
@@ -24,9 +24,8 @@ pub fn named<'a>(name: &str, game: &Game, depth: u32, database: Option<&'a Datab
         "genetic" => Box::new(Genetic),
         "weights" => Box::new(Weights { weights: weights::standard(game.size()), depth }),
         "optimal" => {
-            let database = database.ok_or_else(|| {
-                invalid!("optimal needs a solution: run `tb2048 solve {game}`, or name its folder with --database")
-            })?;
+            let database = database
+                .ok_or_else(|| invalid!("optimal needs a solution").advise(Advice::NameSolution(game.to_string())))?;
             ensure!(
                 database.game() == game,
                 "{} holds another game: {}",
@@ -37,14 +36,13 @@ pub fn named<'a>(name: &str, game: &Game, depth: u32, database: Option<&'a Datab
         }
         _ if Path::new(name).is_file() => model::load(Path::new(name), game, depth)?,
         "net-raw" | "net-features" => {
-            return Err(invalid!(
-                "{name} has to be trained: run `tb2048 train {game} --player {name} -o {name}.json`, and then pass that file"
-            ));
+            let advice = Advice::Train { player: name.into(), game: game.to_string() };
+            return Err(invalid!("{name} has to be trained").advise(advice));
         }
         _ => {
-            return Err(invalid!(
-                "`{name}` is no player and no file; the players are random, snake, survival, weights, genetic, optimal, and the files that `tb2048 train` makes"
-            ));
+            let players = "random, snake, survival, weights, genetic, optimal, and any trained player's file";
+            let error = invalid!("`{name}` is no player and no file; the players are {players}");
+            return Err(error.advise(Advice::MakePlayer));
         }
     })
 }

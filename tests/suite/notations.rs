@@ -128,8 +128,26 @@ fn a_table_as_people_save_it_gives_the_same_rows() {
 }
 
 #[test]
+fn a_quoted_field_may_take_several_lines() {
+    let ran = Sandbox::new().feed("rank --file - --csv", "board,note\n\"2 2\n. .\",\"a\n\nb\"\n\n1z00,c\n");
+    assert!(ran.out.contains("\n11_00,2:1:11,2,1,11,0,,\"a\n\nb\"\n"), "{}", ran.out);
+    assert!(ran.err.contains("line 7"), "{}", ran.err);
+}
+
+#[test]
+fn a_very_wide_table_keeps_every_column() {
+    let table = format!("board{}\n{}", ",a".repeat(400_000), "1100,first\n".repeat(25));
+    let ran = Sandbox::new().feed("rank --file - --csv", table);
+    let widths: Vec<usize> = ran.out.lines().map(|line| line.split(',').count()).collect();
+    assert_eq!(widths, [400_007; 26]);
+    assert_eq!(ran.out.matches(",first,").count(), 25);
+}
+
+#[test]
 fn mutated_input_never_panics() {
-    let (sandbox, random, examples) = (Sandbox::new(), &mut Random(0), examples());
+    let sandbox = Sandbox::new();
+    let random = &mut Random(0);
+    let examples = examples();
     let marks: Vec<char> = "0129afhxX_ ,;/|\t\n\r[](){}:\".-+eE×é\u{feff}".chars().collect();
     let mut list = String::new();
     for round in 0..60_000 {
@@ -139,7 +157,8 @@ fn mutated_input_never_panics() {
             let end = text.len().min(at + [0, 1, 5, 99][random.below(4)]);
             text.splice(at..end, (0..random.below(3)).map(|_| marks[random.below(marks.len())]));
         }
-        let (text, mut reader) = (String::from_iter(text), BoardReader::default());
+        let text = String::from_iter(text);
+        let mut reader = BoardReader::default();
         reader.size = ["4x4", "3x3", "", ""][random.below(4)].parse().ok();
         assert!(
             reader.read(&text).ok().is_none_or(|board| reader.size.is_none_or(|size| size == board.size())),

@@ -1,6 +1,8 @@
 //! Bad input gets an error that names the cause, and changes nothing.
 
 use crate::support::Sandbox;
+use std::io::{BufRead, BufReader};
+use tb2048::{Board, Database, Game, GameOptions, SolveOptions};
 
 #[test]
 fn bad_boards_ids_and_ranks() {
@@ -124,4 +126,74 @@ fn a_catalog_with_gaps_is_exported_with_a_warning() {
         assert_eq!((ran.code, ran.err.contains("lacks some")), (0, warns), "{range}");
     }
     sandbox.refuses("analyze 4x4.tb", 3, "too large to solve");
+}
+
+#[test]
+fn only_the_command_line_names_its_flags() {
+    let sandbox = Sandbox::new();
+    for (board, flag) in [("3 2 / 0 1", "add --exponents"), ("0x12", "--notation hex"), ("110000", "give --size")] {
+        let message = board.parse::<Board>().unwrap_err().to_string();
+        assert!(!message.contains("--"), "{message}");
+        sandbox.refuses(&format!("rank '{board}'"), 2, flag);
+    }
+    sandbox.refuses("play 2x2 --player net-raw", 2, "run `tb2048 train 2x2 --player net-raw -o net-raw.json`");
+    sandbox.json("solve 2x2");
+    sandbox.write("replay", "2 2 / . .\n4 . / . 3\n4 2 / . 2\n");
+    sandbox.refuses("review 2x2.tb replay", 2, "add --exponents");
+}
+
+#[test]
+fn a_game_file_that_lists_too_much() {
+    let sandbox = Sandbox::new();
+    let cases = [
+        ("from", "'2:1:11',".repeat(2_600_000), "2,600,000 starts and keep masks; on 4x4 the limit is 2,581,080"),
+        ("keep", "'',".repeat(2_600_000), "the limit is 2,581,080"),
+        ("from", "1,".repeat(20_000), "outside quotes and comments; the limit is 10,000"),
+        ("from", "\n".repeat(6_000_000), "lines; the limit is 6,000,000"),
+    ];
+    for (key, list, words) in cases {
+        sandbox.write("game.toml", format!("size = '4x4'\n{key} = [{list}]\n"));
+        sandbox.refuses("solve game.toml", 2, words);
+    }
+    let starts = "'123456789a',".repeat(28);
+    sandbox.write("game.toml", format!("size = '2x5'\nany_arrangement = true\nfrom = [{starts}]\n"));
+    sandbox.refuses("solve game.toml", 2, "101,606,400 starts in all; the limit is 100,000,000");
+    assert_eq!(sandbox.files("").len(), 1);
+}
+
+#[test]
+fn the_game_with_the_most_starts_reads_back() {
+    let sandbox = Sandbox::new();
+    let mut options = GameOptions::new("4x4".parse().unwrap());
+    options.budget = Some(2);
+    options.from = vec!["1200000000000000".parse().unwrap(); 2_581_081];
+    assert!(Game::new(options.clone()).unwrap_err().to_string().contains("the limit is 2,581,080"));
+
+    options.from.pop();
+    let game = Game::new(options).unwrap();
+    tb2048::solve(&game, sandbox.path("db"), &SolveOptions::default()).unwrap();
+    assert!(*Database::open(sandbox.path("db")).unwrap().game() == game);
+}
+
+#[test]
+fn a_quote_that_is_never_closed() {
+    let sandbox = Sandbox::new();
+    let long_lines = ("y".repeat(100_000) + "\n").repeat(20);
+    for rest in [String::new(), "1100,b\n".repeat(500) + "\"\n", long_lines + "\"\n"] {
+        let ran = sandbox.feed("rank --file - --json", format!("board,note\n0011,a\n1100,\"open\n{rest}"));
+        assert_eq!((ran.code, ran.rows().len()), (2, 1));
+        assert!(ran.err.contains("line 3: a quote is never closed"), "{}", ran.err);
+    }
+}
+
+#[test]
+fn a_long_list_reports_its_rows() {
+    let sandbox = Sandbox::new();
+    // Nothing reads the output, so the command cannot end first.
+    let mut child = sandbox.command("unrank 0 --count 1000000000").spawn().unwrap();
+    let lines = BufReader::new(child.stderr.take().unwrap()).lines();
+    let report = lines.take(3).map(Result::unwrap).find(|line| line.starts_with("rows: "));
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert!(report.is_some_and(|line| line.contains(" done in ")));
 }

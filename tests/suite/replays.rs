@@ -10,8 +10,9 @@ type Game = Vec<(Grid, usize, usize)>;
 
 /// Plays the best moves, but for a slightly worse one on three turns. Returns the game, and each mistake's number and loss.
 fn with_mistakes(database: &Database, rules: &Rules, start: &str, length: usize) -> (Game, Vec<(f64, f64)>) {
-    let (mut game, mut mistakes, random): (Game, Vec<(f64, f64)>, _) =
-        (vec![(grid(start), 0, 0)], Vec::new(), &mut Random(5));
+    let mut game: Game = vec![(grid(start), 0, 0)];
+    let mut mistakes: Vec<(f64, f64)> = Vec::new();
+    let random = &mut Random(5);
     while game.len() <= length {
         let position = &game[game.len() - 1].0;
         let exponents: Vec<u8> = position.iter().map(|&tile| tile.max(1).ilog2() as u8).collect();

@@ -1,0 +1,147 @@
+//! Replays: a list of boards, 2048verse's text, or a `.vrs` file.
+//!
+//! Each format has a file that turns it into steps, and [`Replay`] checks each step against the rules. A replay that
+//! is cut short or breaks the rules keeps the turns before that point.
+
+mod boards;
+mod verse;
+mod vrs;
+
+use super::{BoardReader, encoding, read_small_file};
+use crate::error::{AtPath, Error, Result, ensure, invalid};
+use crate::game::{Board, Game, GameOptions, Mask, Move, Moves, Size};
+use std::path::{Path, PathBuf};
+
+/// Where a cell has four bits, this exponent also stands for any greater one.
+const CAPPED_EXPONENT: u8 = 15;
+
+/// Gives the walls of the game of each size, or `None` if no such game is expected.
+pub type Walls<'a> = &'a dyn Fn(Size) -> Option<Mask>;
+
+/// A game, as far as it could be read and follows the rules.
+pub struct Replay {
+    pub turns: Vec<Turn>,
+    pub last: Board,
+    pub score: u64,
+    /// Where the file broke off, if it did.
+    pub cut_short: Option<String>,
+    /// The first step that the rules do not allow.
+    pub fault: Option<Error>,
+    rules: Game,
+}
+
+pub struct Turn {
+    pub position: Board,
+    /// The moves that can have been played: several where the file does not say, and they lead to the same board.
+    pub moves: Vec<Move>,
+}
+
+pub fn read(bytes: &[u8], name: &str, reader: &BoardReader, walls: Walls) -> Result<Replay> {
+    let text = encoding::decode_cut(bytes);
+    let replay = match verse::split_header(&text) {
+        Some((size, records)) => verse::read(size, records, walls),
+        None if encoding::is_binary(bytes) => vrs::read(bytes, walls),
+        None => boards::read(text, reader, walls),
+    };
+    let mut replay = replay.map_err(|error| error.within(name))?;
+    replay.fault = replay.fault.map(|fault| fault.within(name));
+    Ok(replay)
+}
+
+/// Reads a replay of this game, or each one in a folder. A step against the rules is an error.
+pub fn for_each_in(path: &Path, game: &Game, mut visit: impl FnMut(Replay) -> Result<()>) -> Result<()> {
+    let paths = if path.is_dir() { visible_files(path)? } else { vec![path.into()] };
+    ensure!(!paths.is_empty(), "{} holds no replay", path.display());
+    let reader = BoardReader::of_size(game.size());
+    let walls = |size| (size == game.size()).then_some(game.options().walls);
+    for path in paths {
+        let name = path.to_string_lossy();
+        let replay = read(&read_small_file(&path)?, &name, &reader, &walls)?;
+        game.check_board(&replay.last).map_err(|error| error.within(&name))?;
+        if let Some(fault) = replay.fault {
+            return Err(fault);
+        }
+        visit(replay)?;
+    }
+    Ok(())
+}
+
+/// In order, and without those that a file manager leaves.
+fn visible_files(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for entry in std::fs::read_dir(folder).at(folder)? {
+        let entry = entry.at(folder)?;
+        let name = entry.file_name();
+        let is_hidden = name.to_string_lossy().starts_with('.') || name == "Thumbs.db" || name == "desktop.ini";
+        if !is_hidden && entry.path().is_file() {
+            files.push(entry.path());
+        }
+    }
+    files.sort();
+    Ok(files)
+}
+
+impl Turn {
+    /// The player gets the benefit of any doubt.
+    pub fn played(&self, values: Moves) -> Move {
+        let better = |best: Move, next: Move| if values[next] > values[best] { next } else { best };
+        self.moves.iter().copied().reduce(better).unwrap_or(Move::Left)
+    }
+}
+
+impl Replay {
+    fn new(start: Board, walls: Walls) -> Result<Self> {
+        let mut options = GameOptions::new(start.size());
+        options.walls = walls(start.size()).unwrap_or(0);
+        let rules = Game::new(options)?;
+        rules.check_board(&start)?;
+        Ok(Self { turns: Vec::new(), last: start, score: 0, cut_short: None, fault: None, rules })
+    }
+
+    /// Ends the replay at a step that the rules do not allow.
+    fn refused(mut self, fault: Error) -> Self {
+        self.fault = Some(fault.within(format_args!("move {}", self.turns.len() + 1)));
+        self
+    }
+
+    fn broken_off(mut self) -> Self {
+        self.cut_short = Some(format!("the file is cut short in move {}", self.turns.len() + 1));
+        self
+    }
+
+    /// Steps to `next` by the stated move if that leads there, and else by any that does.
+    fn step(&mut self, next: Board, stated: Option<Move>) -> Result<()> {
+        let score_by = |direction| score_of_step(&self.rules, &self.last, direction, &next);
+        let moves: Vec<Move> = match stated {
+            Some(direction) if score_by(direction).is_some() => vec![direction],
+            _ => Move::ALL.into_iter().filter(|&direction| score_by(direction).is_some()).collect(),
+        };
+        let Some(score) = moves.first().copied().and_then(score_by) else {
+            return Err(invalid!("no move and new tile lead from {} to {next}", self.last));
+        };
+        self.score += u64::from(score);
+        self.turns.push(Turn { position: self.last, moves });
+        self.last = next;
+        Ok(())
+    }
+}
+
+/// The score of a move, if it and a new tile lead from `position` to `next`.
+fn score_of_step(rules: &Game, position: &Board, direction: Move, next: &Board) -> Option<u32> {
+    let leads = |afterstate: &Board, next: &Board| rules.spawns(afterstate).any(|(spawned, _)| spawned == *next);
+    let is_capped = next.top_exponent().max(position.top_exponent()) == CAPPED_EXPONENT;
+    let as_large = |board: &Board| board.with_large(board.cells_where(|exponent| exponent >= CAPPED_EXPONENT));
+
+    if let Some(slide) = rules.slide(position, direction) {
+        // Two capped tiles merge into one that is written as they were.
+        if leads(&slide.afterstate, next) || (is_capped && leads(&as_large(&slide.afterstate), &as_large(next))) {
+            return Some(slide.score);
+        }
+    }
+    if !is_capped {
+        return None;
+    }
+    // Or they differ in truth, and do not merge.
+    let slide = rules.slide(&as_large(position), direction)?;
+    leads(&slide.afterstate, &as_large(next)).then_some(slide.score)
+}
