@@ -30,7 +30,8 @@ pub fn parse_mask(size: Size, text: &str) -> Result<Mask> {
     let cells = size.cells();
     ensure!(
         marks.len() == cells,
-        "mask `{text}` has {} cells, but a {size} board has {cells}; write one character a cell, 0 for \"not this cell\"",
+        "mask `{text}` has {} cells, but a {size} board has {cells}; \
+         write one character a cell, 0 for \"not this cell\"",
         marks.len()
     );
     let named_cells = (0..cells).filter(|&cell| !matches!(marks[cell], '0' | '.'));

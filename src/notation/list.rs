@@ -61,7 +61,7 @@ pub fn is_blank(line: &str) -> bool {
 
 enum Body {
     Paragraphs(Paragraphs),
-    Table(Table),
+    Table(Box<Table>),
 }
 
 pub struct BoardList {
@@ -80,7 +80,7 @@ impl BoardList {
         let body = match take_header(&mut lines, reader)? {
             Some(Header::Table { delimiter, board_column, other_names }) => {
                 extra_columns = other_names;
-                Body::Table(Table::new(lines, delimiter, board_column, extra_columns.len() + 1))
+                Body::Table(Box::new(Table::new(lines, delimiter, board_column, extra_columns.len() + 1)))
             }
             Some(Header::Caption) | None => Body::Paragraphs(Paragraphs::new(lines, reader.size)),
         };

@@ -1,3 +1,5 @@
+//! A player that evolves its next few moves. It judges a list by one simulated run, so it has no policy to grade.
+
 use super::{Dice, Player, no_move};
 use crate::error::Result;
 use crate::game::{Board, Game, Move};
@@ -8,18 +10,27 @@ const CROSSOVER: f64 = 0.8;
 const MUTATION: f64 = 0.8;
 const TOURNAMENT: usize = 5;
 const GENERATIONS: usize = 50;
+/// Evolution ends after this many generations with no better list.
 const PATIENCE: usize = 10;
 /// What each later move's score counts for.
 const DISCOUNT: f64 = 0.9;
 
 type Genome = [Move; MOVES];
 
+#[derive(Clone, Copy)]
+struct Individual {
+    genome: Genome,
+    fitness: f64,
+}
+
 /// Every six moves, evolves a list of the next six.
 pub struct Genetic;
 
 /// The score of one simulated run. A list that makes no move at all is worse than any other.
 fn fitness(game: &Game, start: &Board, genome: &Genome, dice: &mut Dice) -> f64 {
-    let (mut position, mut score, mut weight) = (*start, 0.0, 1.0);
+    let mut position = *start;
+    let mut score = 0.0;
+    let mut weight = 1.0;
     for &direction in genome {
         if let Some(slide) = game.slide(&position, direction) {
             score += weight * f64::from(slide.score);
@@ -30,21 +41,44 @@ fn fitness(game: &Game, start: &Board, genome: &Genome, dice: &mut Dice) -> f64 
     if position == *start { -1.0 } else { score }
 }
 
-fn offspring(population: &[(Genome, f64)], dice: &mut Dice) -> Genome {
-    let mut parent = || {
-        (0..TOURNAMENT)
-            .map(|_| population[dice.below(POPULATION)])
-            .max_by(|a, b| a.1.total_cmp(&b.1))
-            .map_or(population[0].0, |best| best.0)
-    };
-    let (mut child, other) = (parent(), parent());
+fn random_move(dice: &mut Dice) -> Move {
+    Move::ALL[dice.below(Move::ALL.len())]
+}
+
+/// The fittest of a few that are drawn at random, and the last of them in a tie.
+fn parent(population: &[Individual], dice: &mut Dice) -> Genome {
+    let mut winner = &population[dice.below(POPULATION)];
+    for _ in 1..TOURNAMENT {
+        let rival = &population[dice.below(POPULATION)];
+        if rival.fitness >= winner.fitness {
+            winner = rival;
+        }
+    }
+    winner.genome
+}
+
+fn offspring(population: &[Individual], dice: &mut Dice) -> Genome {
+    let parents = [parent(population, dice), parent(population, dice)];
+    let mut child = parents[0];
     if dice.unit() < CROSSOVER {
-        child = std::array::from_fn(|gene| [child, other][dice.below(2)][gene]);
+        child = std::array::from_fn(|gene| parents[dice.below(2)][gene]);
     }
     if dice.unit() < MUTATION {
-        child[dice.below(MOVES)] = Move::ALL[dice.below(4)];
+        let mutation = random_move(dice);
+        child[dice.below(MOVES)] = mutation;
     }
     child
+}
+
+/// The generation after `parents`, or a random one if there are none.
+fn generation(game: &Game, position: &Board, parents: &[Individual], dice: &mut Dice) -> Vec<Individual> {
+    let mut population = Vec::with_capacity(POPULATION);
+    for _ in 0..POPULATION {
+        let genome =
+            if parents.is_empty() { std::array::from_fn(|_| random_move(dice)) } else { offspring(parents, dice) };
+        population.push(Individual { genome, fitness: fitness(game, position, &genome, dice) });
+    }
+    population
 }
 
 impl Player for Genetic {
@@ -55,25 +89,23 @@ impl Player for Genetic {
 
     fn plan(&self, game: &Game, position: &Board, seed: u64) -> Result<Vec<Move>> {
         let dice = &mut Dice::new(seed, 0);
-        let (mut population, mut best, mut unchanged) = (Vec::new(), ([Move::Left; MOVES], f64::MIN), 0);
-        for generation in 0..GENERATIONS {
-            let born = |_| {
-                let genome = if generation == 0 {
-                    std::array::from_fn(|_| Move::ALL[dice.below(4)])
-                } else {
-                    offspring(&population, dice)
-                };
-                (genome, fitness(game, position, &genome, dice))
-            };
-            population = (0..POPULATION).map(born).collect();
-            let fittest = population.iter().fold(best, |best, &next| if next.1 > best.1 { next } else { best });
-            unchanged = if fittest.1 > best.1 { 0 } else { unchanged + 1 };
-            best = fittest;
+        let mut population = Vec::new();
+        let mut best = Individual { genome: [Move::Left; MOVES], fitness: f64::MIN };
+        let mut unchanged = 0;
+        for _ in 0..GENERATIONS {
+            population = generation(game, position, &population, dice);
+            unchanged += 1;
+            for &individual in &population {
+                if individual.fitness > best.fitness {
+                    best = individual;
+                    unchanged = 0;
+                }
+            }
             if unchanged == PATIENCE {
                 break;
             }
         }
-        Ok(best.0.to_vec())
+        Ok(best.genome.to_vec())
     }
 
     fn policy_seconds(&self) -> Option<f64> {

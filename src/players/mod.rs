@@ -1,5 +1,9 @@
 //! Players behind one trait, one file each, and seeded games between a player and chance.
+//!
+//! All chance comes from [`Dice`], in a fixed order of draws. So a seed gives the same games and the same trained
+//! player on any number of threads.
 
+mod dice;
 mod genetic;
 #[cfg(feature = "cli")]
 pub mod model;
@@ -9,13 +13,16 @@ pub mod named;
 pub mod network;
 mod optimal;
 mod play;
+mod played;
 mod random;
 mod snake;
 mod survival;
 pub mod weights;
 
+pub use dice::{Dice, Starts};
 pub use optimal::Optimal;
-pub use play::{Dice, Ending, PlayOptions, Played, ScoreBin, Starts, mean_and_interval, play, play_all, play_one};
+pub use play::{Ending, PlayOptions, play, play_all, play_one};
+pub use played::{Played, ScoreBin, mean_and_interval};
 
 use crate::error::{Result, invalid};
 use crate::game::{Board, Game, Move, Slide};
@@ -72,8 +79,13 @@ pub fn certainly(direction: Move) -> [f64; 4] {
 
 /// The first of the legal moves with the greatest merit.
 fn best_by<T: PartialOrd>(game: &Game, position: &Board, mut merit: impl FnMut(Move, &Slide) -> T) -> Result<Move> {
-    let merits = game.slides(position).map(|(direction, slide)| (direction, merit(direction, &slide)));
-    let best = merits.reduce(|best, next| if next.1 > best.1 { next } else { best });
+    let mut best: Option<(Move, T)> = None;
+    for (direction, slide) in game.slides(position) {
+        let merit = merit(direction, &slide);
+        if best.as_ref().is_none_or(|(_, greatest)| merit > *greatest) {
+            best = Some((direction, merit));
+        }
+    }
     best.map(|(direction, _)| direction).ok_or_else(|| no_move(position))
 }
 

@@ -1,3 +1,5 @@
+//! The player that any other should beat. Its policy gives the same chances as its seeded choices.
+
 use super::{Player, no_move};
 use crate::error::Result;
 use crate::game::{Board, Game, Move};
@@ -9,7 +11,10 @@ pub struct Random;
 impl Player for Random {
     fn choose(&self, game: &Game, position: &Board, seed: u64) -> Result<Move> {
         let legal: Vec<Move> = game.slides(position).map(|(direction, _)| direction).collect();
-        legal.get(seed as usize % legal.len().max(1)).copied().ok_or_else(|| no_move(position))
+        if legal.is_empty() {
+            return Err(no_move(position));
+        }
+        Ok(legal[seed as usize % legal.len()])
     }
 
     fn policy(&self, game: &Game, positions: &[Board]) -> Result<Vec<[f64; 4]>> {

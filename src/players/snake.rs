@@ -1,3 +1,5 @@
+//! A player that looks one move ahead, and uses no chance.
+
 use super::{Player, best_by};
 use crate::error::Result;
 use crate::game::{Board, Game, Move};
@@ -10,7 +12,10 @@ impl Player for Snake {
     fn choose(&self, game: &Game, position: &Board, _: u64) -> Result<Move> {
         best_by(game, position, |_, slide| {
             let mut path = slide.afterstate.cells;
-            path[..game.size().cells()].chunks_mut(game.size().columns()).skip(1).step_by(2).for_each(<[u8]>::reverse);
+            let rows = path[..game.size().cells()].chunks_mut(game.size().columns());
+            for backward_row in rows.skip(1).step_by(2) {
+                backward_row.reverse();
+            }
             path
         })
     }

@@ -1,9 +1,11 @@
 //! Expectimax on a weighted sum of the tiles, and learning the weights.
+//!
+//! Each round of learning finds, by Q-learning, which moves pay in the opening. It then shifts weight toward the side
+//! of the best move and away from that of the worst. The weights always add up to 1.
 
-use super::{Dice, Player, best_by};
+use super::{Dice, Player, Starts, best_by};
 use crate::error::Result;
-use crate::game::tile_of;
-use crate::game::{Board, Game, Move, Size};
+use crate::game::{Board, Game, Move, Size, tile_of};
 
 /// Yiyuan Lee's matrix.
 const STANDARD: [[f64; 4]; 4] = [
@@ -18,6 +20,11 @@ const GAMES_PER_ROUND: usize = 200;
 const LEARNING_RATE: f64 = 0.1;
 const DISCOUNT: f64 = 0.9;
 const EXPLORATION: f64 = 0.3;
+/// The share by which a round changes the weights along a side, and those one cell in from it.
+const NUDGES: [f64; 2] = [1.0 / 64.0, 1.0 / 128.0];
+
+/// The worth of each move at each turn of the opening, and zeros for the turn after it.
+type MoveValues = [[f64; 4]; OPENING_MOVES + 1];
 
 pub struct Weights {
     /// One a cell, in reading order.
@@ -27,16 +34,21 @@ pub struct Weights {
 
 /// The standard matrix, stretched or shrunk to a size.
 pub fn standard(size: Size) -> Vec<f64> {
-    let between = |index: usize, count: usize, value: &dyn Fn(usize) -> f64| {
-        let at = 3.0 * index as f64 / (count - 1).max(1) as f64;
-        value(at as usize) * (1.0 - at.fract()) + value(at.ceil() as usize) * at.fract()
-    };
-    let weight = |cell: usize| {
-        between(cell / size.columns(), size.rows(), &|row| {
-            between(cell % size.columns(), size.columns(), &|column| STANDARD[row][column])
-        })
-    };
-    (0..size.cells()).map(weight).collect()
+    let mut weights = Vec::new();
+    for row in 0..size.rows() {
+        for column in 0..size.columns() {
+            let standard_column = STANDARD.map(|values| interpolate(values, column, size.columns()));
+            weights.push(interpolate(standard_column, row, size.rows()));
+        }
+    }
+    weights
+}
+
+/// The value at one of `count` points that are spread evenly over four values.
+fn interpolate(values: [f64; 4], index: usize, count: usize) -> f64 {
+    debug_assert!(index < count);
+    let at = 3.0 * index as f64 / (count - 1).max(1) as f64;
+    values[at as usize] * (1.0 - at.fract()) + values[at.ceil() as usize] * at.fract()
 }
 
 fn weigh(weights: &[f64], board: &Board) -> f64 {
@@ -68,52 +80,81 @@ impl Player for Weights {
 
 /// The cells of the row or column that lies `inset` from the side that a move points at.
 fn edge(size: Size, side: Move, inset: usize) -> impl Iterator<Item = usize> {
-    (0..size.cells()).filter(move |cell| {
-        let (row, column) = (cell / size.columns(), cell % size.columns());
-        inset == [column, size.columns() - 1 - column, row, size.rows() - 1 - row][side as usize]
-    })
+    let distance = move |cell: usize| match side {
+        Move::Left => size.column_of(cell),
+        Move::Right => size.columns() - 1 - size.column_of(cell),
+        Move::Up => size.row_of(cell),
+        Move::Down => size.rows() - 1 - size.row_of(cell),
+    };
+    (0..size.cells()).filter(move |&cell| distance(cell) == inset)
 }
 
 /// Learns weights by Q-learning on the opening moves.
 pub fn learn(game: &Game, rounds: u64, seed: u64) -> Vec<f64> {
-    let (size, starts) = (game.size(), super::play::Starts::new(game));
+    let size = game.size();
+    let starts = Starts::new(game);
     let mut weights = vec![1.0 / size.cells() as f64; size.cells()];
     for round in 0..rounds {
-        let (dice, mut table) = (&mut Dice::new(seed, round), [[0.0; 4]; OPENING_MOVES + 1]);
+        let dice = &mut Dice::new(seed, round);
+        let mut values = MoveValues::default();
         for _ in 0..GAMES_PER_ROUND {
-            let mut position = starts.draw(dice);
-            for state in 0..OPENING_MOVES {
-                let explores = dice.unit() < EXPLORATION;
-                let merit =
-                    |direction: Move, _: &_| if explores { dice.unit() } else { table[state][direction as usize] };
-                let Some((direction, slide)) = best_by(game, &position, merit)
-                    .ok()
-                    .and_then(|direction| Some((direction, game.slide(&position, direction)?)))
-                else {
-                    break;
-                };
-                let reward = weigh(&weights, &slide.afterstate)
-                    * edge(size, direction, 0).map(|cell| weights[cell]).sum::<f64>();
-                let target = reward + DISCOUNT * table[state + 1].into_iter().fold(0.0, f64::max);
-                table[state][direction as usize] += LEARNING_RATE * (target - table[state][direction as usize]);
-                position = dice.spawn(game, &slide.afterstate);
-            }
+            let start = starts.draw(dice);
+            learn_from_opening(game, start, &weights, &mut values, dice);
         }
-        let wins = |side: &Move| {
-            table[..OPENING_MOVES]
-                .iter()
-                .filter(|values| values.iter().all(|&value| value <= values[*side as usize]))
-                .count()
-        };
-        let mut sides = Move::ALL;
-        sides.sort_by_key(wins);
-        for (side, sign) in [(sides[3], 1.0), (sides[0], -1.0)] {
-            for (inset, share) in [(0, 64.0), (1, 128.0)] {
-                edge(size, side, inset).for_each(|cell| weights[cell] *= 1.0 + sign / share);
-            }
-        }
-        let sum: f64 = weights.iter().sum();
-        weights.iter_mut().for_each(|weight| *weight /= sum);
+        shift_weights(size, &mut weights, &values);
     }
     weights
+}
+
+/// Plays one opening, and brings the value of each move that it makes closer to what followed.
+fn learn_from_opening(game: &Game, mut position: Board, weights: &[f64], values: &mut MoveValues, dice: &mut Dice) {
+    for turn in 0..OPENING_MOVES {
+        let explores = dice.unit() < EXPLORATION;
+        let merit = |direction: Move, _: &_| if explores { dice.unit() } else { values[turn][direction as usize] };
+        let Ok(direction) = best_by(game, &position, merit) else { return };
+        let afterstate = game.slide_freely(&position, direction).afterstate;
+
+        let side_weight: f64 = edge(game.size(), direction, 0).map(|cell| weights[cell]).sum();
+        let reward = weigh(weights, &afterstate) * side_weight;
+        let best_later = values[turn + 1].into_iter().fold(0.0, f64::max);
+        let target = reward + DISCOUNT * best_later;
+        let value = &mut values[turn][direction as usize];
+        *value += LEARNING_RATE * (target - *value);
+        position = dice.spawn(game, &afterstate);
+    }
+}
+
+fn shift_weights(size: Size, weights: &mut [f64], values: &MoveValues) {
+    let turns_won = |side: &Move| {
+        let is_best = |turn: &&[f64; 4]| turn.iter().all(|&value| value <= turn[*side as usize]);
+        values[..OPENING_MOVES].iter().filter(is_best).count()
+    };
+    let mut sides = Move::ALL;
+    sides.sort_by_key(turns_won);
+    let [worst, .., best] = sides;
+    for (side, sign) in [(best, 1.0), (worst, -1.0)] {
+        for (inset, nudge) in NUDGES.into_iter().enumerate() {
+            for cell in edge(size, side, inset) {
+                weights[cell] *= 1.0 + sign * nudge;
+            }
+        }
+    }
+    let sum: f64 = weights.iter().sum();
+    for weight in weights {
+        *weight /= sum;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_standard_matrix_keeps_its_corners() {
+        assert_eq!(standard(Size::STANDARD), STANDARD.as_flattened());
+        assert_eq!(
+            standard(Size::new(2, 2).unwrap()),
+            [STANDARD[0][0], STANDARD[0][3], STANDARD[3][0], STANDARD[3][3]]
+        );
+    }
 }

@@ -2,7 +2,7 @@
 //!
 //! A beam that dies without ever having left an afterstate out has tried everything.
 
-use super::{Allowance, Prover, undo::Undoing};
+use super::{Allowance, GaveUp, Prover, undo::Undoing};
 use crate::game::Board;
 use rustc_hash::FxHashMap;
 use std::{
@@ -11,6 +11,7 @@ use std::{
 };
 
 const FIRST_WIDTH: usize = 4;
+const WIDENING: usize = 4;
 /// The first moves back, down by about this tile sum, are the tight ones.
 const TIGHT_SUM: u32 = 24;
 /// How many afterstates are generated for each that the beam has room for.
@@ -31,14 +32,22 @@ pub enum Outcome {
 
 /// Low where the big tiles lie together in one corner, out of the way of the small ones.
 fn disorder(board: &Board) -> u32 {
-    let (rows, columns) = (board.size().rows() as u32, board.size().columns() as u32);
-    let (mut weight, mut down, mut across) = (0, 0, 0);
+    let rows = board.size().rows() as u32;
+    let columns = board.size().columns() as u32;
+    let mut weight = 0;
+    let mut from_top = 0;
+    let mut from_left = 0;
     for (row, cells) in (0..).zip(board.exponents().chunks(columns as usize)) {
-        for (column, tile) in (0..).zip(cells.iter().map(|&exponent| u32::from(exponent))) {
-            (weight, down, across) = (weight + tile, down + tile * row, across + tile * column);
+        for (column, &exponent) in (0..).zip(cells) {
+            let tile = u32::from(exponent);
+            weight += tile;
+            from_top += tile * row;
+            from_left += tile * column;
         }
     }
-    down.min(weight * (rows - 1) - down) + across.min(weight * (columns - 1) - across)
+    let from_bottom = weight * (rows - 1) - from_top;
+    let from_right = weight * (columns - 1) - from_left;
+    from_top.min(from_bottom) + from_left.min(from_right)
 }
 
 struct Node {
@@ -47,9 +56,30 @@ struct Node {
     later: usize,
 }
 
+/// An undoing's cost and its index, as one number that sorts by both.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Priority(u64);
+
+impl Priority {
+    fn new(cost: u32, index: usize) -> Self {
+        debug_assert!(u32::try_from(index).is_ok());
+        Self(u64::from(cost) << u32::BITS | index as u64)
+    }
+
+    fn cost(self) -> u32 {
+        (self.0 >> u32::BITS) as u32
+    }
+
+    fn index(self) -> usize {
+        self.0 as u32 as usize
+    }
+}
+
+/// What leads into a layer that the beam has not yet reached.
 #[derive(Default)]
 struct Pending {
     roots: Vec<Board>,
+    /// Each with the node that it undoes.
     undoings: Vec<(usize, Undoing)>,
 }
 
@@ -61,7 +91,9 @@ pub struct Beam<'a> {
     nodes: Vec<Node>,
     /// The nodes before this one have put their undoings among the pending layers.
     expanded: usize,
+    /// By tile sum.
     layers: BTreeMap<u32, Pending>,
+    /// Whether any afterstate was dropped for lack of room.
     left_out: bool,
 }
 
@@ -78,10 +110,10 @@ impl Prover {
         loop {
             let mut beam = Beam::new(self, roots, width);
             match beam.run(allowance) {
-                Some(Some(last)) => return Outcome::Found(beam.path_to(last)),
-                Some(None) if beam.left_out => width *= 4,
-                Some(None) => return Outcome::Exhausted { boards: beam.nodes.len() },
-                None => return Outcome::GaveUp,
+                Ok(Some(last)) => return Outcome::Found(beam.path_to(last)),
+                Ok(None) if beam.left_out => width *= WIDENING,
+                Ok(None) => return Outcome::Exhausted { boards: beam.nodes.len() },
+                Err(GaveUp) => return Outcome::GaveUp,
             }
         }
     }
@@ -99,49 +131,53 @@ impl<'a> Beam<'a> {
     /// Goes on to the next layer down. `None` once the beam has died.
     pub fn advance(&mut self) -> Option<Reached> {
         for node in self.expanded..self.nodes.len() {
-            let afterstate = &self.nodes[node].afterstate;
-            let undoings = self.prover.undoings_up_to(afterstate, self.most_merges);
-            for sum in [2, 4]
-                .map(|tile| afterstate.tile_sum().wrapping_sub(tile))
-                .into_iter()
-                .filter(|&sum| undoings.iter().any(|undoing| undoing.sum == sum))
-            {
-                self.layers
-                    .entry(sum)
-                    .or_default()
-                    .undoings
-                    .extend(undoings.iter().filter(|undoing| undoing.sum == sum).map(|&undoing| (node, undoing)));
-            }
+            self.expand(node);
         }
         self.expanded = self.nodes.len();
         let (sum, pending) = self.layers.pop_last()?;
         self.choose(pending);
-        let mut nodes = self.expanded..self.nodes.len();
-        Some(Reached {
-            sum,
-            best: nodes.clone().next(),
-            opening: nodes.find(|&node| self.prover.openings.contains_key(&self.nodes[node].afterstate)),
-        })
+
+        let mut chosen = self.expanded..self.nodes.len();
+        let best = (!chosen.is_empty()).then_some(chosen.start);
+        let opening = chosen.find(|&node| self.prover.openings.contains_key(&self.nodes[node].afterstate));
+        Some(Reached { sum, best, opening })
     }
 
-    /// The node that descends to the start, if the beam finds one. `None` once the allowance is spent.
-    fn run(&mut self, allowance: &mut Allowance) -> Option<Option<usize>> {
+    /// Puts a node's undoings among the pending layers, which lie a 2 and a 4 below it.
+    fn expand(&mut self, node: usize) {
+        let afterstate = &self.nodes[node].afterstate;
+        let undoings = self.prover.undoings_up_to(afterstate, self.most_merges);
+        for new_tile in [2, 4] {
+            let sum = afterstate.tile_sum().wrapping_sub(new_tile);
+            let mut into_layer = undoings.iter().filter(|undoing| undoing.sum == sum).peekable();
+            if into_layer.peek().is_some() {
+                let pending = self.layers.entry(sum).or_default();
+                pending.undoings.extend(into_layer.map(|&undoing| (node, undoing)));
+            }
+        }
+    }
+
+    /// The node that descends to the start, or `None` if the beam dies.
+    fn run(&mut self, allowance: &mut Allowance) -> Result<Option<usize>, GaveUp> {
         // A descent is tried after the tight moves, and again after as many more.
         let mut try_from = self.layers.keys().last().map_or(0, |sum| sum.saturating_sub(TIGHT_SUM));
         while let Some(Reached { sum, best, opening }) = self.advance() {
             if opening.is_some() {
-                return Some(opening);
+                return Ok(opening);
             }
             if let Some(best) = best.filter(|_| sum <= try_from) {
                 allowance.spend(DESCENT_NODES)?;
                 if self.prover.descends(self.nodes[best].afterstate, allowance.is_over)? {
-                    return Some(Some(best));
+                    return Ok(Some(best));
                 }
                 try_from = sum.saturating_sub(TIGHT_SUM);
             }
-            allowance.spend((self.nodes.len() - self.expanded) as u64).filter(|()| self.nodes.len() < MAX_NODES)?;
+            allowance.spend((self.nodes.len() - self.expanded) as u64)?;
+            if self.nodes.len() >= MAX_NODES {
+                return Err(GaveUp);
+            }
         }
-        Some(None)
+        Ok(None)
     }
 
     /// Adds a layer's best afterstates: those with the easiest tiles, and among equal tiles the most orderly.
@@ -151,21 +187,22 @@ impl<'a> Beam<'a> {
             self.nodes.push(Node { afterstate, later: self.nodes.len() });
         }
         // Few are ever tried, so they come off a heap: the cheapest first, and among equals those of the best nodes.
-        let mut cheapest: BinaryHeap<Reverse<u64>> =
-            (0..).zip(&undoings).map(|(index, (_, undoing))| Reverse(u64::from(undoing.cost) << 32 | index)).collect();
+        let priorities = undoings.iter().enumerate().map(|(index, (_, undoing))| Priority::new(undoing.cost, index));
+        let mut cheapest: BinaryHeap<Reverse<Priority>> = priorities.map(Reverse).collect();
         let mut found = FxHashMap::default();
-        while let Some(cost) = cheapest.peek().map(|next| next.0 >> 32) {
+        while let Some(cost) = cheapest.peek().map(|next| next.0.cost()) {
             let room = full - self.nodes.len();
             if room == 0 {
                 self.left_out = true;
                 return;
             }
             while found.len() <= CANDIDATES_PER_PLACE * room
-                && let Some(next) = cheapest.peek_mut().filter(|next| next.0 >> 32 == cost)
+                && let Some(next) = cheapest.peek_mut().filter(|next| next.0.cost() == cost)
             {
-                let (later, undoing) = &undoings[PeekMut::pop(next).0 as u32 as usize];
+                let Reverse(priority) = PeekMut::pop(next);
+                let (later, undoing) = &undoings[priority.index()];
                 self.prover.earlier(&self.nodes[*later].afterstate, undoing, |earlier| {
-                    _ = found.entry(earlier).or_insert(*later)
+                    found.entry(earlier).or_insert(*later);
                 });
             }
             let mut nodes: Vec<Node> = found.drain().map(|(afterstate, later)| Node { afterstate, later }).collect();
@@ -175,10 +212,14 @@ impl<'a> Beam<'a> {
         }
     }
 
+    /// The afterstates from a root back to this node.
     pub fn path_to(&self, last: usize) -> Vec<Board> {
-        let nodes =
-            std::iter::successors(Some(last), |&node| Some(self.nodes[node].later).filter(|&later| later != node));
-        let mut path: Vec<Board> = nodes.map(|node| self.nodes[node].afterstate).collect();
+        let mut node = last;
+        let mut path = vec![self.nodes[node].afterstate];
+        while self.nodes[node].later != node {
+            node = self.nodes[node].later;
+            path.push(self.nodes[node].afterstate);
+        }
         path.reverse();
         path
     }

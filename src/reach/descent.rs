@@ -2,7 +2,7 @@
 //!
 //! It goes in hops between fixed tile sums. Such ways soon run together, so a memo of hops does nearly all the work.
 
-use super::{Prover, beam::Beam};
+use super::{GaveUp, Prover, beam::Beam};
 use crate::game::Board;
 use quick_cache::sync::Cache;
 
@@ -10,9 +10,16 @@ use quick_cache::sync::Cache;
 pub const HOP: u32 = 64;
 /// A hop looks this much farther, so that it does not end in a dead end.
 const LOOKAHEAD: u32 = 32;
-/// The width of each try, and the most merges that it undoes in a move.
-const TRIES: [(usize, u32); 3] = [(2, 2), (8, 3), (40, u32::MAX)];
+/// The beams that a hop tries, in turn.
+const TRIES: [Try; 3] =
+    [Try { width: 2, most_merges: 2 }, Try { width: 8, most_merges: 3 }, Try { width: 40, most_merges: u32::MAX }];
 const MEMO_ENTRIES: usize = 1 << 19;
+
+struct Try {
+    width: usize,
+    /// The most merges that it undoes in a move.
+    most_merges: u32,
+}
 
 /// Whether the way down from each afterstate reaches the start.
 pub struct Descents(Cache<Board, bool>);
@@ -27,25 +34,30 @@ impl Prover {
     /// The afterstates after `from`, down to the next multiple of `HOP` or to an opening.
     fn hop(&self, from: Board) -> Option<Vec<Board>> {
         let floor = from.tile_sum().saturating_sub(1) / HOP * HOP;
-        let far_enough = |(width, most_merges): (usize, u32)| {
-            let mut beam = Beam::new(self, &[from], width);
-            beam.most_merges = most_merges;
-            loop {
-                let layer = beam.advance()?;
-                if let Some(node) =
-                    layer.opening.or(layer.best.filter(|_| layer.sum <= floor.saturating_sub(LOOKAHEAD)))
-                {
-                    return Some(beam.path_to(node));
-                }
-            }
-        };
-        let path = TRIES.into_iter().find_map(far_enough).filter(|path| path.len() > 1)?;
+        let far_enough = floor.saturating_sub(LOOKAHEAD);
+        let path = TRIES.iter().find_map(|beam| self.path_down(from, far_enough, beam))?;
+        if path.len() == 1 {
+            return None;
+        }
         let end = path.iter().position(|afterstate| afterstate.tile_sum() <= floor).unwrap_or(path.len() - 1);
         Some(path[1..=end.max(1)].to_vec())
     }
 
-    /// `None` if it was interrupted.
-    pub(super) fn descends(&self, mut afterstate: Board, is_over: &dyn Fn() -> bool) -> Option<bool> {
+    /// A path that starts with `from`, and ends at an opening or at a tile sum of at most `sum`.
+    fn path_down(&self, from: Board, sum: u32, &Try { width, most_merges }: &Try) -> Option<Vec<Board>> {
+        let mut beam = Beam::new(self, &[from], width);
+        beam.most_merges = most_merges;
+        loop {
+            let layer = beam.advance()?;
+            let deep_enough = layer.best.filter(|_| layer.sum <= sum);
+            if let Some(node) = layer.opening.or(deep_enough) {
+                return Some(beam.path_to(node));
+            }
+        }
+    }
+
+    /// Whether hops lead from this afterstate to an opening. A descent that is interrupted leaves nothing in the memo.
+    pub(super) fn descends(&self, mut afterstate: Board, is_over: &dyn Fn() -> bool) -> Result<bool, GaveUp> {
         let mut passed = Vec::new();
         let descends = loop {
             if self.openings.contains_key(&afterstate) {
@@ -53,7 +65,7 @@ impl Prover {
             } else if let Some(known) = self.descents.0.get(&afterstate) {
                 break known;
             } else if is_over() {
-                return None;
+                return Err(GaveUp);
             }
             passed.push(afterstate);
             match self.hop(afterstate).and_then(|path| path.last().copied()) {
@@ -61,8 +73,10 @@ impl Prover {
                 None => break false,
             }
         };
-        passed.into_iter().for_each(|start| self.descents.0.insert(start, descends));
-        Some(descends)
+        for start in passed {
+            self.descents.0.insert(start, descends);
+        }
+        Ok(descends)
     }
 
     /// Extends a path, whose last afterstate is known to descend, to an opening.

@@ -5,49 +5,24 @@
 
 mod beam;
 mod descent;
+mod placing;
+mod proof;
 mod tiles;
 mod undo;
+mod witness;
 
 use crate::error::{Result, ensure};
 use crate::game::{Board, Game, Reachability};
 use beam::Outcome;
 use descent::Descents;
+use placing::Geometry;
 use rustc_hash::FxHashMap;
-use schemars::JsonSchema;
-use serde::Serialize;
 use tiles::TileRules;
-use undo::Undoer;
+
+pub use proof::Proof;
 
 /// The afterstates that a catalog expands for each proof, unless told otherwise.
 pub const DEFAULT_EFFORT: u64 = 5_000;
-
-/// What is known of a board's reachability, and why.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
-pub struct Proof {
-    /// The verdict.
-    pub reachability: Reachability,
-    /// The reason, in plain words.
-    pub reason: String,
-    /// The positions of a game, from its start to this board.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub witness: Option<Vec<Board>>,
-}
-
-impl Proof {
-    fn reachable(witness: Vec<Board>) -> Self {
-        let reason = match witness.len() - 1 {
-            0 => "play can start here".into(),
-            1 => "a game reaches it in one move".into(),
-            moves => format!("a game reaches it in {moves} moves"),
-        };
-        Self { reachability: Reachability::Reachable, reason, witness: Some(witness) }
-    }
-
-    fn unreachable(reason: String) -> Self {
-        Self { reachability: Reachability::Unreachable, reason, witness: None }
-    }
-}
 
 /// Decides whether boards can occur in a game.
 ///
@@ -62,7 +37,7 @@ impl Proof {
 pub struct Prover {
     game: Game,
     tiles: TileRules,
-    undoer: Undoer,
+    geometry: Geometry,
     /// The canonical afterstates of the first move, each with a position that gives it.
     openings: FxHashMap<Board, Board>,
     descents: Descents,
@@ -81,11 +56,17 @@ struct Allowance<'a> {
 }
 
 impl Allowance<'_> {
-    fn spend(&mut self, nodes: u64) -> Option<()> {
-        self.nodes = self.nodes.checked_sub(nodes).filter(|_| !(self.is_over)())?;
-        Some(())
+    fn spend(&mut self, nodes: u64) -> Result<(), GaveUp> {
+        if nodes > self.nodes || (self.is_over)() {
+            return Err(GaveUp);
+        }
+        self.nodes -= nodes;
+        Ok(())
     }
 }
+
+/// A search has run out of work, time or memory.
+struct GaveUp;
 
 impl Prover {
     /// A prover for one game. It gets faster as it is used, and its verdicts stay the same.
@@ -97,7 +78,7 @@ impl Prover {
         Self {
             game: game.clone(),
             tiles: TileRules::new(game),
-            undoer: Undoer::new(game),
+            geometry: Geometry::new(game),
             openings,
             descents: Descents::new(),
         }
@@ -111,47 +92,64 @@ impl Prover {
 
     pub(crate) fn prove_until(&self, position: &Board, effort: u64, is_over: &dyn Fn() -> bool) -> Result<Proof> {
         self.prove_by(position, |afterstates| {
-            Ok(match self.search(afterstates, &mut Allowance { nodes: effort, is_over }) {
+            let mut allowance = Allowance { nodes: effort, is_over };
+            Ok(match self.search(afterstates, &mut allowance) {
                 Outcome::Found(mut path) => {
                     self.complete(&mut path);
                     self.witness(position, afterstates, &path)
                 }
                 Outcome::Exhausted { boards } => Proof::unreachable(format!(
-                    "every way of playing backward from it gets stuck before a start; all {boards} boards on the way were tried"
+                    "every way of playing backward from it gets stuck before a start; \
+                     all {boards} boards on the way were tried"
                 )),
-                Outcome::GaveUp => Proof { reachability: Reachability::Open, reason: "neither a game nor a proof was found with the work allowed".into(), witness: None },
+                Outcome::GaveUp => Proof::open(),
             })
         })
     }
 
     /// Walks straight back to the start, where `is_reached` knows the reachable afterstates from a solution.
     pub(crate) fn prove_with(&self, position: &Board, is_reached: &dyn Fn(&Board) -> Result<bool>) -> Result<Proof> {
-        let first_reached = |boards: &[Board]| {
-            boards
-                .iter()
-                .find_map(|board| {
-                    is_reached(board).map(|reached| reached.then(|| self.game.canonical(board))).transpose()
-                })
-                .transpose()
-        };
         self.prove_by(position, |afterstates| {
-            let (mut path, mut next) = (Vec::new(), first_reached(afterstates)?);
-            while let Some(afterstate) = next.take() {
+            let mut path = Vec::new();
+            let mut next = self.first_reached(afterstates, is_reached)?;
+            while let Some(afterstate) = next {
                 path.push(afterstate);
                 if self.openings.contains_key(&afterstate) {
                     return Ok(self.witness(position, afterstates, &path));
                 }
-                for undoing in self.undoings(&afterstate) {
-                    let mut earlier = Vec::new();
-                    self.realize(&afterstate, &undoing, |_, before| earlier.push(before));
-                    next = first_reached(&earlier)?;
-                    if next.is_some() {
-                        break;
-                    }
-                }
+                next = self.reached_before(&afterstate, is_reached)?;
             }
-            Ok(Proof::unreachable("the solution holds every afterstate that play reaches, and no new tile makes this board of any of them".into()))
+            Ok(Proof::unreachable(
+                "the solution holds every afterstate that play reaches, \
+                 and no new tile makes this board of any of them",
+            ))
         })
+    }
+
+    /// The canonical image of the first of these afterstates that play reaches.
+    fn first_reached(
+        &self,
+        afterstates: &[Board],
+        is_reached: &dyn Fn(&Board) -> Result<bool>,
+    ) -> Result<Option<Board>> {
+        for afterstate in afterstates {
+            if is_reached(afterstate)? {
+                return Ok(Some(self.game.canonical(afterstate)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// An afterstate that play reaches, one turn before this one.
+    fn reached_before(&self, afterstate: &Board, is_reached: &dyn Fn(&Board) -> Result<bool>) -> Result<Option<Board>> {
+        for undoing in self.undoings(afterstate) {
+            let mut earlier = Vec::new();
+            self.realize(afterstate, &undoing, |_, before| earlier.push(before));
+            if let Some(reached) = self.first_reached(&earlier, is_reached)? {
+                return Ok(Some(reached));
+            }
+        }
+        Ok(None)
     }
 
     /// Settles a start, and a board that fails the quick tests. `search` gets the afterstates of any other.
@@ -165,8 +163,10 @@ impl Prover {
         if game.is_start(position) || game.before_spawn(position).any(|before| game.is_start_afterstate(&before)) {
             return Ok(Proof::reachable(vec![*position]));
         }
-        self.candidates(position)
-            .map_or_else(|reason| Ok(Proof::unreachable(reason)), |afterstates| search(&afterstates))
+        match self.candidates(position) {
+            Ok(afterstates) => search(&afterstates),
+            Err(reason) => Ok(Proof::unreachable(reason)),
+        }
     }
 
     /// The afterstates that a position could follow, or why the quick tests leave none.
@@ -178,7 +178,9 @@ impl Prover {
         }
         afterstates.retain(|afterstate| game.fits_afterstate(afterstate.occupied()) && afterstate.occupied() != 0);
         if afterstates.is_empty() {
-            return Err("whichever tile is taken off as the new one, the rest are not packed against a side, as they are after any move".into());
+            let reason = "whichever tile is taken off as the new one, \
+                          the rest are not packed against a side, as they are after any move";
+            return Err(reason.into());
         }
         afterstates.retain(|afterstate| game.allows_afterstate(afterstate));
         let Some(first) = afterstates.first().copied() else { return Err("no legal move leaves such a board".into()) };
@@ -206,36 +208,5 @@ impl Prover {
             Outcome::Exhausted { .. } => Reachability::Unreachable,
             Outcome::GaveUp => Reachability::Open,
         }
-    }
-
-    /// Plays a path of canonical afterstates backward from the board as given, and then turns it round.
-    fn witness(&self, position: &Board, afterstates: &[Board], path: &[Board]) -> Proof {
-        const SOUND: &str = "the search has taken this step";
-        let game = &self.game;
-        let mut afterstate = *afterstates.iter().find(|afterstate| game.canonical(afterstate) == path[0]).expect(SOUND);
-        let mut positions = vec![*position];
-        for earlier in &path[1..] {
-            let mut step = None;
-            for undoing in self.undoings(&afterstate).iter().filter(|undoing| undoing.sum == earlier.tile_sum()) {
-                self.realize(&afterstate, undoing, |position, before| {
-                    step = step.or((game.canonical(&before) == *earlier).then_some((position, before)))
-                });
-                if step.is_some() {
-                    break;
-                }
-            }
-            let (position, before) = step.expect(SOUND);
-            positions.push(position);
-            afterstate = before;
-        }
-        let starts = game.images(&self.openings[&game.canonical(&afterstate)]);
-        positions.push(
-            *starts
-                .iter()
-                .find(|start| game.slides(start).any(|(_, slide)| slide.afterstate == afterstate))
-                .expect(SOUND),
-        );
-        positions.reverse();
-        Proof::reachable(positions)
     }
 }
