@@ -6,11 +6,12 @@ use std::{
     fs::File,
     io::{self, Read, Seek, SeekFrom},
     ops::Range,
+    panic::{RefUnwindSafe, UnwindSafe},
     path::{Path, PathBuf},
 };
 
 /// Bytes that can be read at any offset, from any thread.
-pub trait ByteSource: Send + Sync {
+pub trait ByteSource: Send + Sync + UnwindSafe + RefUnwindSafe {
     fn length(&self) -> u64;
 
     /// Exactly these bytes, or an error. A range past the end is [`io::ErrorKind::UnexpectedEof`].

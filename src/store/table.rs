@@ -9,7 +9,11 @@ use crate::error::{Error, Result};
 use crate::game::{Board, Game, Moves, Reachability};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use std::{ops::Range, path::PathBuf};
+use std::{
+    ops::Range,
+    panic::{RefUnwindSafe, UnwindSafe},
+    path::PathBuf,
+};
 
 /// What a table holds for one afterstate.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -107,7 +111,7 @@ pub trait Listing: Sync {
 }
 
 /// A finished solution.
-pub trait Table: Send + Sync {
+pub trait Table: Send + Sync + UnwindSafe + RefUnwindSafe {
     fn overview(&self) -> &Overview;
 
     /// An afterstate may be given in any of its images.
