@@ -1,12 +1,12 @@
-//! Generates the JSON files of schema/ from the types.
+//! Generates the JSON files of schema/ from the types, so that they cannot drift from what is written.
 
 use super::Outcome;
-use crate::container::output;
-use crate::store;
+use crate::error::Result;
+use crate::store::{self, atomic};
 use crate::{analysis, catalog, database};
 use schemars::{JsonSchema, generate::SchemaSettings};
 use serde_json::Value;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -14,6 +14,7 @@ pub struct Arguments {
     folder: PathBuf,
 }
 
+/// Describes a type as it is written, which is stricter than what can be read as one.
 fn schema<T: JsonSchema>() -> Value {
     SchemaSettings::draft2020_12().for_serialize().into_generator().into_root_schema_for::<T>().to_value()
 }
@@ -28,7 +29,7 @@ enum Line<T> {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    let files = [
+    let schemas = [
         ("game", schemars::schema_for!(crate::notation::GameFile).to_value()),
         ("manifest", schema::<crate::store::Manifest>()),
         ("table-summary", schema::<store::bitmap::Summary>()),
@@ -55,12 +56,13 @@ pub fn run(arguments: Arguments) -> Outcome {
         ("grade", schema::<crate::Grade>()),
         ("formations", schema::<super::formations::Listed>()),
     ];
-    let files = files
-        .into_iter()
-        .map(|(name, schema)| (format!("{name}.schema.json"), schema))
-        .chain([("openapi.json".into(), crate::server::routes::openapi())]);
-    for (name, json) in files {
-        output::write(&arguments.folder.join(name), format!("{json:#}\n").as_bytes())?;
+    for (name, schema) in schemas {
+        write_json(&arguments.folder.join(format!("{name}.schema.json")), &schema)?;
     }
-    Ok(())
+    let openapi = serde_json::json!(crate::server::routes::openapi());
+    Ok(write_json(&arguments.folder.join("openapi.json"), &openapi)?)
+}
+
+fn write_json(path: &Path, json: &Value) -> Result<()> {
+    atomic::write(path, format!("{json:#}\n").as_bytes())
 }

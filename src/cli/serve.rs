@@ -1,7 +1,11 @@
+//! `tb2048 serve`: opens the databases, says where the server listens, and runs it.
+
 use super::{Outcome, output::Output};
 use crate::database::Shelf;
+use crate::error::{Error, ErrorKind};
+use crate::server::Server;
 use std::{
-    io::Write,
+    io::{self, Write},
     net::{IpAddr, SocketAddr},
     path::PathBuf,
 };
@@ -24,11 +28,23 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments, out: &mut Output) -> Outcome {
     let mut shelf = Shelf::default();
-    arguments.folders.iter().try_for_each(|folder| shelf.add(folder))?;
-    Ok(crate::server::serve(shelf, SocketAddr::new(arguments.host, arguments.port), arguments.allow_host, |address| {
-        let url = format!("http://{address}/");
-        // The server is of use even if nobody reads this.
-        let _ = out.result(&serde_json::json!({ "url": url }), |_| vec![format!("serving on {url}")]);
-        let _ = out.flush();
-    })?)
+    for folder in &arguments.folders {
+        shelf.add(folder)?;
+    }
+    let address = SocketAddr::new(arguments.host, arguments.port);
+    let server = Server::bind(address).map_err(|source| cannot_serve(address, source))?;
+
+    let url = format!("http://{}/", server.address());
+    // The server is of use even if nobody reads this.
+    let _ = out.result(&serde_json::json!({ "url": url }), |_| vec![format!("serving on {url}")]);
+    let _ = out.flush();
+    Ok(server.run(shelf, arguments.allow_host)?)
+}
+
+fn cannot_serve(address: SocketAddr, source: io::Error) -> Error {
+    let why = match source.kind() {
+        io::ErrorKind::AddrInUse => "the port is in use; choose another with --port".into(),
+        _ => source.to_string(),
+    };
+    Error::new(ErrorKind::Io, format!("cannot serve on {address}: {why}")).caused_by(source)
 }

@@ -1,26 +1,27 @@
-//! Routes that move through the space of boards.
+//! Routes that move through the space of boards, in the order of their ranks.
 
-use super::{App, Asked, Call, IsOver, Place, parsed};
+use super::{
+    app::App,
+    lanes::IsOver,
+    parameters::{Asked, Place, parse},
+    turns::fresh_dice,
+    upload::Upload,
+};
 use crate::database::{Identity, Question};
 use crate::error::{Error, ErrorKind, Result, ensure, invalid};
-use crate::game::{Board, Reachability, Size, cells_of, mask_text};
+use crate::game::{Board, Game, Reachability, Size, cells_of, mask_text};
 use crate::index::{Ranking, protoboard};
-use crate::notation::whole_number;
+use crate::notation::{screenshot, whole_number};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
 const PAGE_PROTOBOARDS: usize = 120;
-/// For each board on the way to the next reachable one.
+/// The prover's effort for each board on the way to the next reachable one.
 const EFFORT: u64 = 2000;
 
-impl App {
-    pub(super) fn identity(&self, board: &Board) -> Identity {
-        Identity::new(board, self.rankings.of(board.size()))
-    }
-}
-
-pub async fn rank(Call { app, parameters, .. }: Call<Asked>) -> Result<Identity> {
-    Ok(app.identity(&app.board(&parameters)?))
+pub async fn rank(app: Arc<App>, asked: Asked) -> Result<Identity> {
+    Ok(app.identity(&app.board(&asked)?))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -31,9 +32,10 @@ pub struct Unrank {
     place: Place,
 }
 
-pub async fn unrank(Call { app, parameters: Unrank { rank, place }, .. }: Call<Unrank>) -> Result<Identity> {
+pub async fn unrank(app: Arc<App>, Unrank { rank, place }: Unrank) -> Result<Identity> {
     let rank = whole_number(&rank).ok_or_else(|| invalid!("`{rank}` is no rank; write a whole number from 0"))?;
-    Ok(app.identity(&app.rankings.of(app.size(&place)?.unwrap_or(Size::STANDARD)).unrank(rank)?))
+    let ranking = app.rankings.of(app.size_or_standard(&place)?);
+    Ok(app.identity(&ranking.unrank(rank)?))
 }
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
@@ -52,60 +54,73 @@ pub struct Step {
     asked: Asked,
 }
 
-pub async fn step(Call { app, parameters: Step { to, asked }, .. }: Call<Step>) -> Result<Identity> {
+pub async fn step(app: Arc<App>, Step { to, asked }: Step) -> Result<Identity> {
     let board = app.board(&asked)?;
-    let ranking = app.rankings.of(board.size());
+    let size = board.size();
+    let ranking = app.rankings.of(size);
     let here = || ranking.rank(&board).ok_or_else(|| invalid!("board {board} has no rank, so no board is next to it"));
     let rank = match to {
         Target::Next => (here()? + 1) % ranking.count(),
-        Target::Previous => (here()? + ranking.count() - 1) % ranking.count(),
-        Target::Random => {
-            // Nearly all boards are full, so t is drawn first.
-            let mut dice = super::turns::fresh_dice();
-            let ranks = ranking.ranks_with_tiles(2 + dice.below(board.size().cells() - 1));
-            ranks.start + dice.below((ranks.end - ranks.start).min(usize::MAX as u128) as usize) as u128
-        }
+        Target::Previous => here()?.checked_sub(1).unwrap_or(ranking.count() - 1),
+        Target::Random => random_rank(ranking),
         Target::Reachable => {
-            let after = here()?;
-            app.clone()
-                .search(move |app, is_over| {
-                    next_reachable(app, &asked.place, app.rankings.of(board.size()), after, is_over)
-                })
-                .await?
+            let first = here()? + 1;
+            app.look_up_or_search(move |app, is_over| first_reachable(app, &asked.place, size, first, is_over)).await?
         }
     };
     Ok(app.identity(&ranking.unrank(rank)?))
 }
 
-fn next_reachable(app: &App, place: &Place, ranking: &Ranking, after: u128, is_over: IsOver) -> Result<u128> {
-    let (game, database) = (app.game(place, ranking.size())?, app.database(place)?);
+/// Nearly all boards are full, so the number of tiles is drawn first.
+fn random_rank(ranking: &Ranking) -> u128 {
+    let mut dice = fresh_dice();
+    let tiles = 2 + dice.below(ranking.size().cells() - 1);
+    let ranks = ranking.ranks_with_tiles(tiles);
+    let choices = usize::try_from(ranks.end - ranks.start).unwrap_or(usize::MAX);
+    ranks.start + dice.below(choices) as u128
+}
+
+/// The least rank from `first` whose board is known to be reachable.
+fn first_reachable(app: &App, place: &Place, size: Size, first: u128, is_over: IsOver) -> Result<u128> {
+    let game = app.game(place, size)?;
     ensure!(game.options().large_count() == 0, "a game with large tiles has no order of reachable boards");
-    let mut rank = after + 1;
+    let ranking = app.rankings.of(size);
+    let mut rank = first;
     while rank < ranking.count() && !is_over() {
         let board = ranking.unrank(rank)?;
-        let mask = board.occupied();
-        let could_be = game.may_start_with(board.tile_count())
-            || cells_of(mask).any(|cell| game.fits_afterstate(mask & !(1 << cell)));
-        if !could_be || mask & game.options().walls != 0 {
-            rank = ranking.ranks_of_protoboard(mask).end;
-            continue;
-        }
-        let reachability = match database.map(|database| (database, database.table())) {
-            Some((_, Some(solution))) => solution.reaches(&board)?,
-            stored => match stored.and_then(|(database, _)| database.ask(&board, Question::STORED_POSITION).ok()) {
-                Some(answer) => answer.reachability,
-                None => app.prover(place, ranking.size())?.prove_until(&board, EFFORT, is_over)?.reachability,
-            },
-        };
-        if reachability == Reachability::Reachable {
+        if !protoboard_can_occur(game, &board) {
+            rank = ranking.ranks_of_protoboard(board.occupied()).end;
+        } else if reachability(app, place, &board, is_over)? == Reachability::Reachable {
             return Ok(rank);
+        } else {
+            rank += 1;
         }
-        rank += 1;
     }
-    Err(Error::new(
-        ErrorKind::NotCovered,
-        format!("no board from rank {} to {} is known to be reachable", after + 1, rank - 1),
-    ))
+    Err(Error::not_covered(format!("no board from rank {first} to {} is known to be reachable", rank - 1)))
+}
+
+/// Whether a start, or a new tile after a move, can fill just the cells that this board fills.
+fn protoboard_can_occur(game: &Game, board: &Board) -> bool {
+    let mask = board.occupied();
+    let is_off_the_walls = mask & game.options().walls == 0;
+    let could_be_new = |cell: usize| game.fits_afterstate(mask & !(1 << cell));
+    is_off_the_walls && (game.may_start_with(board.tile_count()) || cells_of(mask).any(could_be_new))
+}
+
+/// What the database has stored, or else what a little proving finds.
+fn reachability(app: &App, place: &Place, board: &Board, is_over: IsOver) -> Result<Reachability> {
+    if let Some(database) = app.database(place)? {
+        if let Some(table) = &database.solution {
+            return Ok(table.reaches(board)?.into());
+        }
+        match database.ask(board, Question::STORED_POSITION) {
+            Ok(answer) => return Ok(answer.reachability),
+            Err(error) if matches!(error.kind(), ErrorKind::NotCovered | ErrorKind::Invalid) => {}
+            Err(error) => return Err(error),
+        }
+    }
+    let proof = app.prover(place, board.size())?.prove_until(board, EFFORT, is_over)?;
+    Ok(proof.reachability)
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -133,21 +148,22 @@ pub struct Protoboard {
     mask: String,
 }
 
-pub async fn protoboards(Call { app, parameters, .. }: Call<Gallery>) -> Result<Protoboards> {
-    let (size, tiles) =
-        (app.size(&parameters.place)?.unwrap_or(Size::STANDARD), parsed("t", &Some(parameters.t))?.unwrap_or(0));
+pub async fn protoboards(app: Arc<App>, gallery: Gallery) -> Result<Protoboards> {
+    let size = app.size_or_standard(&gallery.place)?;
+    let tiles = parse("t", &gallery.t)?;
     ensure!((2..=size.cells()).contains(&tiles), "t must be 2 to {} on {size}", size.cells());
-    let (first, masks) = (protoboard::first_global_id(size, tiles), protoboard::with_tiles(size, tiles));
+    let masks = protoboard::with_tiles(size, tiles);
+    let first = protoboard::first_global_id(size, tiles);
     let last = first + masks.len() as u32 - 1;
-    let skipped = (parsed("around", &parameters.around)?.unwrap_or(first).clamp(first, last) - first) as usize
-        / PAGE_PROTOBOARDS
-        * PAGE_PROTOBOARDS;
-    let page = (first..).zip(masks).skip(skipped).take(PAGE_PROTOBOARDS);
-    Ok(Protoboards {
-        first,
-        last,
-        protoboards: page.map(|(global_id, &mask)| Protoboard { global_id, mask: mask_text(size, mask) }).collect(),
-    })
+
+    let around = match &gallery.around {
+        Some(around) => parse::<u32>("around", around)?.clamp(first, last),
+        None => first,
+    };
+    let page_number = (around - first) as usize / PAGE_PROTOBOARDS;
+    let page = (first..).zip(masks).skip(page_number * PAGE_PROTOBOARDS).take(PAGE_PROTOBOARDS);
+    let protoboards = page.map(|(global_id, &mask)| Protoboard { global_id, mask: mask_text(size, mask) }).collect();
+    Ok(Protoboards { first, last, protoboards })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -156,10 +172,11 @@ pub struct Screenshot {
     big: Option<String>,
 }
 
-pub async fn screenshot(Call { app, parameters, body }: Call<Screenshot>) -> Result<Identity> {
-    let tiles = parameters.big.iter().flat_map(|big| big.split([',', ' '])).filter(|tile| !tile.is_empty());
-    let big = tiles
-        .map(|tile| tile.parse().map_err(|_| invalid!("big: `{tile}` is no tile")))
-        .collect::<Result<Vec<u32>>>()?;
-    app.search(move |app, _| Ok(app.identity(&crate::notation::screenshot::read(&body, &big)?))).await
+pub async fn screenshot(app: Arc<App>, Screenshot { big }: Screenshot, upload: Upload) -> Result<Identity> {
+    let mut big_tiles: Vec<u32> = Vec::new();
+    for tile in big.unwrap_or_default().split([',', ' ']).filter(|tile| !tile.is_empty()) {
+        big_tiles.push(tile.parse().map_err(|_| invalid!("big: `{tile}` is no tile"))?);
+    }
+    let board = app.lanes.pictures.run(move || screenshot::read(upload.bytes(), &big_tiles)).await?;
+    Ok(app.identity(&board))
 }

@@ -1,71 +1,48 @@
-//! What stands before every route: the Host check, the security headers, and errors as JSON.
+//! What stands before every route: the Host check, and the security headers.
+//!
+//! A page elsewhere can point a name of its own at this address. It reads nothing, since that name is not allowed.
 
-use crate::error::{Error, ErrorKind};
+use super::problem::Refusal;
 use axum::{
-    Json,
     extract::{Request, State},
     http::{HeaderValue, StatusCode, header, uri::Authority},
     middleware::Next,
     response::{IntoResponse, Response},
 };
-use schemars::JsonSchema;
-use serde::Serialize;
 use std::{net::IpAddr, sync::Arc};
 
-#[derive(Serialize, JsonSchema)]
-pub struct Problem {
-    error: String,
-}
+const CONTENT_POLICY: &str = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'";
 
-pub fn problem(status: StatusCode, error: impl Into<String>) -> Response {
-    (status, Json(Problem { error: error.into() })).into_response()
-}
-
-pub fn response_of(error: &Error) -> Response {
-    let status = match error.kind() {
-        ErrorKind::Invalid => StatusCode::BAD_REQUEST,
-        ErrorKind::NotCovered => StatusCode::NOT_FOUND,
-        ErrorKind::DoesNotFit => StatusCode::UNPROCESSABLE_ENTITY,
-        ErrorKind::Stopped => StatusCode::TOO_MANY_REQUESTS,
-        ErrorKind::Io | ErrorKind::Damaged | ErrorKind::Unsupported => StatusCode::INTERNAL_SERVER_ERROR,
-    };
-    problem(status, error.to_string())
-}
-
-/// The names by which the server may be asked for. A page elsewhere cannot read it through a name of its own.
+/// The names by which the server may be asked for.
 pub struct Hosts {
+    /// Whether it listens beyond loopback, where a client may know it by any address.
     pub is_public: bool,
+    /// Those besides `localhost`.
     pub names: Vec<String>,
 }
 
 impl Hosts {
     fn allow(&self, request: &Request) -> bool {
-        let authority = request.headers().get(header::HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
-        authority.is_some_and(|authority| match authority.host().trim_matches(['[', ']']).parse::<IpAddr>() {
-            Ok(address) if address.is_loopback() || self.is_public => true,
-            _ => self
-                .names
-                .iter()
-                .map(String::as_str)
-                .chain(["localhost"])
-                .any(|name| name.eq_ignore_ascii_case(authority.host())),
-        })
+        let Some(header) = request.headers().get(header::HOST) else { return false };
+        let Ok(authority) = Authority::try_from(header.as_bytes()) else { return false };
+        let host = authority.host();
+        let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
+        if address.is_ok_and(|address| address.is_loopback() || self.is_public) {
+            return true;
+        }
+        host.eq_ignore_ascii_case("localhost") || self.names.iter().any(|name| host.eq_ignore_ascii_case(name))
     }
 }
 
 pub async fn guard(State(hosts): State<Arc<Hosts>>, request: Request, next: Next) -> Response {
-    if !hosts.allow(&request) {
-        return problem(
-            StatusCode::FORBIDDEN,
-            "this Host is not allowed; start the server with --allow-host to add a name",
-        );
-    }
-    let mut response = next.run(request).await;
+    let mut response = if hosts.allow(&request) {
+        next.run(request).await
+    } else {
+        let problem = "this Host is not allowed; `tb2048 serve --allow-host NAME` adds a name";
+        Refusal::new(StatusCode::FORBIDDEN, problem).into_response()
+    };
     let headers = response.headers_mut();
-    headers.insert(
-        header::CONTENT_SECURITY_POLICY,
-        HeaderValue::from_static("default-src 'self'; img-src 'self' data:; frame-ancestors 'none'"),
-    );
+    headers.insert(header::CONTENT_SECURITY_POLICY, HeaderValue::from_static(CONTENT_POLICY));
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     response
 }

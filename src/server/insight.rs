@@ -1,24 +1,28 @@
-//! Routes about whole databases.
+//! Routes about whole databases. None of them waits for a search.
 
-use super::{App, Call, Place};
-use crate::Info;
+use super::{
+    app::App,
+    lanes::half_the_cores,
+    parameters::{Nothing, Place},
+};
 use crate::analysis::{
     self, Analysis,
     charts::{self, Chart},
 };
 use crate::catalog::{Catalog, Run, Shard};
 use crate::control::{Control, lock};
-use crate::error::{Result, invalid};
+use crate::database::{Database, Info};
+use crate::error::Result;
 use crate::game::{Board, mask_text};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use std::{collections::HashMap, sync::Mutex};
+use serde::Serialize;
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex},
+};
 
 /// The most patches that the map gives one run of shards.
-const PATCHES: u128 = 128;
-
-#[derive(Deserialize, JsonSchema)]
-pub struct Nothing {}
+const MAX_PATCHES: u128 = 128;
 
 #[derive(Serialize, JsonSchema)]
 pub struct Served {
@@ -31,36 +35,36 @@ pub struct Served {
     solved: bool,
 }
 
-pub async fn databases(Call { app, .. }: Call<Nothing>) -> Result<Vec<Served>> {
-    let served = |(database, name): (&crate::Database, &String)| {
-        let (size, walls) = (database.game().size(), database.game().options().walls);
-        Served {
+pub async fn databases(app: Arc<App>, _: Nothing) -> Result<Vec<Served>> {
+    let mut served = Vec::new();
+    for (database, name) in app.shelf.databases.iter().zip(&app.names) {
+        let game = database.game();
+        served.push(Served {
             name: name.clone(),
-            game: database.game_name().into(),
-            size: size.to_string(),
-            walls: mask_text(size, walls),
-            solved: database.table().is_some(),
-        }
-    };
-    Ok(app.shelf.databases.iter().zip(&app.names).map(served).collect())
-}
-
-impl App {
-    /// With one database served, its name may be left out.
-    fn required_index(&self, place: &Place) -> Result<usize> {
-        self.index(place)?
-            .or((self.names.len() == 1).then_some(0))
-            .ok_or_else(|| invalid!("name a database with the parameter `database`"))
+            game: database.game_name.clone(),
+            size: game.size().to_string(),
+            walls: mask_text(game.size(), game.options().walls),
+            solved: database.solution.is_some(),
+        });
     }
+    Ok(served)
 }
 
-pub async fn info(Call { app, parameters, .. }: Call<Place>) -> Result<Info> {
-    app.search(move |app, _| app.shelf.databases[app.required_index(&parameters)?].info()).await
+/// Runs work that opens every file of the database named.
+async fn survey<T: Send + 'static>(app: Arc<App>, place: Place, work: fn(&Database) -> Result<T>) -> Result<T> {
+    let index = app.required_index(&place)?;
+    let shared = app.clone();
+    app.lanes.surveys.run(move || work(&shared.shelf.databases[index])).await
+}
+
+pub async fn info(app: Arc<App>, place: Place) -> Result<Info> {
+    survey(app, place, Database::info).await
 }
 
 /// An analysis takes seconds or hours, so it runs once, behind the requests, and one at a time.
 #[derive(Default)]
 pub struct Analyses {
+    /// By the database's place on the shelf. One that is not ready is running, or waiting to.
     results: Mutex<HashMap<usize, Result<Analysed>>>,
     running: Mutex<()>,
 }
@@ -74,25 +78,40 @@ pub struct Analysed {
     charts: Vec<Chart>,
 }
 
-pub async fn analysis(Call { app, parameters, .. }: Call<Place>) -> Result<Analysed> {
-    let (index, behind) = (app.required_index(&parameters)?, app.clone());
-    app.shelf.databases[index].finished_table()?;
-    let begin = || {
-        std::thread::spawn(move || {
-            let _running = lock(&behind.analyses.running);
-            let threads = std::thread::available_parallelism().map_or(1, |cores| (cores.get() / 2).max(1));
-            let result = Control { threads: Some(threads), ..Control::default() }
-                .run(|job| analysis::analyze(&behind.shelf.databases[index], job));
-            let result = result.map(|analysis| Analysed {
-                ready: true,
-                charts: charts::of_analysis(&analysis),
-                analysis: Some(analysis),
-            });
-            lock(&behind.analyses.results).insert(index, result);
+impl Analyses {
+    fn run(&self, index: usize, database: &Database) {
+        let _running = lock(&self.running);
+        let control = Control { threads: Some(half_the_cores()), ..Control::default() };
+        let analysed = control.run(|job| {
+            let analysis = analysis::analyze(database, job)?;
+            let charts = charts::of_analysis(&analysis);
+            Ok(Analysed { ready: true, analysis: Some(analysis), charts })
         });
-        Ok(Analysed::default())
+        lock(&self.results).insert(index, analysed);
+    }
+}
+
+pub async fn analysis(app: Arc<App>, place: Place) -> Result<Analysed> {
+    let index = app.required_index(&place)?;
+    let shared = app.clone();
+    app.lanes.lookups.run(move || analysis_so_far(&shared, index)).await
+}
+
+/// Begins the analysis, if nobody has.
+fn analysis_so_far(app: &Arc<App>, index: usize) -> Result<Analysed> {
+    app.shelf.databases[index].finished_solution()?;
+    let mut results = lock(&app.analyses.results);
+    let Some(result) = results.get(&index).cloned() else {
+        let app = app.clone();
+        tokio::task::spawn_blocking(move || app.analyses.run(index, &app.shelf.databases[index]));
+        results.insert(index, Ok(Analysed::default()));
+        return Ok(Analysed::default());
     };
-    lock(&app.analyses.results).entry(index).or_insert_with(begin).clone()
+    // A failure is told once and then tried afresh, since a file may only have been half copied.
+    if result.is_err() {
+        results.remove(&index);
+    }
+    result
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -115,38 +134,48 @@ pub struct Patch {
     reachable: u64,
 }
 
-fn map_row(catalog: &Catalog, run: &Run, built: &[Shard]) -> Result<MapRow> {
-    let (count, each) = (run.shard_count(), run.shard_count().div_ceil(PATCHES));
-    let patch = |first: u128| {
-        let board = catalog
-            .plan
-            .segments(&run.shard(first))
-            .next()
-            .map(|segment| catalog.plan.ranking.join(segment.mask, segment.locals.start));
-        Patch { board, shards: each.min(count - first) as u64, built: 0, boards: 0, reachable: 0 }
-    };
-    let mut patches: Vec<Patch> = (0..count.div_ceil(each)).map(|number| patch(number * each)).collect();
-    for (shard, number) in built.iter().filter_map(|shard| Some((shard, run.number_of_shard(shard)?))) {
-        let (patch, counts) = (
-            &mut patches[(number / each) as usize],
-            catalog.open_shard(shard)?.map(|open| open.description.counts).unwrap_or_default(),
-        );
-        (patch.built, patch.boards, patch.reachable) =
-            (patch.built + 1, patch.boards + counts.boards, patch.reachable + counts.reachable);
-    }
-    Ok(MapRow { catalog: catalog.kind().to_string(), t: run.whole.tiles, patches })
+pub async fn map(app: Arc<App>, place: Place) -> Result<Vec<MapRow>> {
+    survey(app, place, map_rows).await
 }
 
-pub async fn map(Call { app, parameters, .. }: Call<Place>) -> Result<Vec<MapRow>> {
-    app.search(move |app, _| {
-        let (database, mut rows) = (&app.shelf.databases[app.required_index(&parameters)?], Vec::new());
-        for catalog in database.catalogs() {
-            let built = catalog.built_shards()?;
-            for run in (2..=database.game().size().cells()).flat_map(|tiles| catalog.runs(tiles)) {
-                rows.push(map_row(catalog, run, &built)?);
+fn map_rows(database: &Database) -> Result<Vec<MapRow>> {
+    let mut rows = Vec::new();
+    for catalog in &database.catalogs {
+        let built = catalog.built_shards()?;
+        for tiles in 2..=database.game().size().cells() {
+            for run in catalog.runs(tiles) {
+                let patches = patches(catalog, run, &built)?;
+                rows.push(MapRow { catalog: catalog.kind().to_string(), t: tiles, patches });
             }
         }
-        Ok(rows)
-    })
-    .await
+    }
+    Ok(rows)
+}
+
+fn patches(catalog: &Catalog, run: &Run, built: &[Shard]) -> Result<Vec<Patch>> {
+    let shard_count = run.shard_count();
+    let shards_per_patch = shard_count.div_ceil(MAX_PATCHES);
+    let mut patches = Vec::new();
+    for number in 0..shard_count.div_ceil(shards_per_patch) {
+        let first_shard = number * shards_per_patch;
+        let board = first_board(catalog, &run.shard(first_shard));
+        let shards = shards_per_patch.min(shard_count - first_shard) as u64;
+        patches.push(Patch { board, shards, built: 0, boards: 0, reachable: 0 });
+    }
+    for shard in built {
+        // The shard may be another run's, or have gone since the folder was listed.
+        let Some(number) = run.number_of_shard(shard) else { continue };
+        let Some(open) = catalog.open_shard(shard)? else { continue };
+        debug_assert!(number < shard_count);
+        let patch = &mut patches[(number / shards_per_patch) as usize];
+        patch.built += 1;
+        patch.boards += open.description.counts.boards;
+        patch.reachable += open.description.counts.reachable;
+    }
+    Ok(patches)
+}
+
+fn first_board(catalog: &Catalog, shard: &Shard) -> Option<Board> {
+    let segment = catalog.plan.segments(shard).next()?;
+    Some(catalog.plan.ranking.join(segment.mask, segment.locals.start))
 }

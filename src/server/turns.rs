@@ -1,16 +1,29 @@
 //! Routes that play the game, so that the page needs no rules of its own.
+//!
+//! Boards and moves go out as the client gave them, however a formation turns the board to read it.
 
-use super::{Asked, Call, Place};
-use crate::database::{Fit, Identity, Reading};
+use super::{
+    app::App,
+    parameters::{Asked, Place},
+};
+use crate::database::{Identity, Reading};
 use crate::error::{Result, ensure};
-use crate::game::{Board, Game, Move, Size, cells_of};
+use crate::game::{Board, Game, LARGE, Move, cells_of};
 use crate::players::{Dice, Starts};
 use schemars::JsonSchema;
 use serde::Serialize;
-use std::hash::BuildHasher;
+use std::{
+    hash::{BuildHasher, RandomState},
+    sync::Arc,
+};
 
+/// Players know a large tile as a 32768.
+const LARGE_STAND_IN_EXPONENT: u8 = 15;
+
+/// Dice that differ from request to request.
 pub fn fresh_dice() -> Dice {
-    Dice::new(std::hash::RandomState::new().hash_one(0), 0)
+    let seed = RandomState::new().hash_one(0);
+    Dice::new(seed, 0)
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -30,54 +43,70 @@ pub struct Slid {
     paths: Vec<[usize; 2]>,
 }
 
+pub async fn slides(app: Arc<App>, asked: Asked) -> Result<Slides> {
+    let board = app.board(&asked)?;
+    let game = app.game(&asked.place, board.size())?;
+    Ok(match Reading::of(game, &board)? {
+        Ok(reading) => all_slides(game, &board, &reading),
+        // Outside its formation, a board plays by the plain rules.
+        Err(_) => all_slides(app.plain_game(board.size()), &board, &Reading::as_given(&board)),
+    })
+}
+
+fn all_slides(game: &Game, given: &Board, reading: &Reading) -> Slides {
+    let slides = Move::ALL.into_iter().filter_map(|direction| slide(game, given, reading, direction)).collect();
+    Slides { won: game.is_won(&reading.board), slides }
+}
+
+/// Slides the board as the game reads it, and turns the result back. `None` if the move is not legal.
+fn slide(game: &Game, given: &Board, reading: &Reading, direction: Move) -> Option<Slid> {
+    let turned_direction = reading.orientation.apply_to_move(direction);
+    let turned = game.slide(&reading.board, turned_direction)?;
+    let mut afterstate = Board::empty(given.size());
+    let mut paths = Vec::new();
+    for [turned_from, turned_to] in tile_paths(game, turned_direction, &reading.board, &turned.afterstate) {
+        let from = reading.orientation.source(turned_from);
+        let to = reading.orientation.source(turned_to);
+        afterstate.cells[to] = match turned.afterstate.cells[turned_to] {
+            // A large tile never merges, so it keeps the value that it was given with.
+            LARGE => given.cells[from],
+            exponent => exponent,
+        };
+        paths.push([from, to]);
+    }
+    Some(Slid { direction, afterstate, score: turned.score, paths })
+}
+
 /// Where each tile goes, as the board before and after the slide shows.
-fn paths(game: &Game, direction: Move, before: &Board, after: &Board) -> Vec<[usize; 2]> {
+fn tile_paths(game: &Game, direction: Move, before: &Board, after: &Board) -> Vec<[usize; 2]> {
     let mut paths = Vec::new();
     for line in game.lines(direction) {
-        let mut tiles = line.iter().map(|&cell| usize::from(cell)).filter(|&cell| before.cells[cell] != 0);
-        for end in line.iter().map(|&cell| usize::from(cell)) {
+        let cells = line.iter().map(|&cell| usize::from(cell));
+        let mut tiles = cells.clone().filter(|&cell| before.cells[cell] != 0);
+        for end in cells {
             let Some(first) = tiles.next() else { break };
             paths.push([first, end]);
-            paths.extend(
-                (before.cells[first] != after.cells[end]).then(|| tiles.next()).flatten().map(|second| [second, end]),
-            );
+            let has_merged = before.cells[first] != after.cells[end];
+            if has_merged && let Some(second) = tiles.next() {
+                paths.push([second, end]);
+            }
         }
     }
     paths
 }
 
-pub async fn slides(Call { app, parameters, .. }: Call<Asked>) -> Result<Slides> {
-    let board = app.board(&parameters)?;
-    let game = app.game(&parameters.place, board.size())?;
-    // Outside its formation, a board plays by the plain rules.
-    let (game, reading) = match Reading::of(game, &board)? {
-        Fit::Inside(reading) => (game, reading),
-        Fit::Outside(_) => (app.plain_games.get(board.size(), || Game::plain(board.size())), Reading::as_given(&board)),
-    };
-    let slid = |direction: Move| {
-        let turned = reading.orientation.apply_to_move(direction);
-        let slide = game.slide(&reading.board, turned)?;
-        let (mut afterstate, mut paths) =
-            (Board::empty(board.size()), paths(game, turned, &reading.board, &slide.afterstate));
-        for path in &mut paths {
-            let made = slide.afterstate.cells[path[1]];
-            *path = path.map(|cell| reading.orientation.source(cell));
-            afterstate.cells[path[1]] = if made == crate::game::LARGE { board.cells[path[0]] } else { made };
-        }
-        Some(Slid { direction, afterstate, score: slide.score, paths })
-    };
-    Ok(Slides { won: game.is_won(&reading.board), slides: Move::ALL.into_iter().filter_map(slid).collect() })
-}
-
-pub async fn spawn(Call { app, parameters, .. }: Call<Asked>) -> Result<Identity> {
-    let board = app.board(&parameters)?;
-    let game = app.game(&parameters.place, board.size())?;
+pub async fn spawn(app: Arc<App>, asked: Asked) -> Result<Identity> {
+    let board = app.board(&asked)?;
+    let game = app.game(&asked.place, board.size())?;
     ensure!(game.empty_cells(&board) != 0, "board {board} is full");
     Ok(app.identity(&fresh_dice().spawn(game, &board)))
 }
 
-pub async fn start(Call { app, parameters: place, .. }: Call<Place>) -> Result<Identity> {
-    let start = Starts::new(app.game(&place, app.size(&place)?.unwrap_or(Size::STANDARD))?).draw(&mut fresh_dice());
-    // Players know a large tile as a 32768.
-    Ok(app.identity(&cells_of(start.large_cells()).fold(start, |board, cell| board.with(cell, 15))))
+pub async fn start(app: Arc<App>, place: Place) -> Result<Identity> {
+    let game = app.game(&place, app.size_or_standard(&place)?)?;
+    let mut start = Starts::new(game).draw(&mut fresh_dice());
+    for cell in cells_of(start.large_cells()) {
+        start = start.with(cell, LARGE_STAND_IN_EXPONENT);
+    }
+    Ok(app.identity(&start))
 }

@@ -1,28 +1,22 @@
-//! Routes that give values and verdicts.
+//! Routes that give values and verdicts. Each takes a turn to search only if what is stored is not enough.
 
-use super::{App, Asked, Call, IsOver, Place, parsed};
+use super::{
+    app::App,
+    lanes::IsOver,
+    parameters::{Asked, Place, flag, parse},
+    upload::Upload,
+};
 use crate::analysis::review::Review;
-use crate::database::{EvalRow, Fit, QueryRow, Question, ReachRow, Reading, Valuation};
+use crate::control::Control;
+use crate::database::{EvalRow, QueryRow, Question, ReachRow, Reading, Valuation};
 use crate::depth::{Expectimax, check_depth};
 use crate::error::{Error, ErrorKind, Result};
+use crate::game::Board;
+use crate::notation::BoardReader;
+use crate::reach::Proof;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-
-/// A search of up to this many afterstates costs about what a lookup does, and so waits for no turn.
-const QUICK_SEARCH: u32 = 300;
-
-/// Tries a little of some work at once, and takes a turn for all of it only if that was not enough.
-async fn quick_or_slow<T: Send + 'static>(
-    app: std::sync::Arc<App>,
-    work: impl Fn(&App, IsOver) -> Result<T> + Send + 'static,
-) -> Result<T> {
-    let steps = AtomicU32::new(0);
-    match work(&app, &|| steps.fetch_add(1, Relaxed) >= QUICK_SEARCH) {
-        _ if steps.load(Relaxed) > QUICK_SEARCH => app.search(work).await,
-        result => result,
-    }
-}
+use std::sync::Arc;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Query {
@@ -32,15 +26,12 @@ pub struct Query {
     asked: Asked,
 }
 
-pub async fn query(Call { app, parameters: Query { after, asked }, .. }: Call<Query>) -> Result<QueryRow> {
-    let is_afterstate = parsed("after", &after)?.unwrap_or(false);
-    quick_or_slow(app, move |app, is_over| {
-        let shelf = app.shelf(&asked.place)?;
-        shelf.row(
-            &shelf.reader(app.reader(&asked)?).read(&asked.board)?,
-            Question { is_afterstate, is_over },
-            &app.rankings,
-        )
+pub async fn query(app: Arc<App>, Query { after, asked }: Query) -> Result<QueryRow> {
+    let is_afterstate = flag("after", &after)?;
+    let reader = app.databases(&asked.place)?.reader(app.reader(&asked)?);
+    let board = reader.read(&asked.board)?;
+    app.look_up_or_search(move |app, is_over| {
+        app.databases(&asked.place)?.row(&board, Question { is_afterstate, is_over }, &app.rankings)
     })
     .await
 }
@@ -53,18 +44,17 @@ pub struct Eval {
     asked: Asked,
 }
 
-pub async fn eval(Call { app, parameters: Eval { depth, asked }, .. }: Call<Eval>) -> Result<EvalRow> {
-    let (board, depth) = (app.board(&asked)?, parsed("depth", &Some(depth))?.unwrap_or(0));
+pub async fn eval(app: Arc<App>, Eval { depth, asked }: Eval) -> Result<EvalRow> {
+    let board = app.board(&asked)?;
+    let depth = parse("depth", &depth)?;
     check_depth(depth)?;
-    quick_or_slow(app, move |app, is_over| {
+    app.look_up_or_search(move |app, is_over| {
         let game = app.game(&asked.place, board.size())?;
         game.check_board(&board)?;
         let moves = Expectimax::new(game, is_over).moves(&board, depth);
         if is_over() {
-            return Err(Error::new(
-                ErrorKind::DoesNotFit,
-                format!("depth {depth} takes longer than the time limit; ask for less"),
-            ));
+            let problem = format!("depth {depth} takes longer than the time limit; ask for less");
+            return Err(Error::new(ErrorKind::DoesNotFit, problem));
         }
         Ok(EvalRow { board, valuation: Valuation::of_search(moves, depth) })
     })
@@ -79,34 +69,41 @@ pub struct Reach {
     asked: Asked,
 }
 
-pub async fn reach(Call { app, parameters: Reach { witness, asked }, .. }: Call<Reach>) -> Result<ReachRow> {
-    let (board, with_witness) = (app.board(&asked)?, parsed("witness", &witness)?.unwrap_or(false));
-    app.search(move |app, is_over| {
-        let game = app.game(&asked.place, board.size())?;
-        let reading = match Reading::of(game, &board)? {
-            Fit::Inside(reading) => reading,
-            Fit::Outside(why) => return Err(Error::not_covered(format!("board {board} is outside {game}: {why}"))),
-        };
-        let solution = app.database(&asked.place)?.and_then(|database| database.table());
-        let prover = app.prover(&asked.place, board.size())?;
-        let mut proof = match solution {
-            Some(solution) => prover
-                .prove_with(&reading.board, &|afterstate| Ok(solution.reachability(afterstate)? == true.into()))?,
-            None => prover.prove_until(&reading.board, u64::MAX, is_over)?,
-        };
-        proof.witness.take_if(|_| !with_witness);
-        Ok(ReachRow { board, game: game.to_string(), proof })
-    })
-    .await
+pub async fn reach(app: Arc<App>, Reach { witness, asked }: Reach) -> Result<ReachRow> {
+    let board = app.board(&asked)?;
+    let wants_witness = flag("witness", &witness)?;
+    let game = app.game(&asked.place, board.size())?.to_string();
+    let mut proof = app.look_up_or_search(move |app, is_over| prove(app, &asked.place, &board, is_over)).await?;
+    if !wants_witness {
+        proof.witness = None;
+    }
+    Ok(ReachRow { board, game, proof })
 }
 
-pub async fn review(Call { app, parameters: place, body }: Call<Place>) -> Result<Review> {
-    app.search(move |app, is_over| {
-        let shelf = app.shelf(&place)?;
-        let replay = shelf.read_replay(&body, "the replay", Default::default())?;
-        // A pool of its own keeps the review to its share of the cores.
-        crate::Control { threads: Some(1), ..Default::default() }
-            .run(|_| shelf.review(&replay, Question { is_afterstate: false, is_over }))
-    })
-    .await
+/// From the database's solution if it has one, and otherwise by a search.
+fn prove(app: &App, place: &Place, board: &Board, is_over: IsOver) -> Result<Proof> {
+    let game = app.game(place, board.size())?;
+    let reading = match Reading::of(game, board)? {
+        Ok(reading) => reading,
+        Err(why) => return Err(Error::not_covered(format!("board {board} is outside {game}: {why}"))),
+    };
+    let prover = app.prover(place, board.size())?;
+    let Some(table) = app.database(place)?.and_then(|database| database.solution.as_ref()) else {
+        return prover.prove_until(&reading.board, u64::MAX, is_over);
+    };
+    let is_reached = |afterstate: &Board| Ok(table.afterstate_value(afterstate)?.is_some());
+    prover.prove_with(&reading.board, &is_reached)
+}
+
+pub async fn review(app: Arc<App>, place: Place, upload: Upload) -> Result<Review> {
+    let shared = app.clone();
+    let review = move |is_over: IsOver| {
+        let databases = shared.databases(&place)?;
+        let reader = BoardReader { size: shared.size(&place)?, ..BoardReader::default() };
+        let replay = databases.read_replay(upload.bytes(), "the replay", reader)?;
+        // A pool of its own keeps the review to the one core that its turn stands for.
+        let one_core = Control { threads: Some(1), ..Control::default() };
+        one_core.run(|_| databases.review(&replay, Question { is_afterstate: false, is_over }))
+    };
+    app.lanes.search_if_needed(&app.lanes.surveys, review).await
 }

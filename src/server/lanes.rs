@@ -1,0 +1,156 @@
+//! Runs whatever reads a file or searches, off the async threads.
+//!
+//! Each kind of work has a lane with its own turns and its own queue, so cheap work never waits behind dear work.
+//! Nobody knows beforehand whether a board needs a search, so such work starts in a cheap lane and is moved on.
+
+use crate::error::{Error, ErrorKind, Result};
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, AtomicU32, Ordering::Relaxed},
+    },
+    time::{Duration, Instant},
+};
+use tokio::sync::Semaphore;
+
+/// How long a search or a proof may run.
+pub const TIME_LIMIT: Duration = Duration::from_secs(5);
+/// How long a request may wait for a turn.
+const QUEUE_LIMIT: Duration = Duration::from_secs(10);
+/// A short search takes milliseconds: it asks whether it is over at most this often, about once an afterstate.
+const SHORT_SEARCH_STEPS: u32 = 300;
+/// Lookups mostly wait for the disk, so they have more turns than a small machine has cores.
+const LOOKUP_TURNS: usize = 16;
+
+/// Tells a search to end.
+pub type IsOver<'a> = &'a (dyn Fn() -> bool + Sync);
+
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+/// The share of the deep searches, and that of an analysis.
+pub fn half_the_cores() -> usize {
+    (cores() / 2).max(1)
+}
+
+pub struct Lanes {
+    /// A few blocks of a database.
+    pub lookups: Lane,
+    /// Every file of a database, or every move of a replay.
+    pub surveys: Lane,
+    /// One at a time, since a decoded picture can be large.
+    pub pictures: Lane,
+    short_searches: Lane,
+    searches: Lane,
+    time_limit: Duration,
+}
+
+impl Lanes {
+    pub fn new(time_limit: Duration) -> Self {
+        Self {
+            lookups: Lane::new("lookups", LOOKUP_TURNS),
+            surveys: Lane::new("surveys", half_the_cores() + 1),
+            pictures: Lane::new("pictures", 1),
+            short_searches: Lane::new("short searches", half_the_cores() + 1),
+            searches: Lane::new("searches", half_the_cores()),
+            time_limit,
+        }
+    }
+
+    /// Runs work until the time limit, or until this future is dropped, as it is when the client leaves.
+    pub async fn search<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(IsOver) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let is_abandoned = Arc::new(AtomicBool::new(false));
+        let _interest = SetOnDrop(is_abandoned.clone());
+        let time_limit = self.time_limit;
+        let limited = move || {
+            let began = Instant::now();
+            work(&|| is_abandoned.load(Relaxed) || began.elapsed() > time_limit)
+        };
+        self.searches.run(limited).await
+    }
+
+    /// Runs work in `first` without any search, then as a short search, then as a deep one, until one is enough.
+    pub async fn search_if_needed<T: Send + 'static>(
+        &self,
+        first: &Lane,
+        work: impl Fn(IsOver) -> Result<T> + Send + Sync + 'static,
+    ) -> Result<T> {
+        let work = Arc::new(work);
+        for (lane, steps) in [(first, 0), (&self.short_searches, SHORT_SEARCH_STEPS)] {
+            let work = work.clone();
+            if let Some(answer) = lane.run(move || attempt(&*work, steps)).await? {
+                return Ok(answer);
+            }
+        }
+        self.search(move |is_over| work(is_over)).await
+    }
+}
+
+/// `None` if the work was cut short, whatever it then made of that.
+fn attempt<T>(work: impl Fn(IsOver) -> Result<T>, allowed_steps: u32) -> Result<Option<T>> {
+    let steps = AtomicU32::new(0);
+    let result = work(&|| steps.fetch_add(1, Relaxed) >= allowed_steps);
+    if steps.into_inner() > allowed_steps { Ok(None) } else { result.map(Some) }
+}
+
+pub struct Lane {
+    name: &'static str,
+    turns: Arc<Semaphore>,
+}
+
+impl Lane {
+    fn new(name: &'static str, turns: usize) -> Self {
+        Self { name, turns: Arc::new(Semaphore::new(turns)) }
+    }
+
+    /// Waits for a turn, and runs the work on a thread that may block.
+    pub async fn run<T: Send + 'static>(&self, work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+        let queued = tokio::time::timeout(QUEUE_LIMIT, self.turns.clone().acquire_owned());
+        let Ok(Ok(turn)) = queued.await else {
+            let problem = format!("the server is busy with other {}; try again", self.name);
+            return Err(Error::new(ErrorKind::Stopped, problem));
+        };
+        let running = tokio::task::spawn_blocking(move || {
+            // The turn lasts as long as the work, which may outlive its request.
+            let _turn = turn;
+            work()
+        });
+        running.await.map_err(|panic| Error::new(ErrorKind::Io, panic.to_string()).caused_by(panic))?
+    }
+}
+
+struct SetOnDrop(Arc<AtomicBool>);
+
+impl Drop for SetOnDrop {
+    fn drop(&mut self) {
+        self.0.store(true, Relaxed);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn work_is_moved_on_until_it_is_not_cut_short() {
+        let lanes = Lanes::new(Duration::MAX);
+        for (steps, expected_runs) in [(0, 1), (1, 2), (SHORT_SEARCH_STEPS, 2), (SHORT_SEARCH_STEPS + 1, 3)] {
+            let runs = AtomicU32::new(0);
+            let work = move |is_over: IsOver| {
+                let steps_done = (0..steps).take_while(|_| !is_over()).count();
+                Ok((steps_done as u32, runs.fetch_add(1, Relaxed) + 1))
+            };
+            assert_eq!(lanes.search_if_needed(&lanes.lookups, work).await.unwrap(), (steps, expected_runs));
+        }
+    }
+
+    #[tokio::test]
+    async fn a_lane_runs_its_work_off_the_async_thread() {
+        let worker = Lane::new("tests", 1).run(|| Ok(std::thread::current().id())).await.unwrap();
+        assert_ne!(worker, std::thread::current().id());
+    }
+}
