@@ -1,8 +1,9 @@
 //! Generates the JSON files of schema/ from the types, so that they cannot drift from what is written.
 
 use super::Outcome;
+use crate::container::output;
 use crate::error::Result;
-use crate::store::{self, atomic};
+use crate::store;
 use crate::{analysis, catalog, database};
 use schemars::{JsonSchema, generate::SchemaSettings};
 use serde_json::Value;
@@ -64,5 +65,5 @@ pub fn run(arguments: Arguments) -> Outcome {
 }
 
 fn write_json(path: &Path, json: &Value) -> Result<()> {
-    atomic::write(path, format!("{json:#}\n").as_bytes())
+    output::write(path, format!("{json:#}\n").as_bytes())
 }

@@ -1,6 +1,7 @@
 //! `tb2048 serve`: opens the databases, says where the server listens, and runs it.
 
 use super::{Outcome, output::Output};
+use crate::container::Access;
 use crate::database::Shelf;
 use crate::error::{Error, ErrorKind};
 use crate::server::Server;
@@ -27,7 +28,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments, out: &mut Output) -> Outcome {
-    let mut shelf = Shelf::default();
+    // A server outlives changes to its files, and a mapped file that shrinks would kill it.
+    let mut shelf = Shelf::new(Access::Read);
     for folder in &arguments.folders {
         shelf.add(folder)?;
     }

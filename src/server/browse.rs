@@ -110,8 +110,8 @@ fn protoboard_can_occur(game: &Game, board: &Board) -> bool {
 /// What the database has stored, or else what a little proving finds.
 fn reachability(app: &App, place: &Place, board: &Board, is_over: IsOver) -> Result<Reachability> {
     if let Some(database) = app.database(place)? {
-        if let Some(table) = &database.solution {
-            return Ok(table.reaches(board)?.into());
+        if let Some(table) = database.table() {
+            return table.reaches(board);
         }
         match database.ask(board, Question::STORED_POSITION) {
             Ok(answer) => return Ok(answer.reachability),

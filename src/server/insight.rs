@@ -41,10 +41,10 @@ pub async fn databases(app: Arc<App>, _: Nothing) -> Result<Vec<Served>> {
         let game = database.game();
         served.push(Served {
             name: name.clone(),
-            game: database.game_name.clone(),
+            game: database.game_name().into(),
             size: game.size().to_string(),
             walls: mask_text(game.size(), game.options().walls),
-            solved: database.solution.is_some(),
+            solved: database.table().is_some(),
         });
     }
     Ok(served)
@@ -99,7 +99,7 @@ pub async fn analysis(app: Arc<App>, place: Place) -> Result<Analysed> {
 
 /// Begins the analysis, if nobody has.
 fn analysis_so_far(app: &Arc<App>, index: usize) -> Result<Analysed> {
-    app.shelf.databases[index].finished_solution()?;
+    app.shelf.databases[index].finished_table()?;
     let mut results = lock(&app.analyses.results);
     let Some(result) = results.get(&index).cloned() else {
         let app = app.clone();
@@ -140,7 +140,7 @@ pub async fn map(app: Arc<App>, place: Place) -> Result<Vec<MapRow>> {
 
 fn map_rows(database: &Database) -> Result<Vec<MapRow>> {
     let mut rows = Vec::new();
-    for catalog in &database.catalogs {
+    for catalog in database.catalogs() {
         let built = catalog.built_shards()?;
         for tiles in 2..=database.game().size().cells() {
             for run in catalog.runs(tiles) {

@@ -6,7 +6,7 @@ use super::{
     app::App,
     parameters::{Asked, Place},
 };
-use crate::database::{Identity, Reading};
+use crate::database::{Fit, Identity, Reading};
 use crate::error::{Result, ensure};
 use crate::game::{Board, Game, LARGE, Move, cells_of};
 use crate::players::{Dice, Starts};
@@ -47,9 +47,9 @@ pub async fn slides(app: Arc<App>, asked: Asked) -> Result<Slides> {
     let board = app.board(&asked)?;
     let game = app.game(&asked.place, board.size())?;
     Ok(match Reading::of(game, &board)? {
-        Ok(reading) => all_slides(game, &board, &reading),
+        Fit::Inside(reading) => all_slides(game, &board, &reading),
         // Outside its formation, a board plays by the plain rules.
-        Err(_) => all_slides(app.plain_game(board.size()), &board, &Reading::as_given(&board)),
+        Fit::Outside(_) => all_slides(app.plain_game(board.size()), &board, &Reading::as_given(&board)),
     })
 }
 

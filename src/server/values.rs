@@ -8,10 +8,10 @@ use super::{
 };
 use crate::analysis::review::Review;
 use crate::control::Control;
-use crate::database::{EvalRow, QueryRow, Question, ReachRow, Reading, Valuation};
+use crate::database::{EvalRow, Fit, QueryRow, Question, ReachRow, Reading, Valuation};
 use crate::depth::{Expectimax, check_depth};
 use crate::error::{Error, ErrorKind, Result};
-use crate::game::Board;
+use crate::game::{Board, Reachability};
 use crate::notation::BoardReader;
 use crate::reach::Proof;
 use schemars::JsonSchema;
@@ -84,14 +84,14 @@ pub async fn reach(app: Arc<App>, Reach { witness, asked }: Reach) -> Result<Rea
 fn prove(app: &App, place: &Place, board: &Board, is_over: IsOver) -> Result<Proof> {
     let game = app.game(place, board.size())?;
     let reading = match Reading::of(game, board)? {
-        Ok(reading) => reading,
-        Err(why) => return Err(Error::not_covered(format!("board {board} is outside {game}: {why}"))),
+        Fit::Inside(reading) => reading,
+        Fit::Outside(why) => return Err(Error::not_covered(format!("board {board} is outside {game}: {why}"))),
     };
     let prover = app.prover(place, board.size())?;
-    let Some(table) = app.database(place)?.and_then(|database| database.solution.as_ref()) else {
+    let Some(table) = app.database(place)?.and_then(|database| database.table()) else {
         return prover.prove_until(&reading.board, u64::MAX, is_over);
     };
-    let is_reached = |afterstate: &Board| Ok(table.afterstate_value(afterstate)?.is_some());
+    let is_reached = |afterstate: &Board| Ok(table.reachability(afterstate)? == Reachability::Reachable);
     prover.prove_with(&reading.board, &is_reached)
 }
 

@@ -303,3 +303,58 @@ fn cheap_routes_do_not_queue_behind_deep_searches() {
     assert_eq!(server.send("POST /api/screenshot", "localhost", b"no picture").0, 400);
     assert!(searches.iter().all(Exchange::is_pending));
 }
+
+#[test]
+fn copying_over_a_served_database_gives_right_answers_or_errors() {
+    let sandbox = Sandbox::new();
+    sandbox.json("enumerate 2x3 -o whole");
+    sandbox.json("solve 2x4 -o larger");
+    // The boards lie in different layers, so that the first leaves the others' blocks unread.
+    let rounds = [
+        ("whole", ["110000", "120001", "543210", "654321"]),
+        ("larger", ["11000000", "32000001", "65430001", "87654321"]),
+    ];
+    for (original, boards) in rounds {
+        let served = format!("{original}-served");
+        sandbox.copy_in(&sandbox.path(original), &served);
+        let server = Server::start(&sandbox, &served);
+        let errors_among_right_answers = |boards: &[&str]| {
+            let mut errors = 0;
+            for board in boards {
+                let (status, reply) = server.get(&format!("query?board={board}"));
+                if status == 200 {
+                    let expected = sandbox.json(&format!("query {original} {board}"));
+                    for field in ["reachability", "value", "moves"] {
+                        assert_eq!(reply[field], expected[field], "{field} of {board}");
+                    }
+                } else {
+                    assert!(status == 500 && reply["error"].is_string(), "{status}: {reply}");
+                    errors += 1;
+                }
+            }
+            errors
+        };
+        // This opens every file of the solution, as a server that has run for a while has done.
+        let info = server.get("info");
+        assert_eq!(errors_among_right_answers(&boards[..1]), 0);
+
+        // A copy empties each file, and then fills it.
+        for halves in [0, 1] {
+            for file in sandbox.files(original).keys() {
+                let bytes = std::fs::read(sandbox.path(original).join(file)).unwrap();
+                sandbox.write(&format!("{served}/{file}"), &bytes[..bytes.len() * halves / 2]);
+            }
+            let errors = errors_among_right_answers(&boards);
+            assert!(errors > 0 || halves > 0, "nothing was read from the empty files");
+            for route in ["info", "map", "analysis"] {
+                let (status, reply) = server.get(route);
+                assert!(status == 200 || status == 500, "{route}: {reply}");
+            }
+        }
+
+        sandbox.copy_in(&sandbox.path(original), &served);
+        assert_eq!(errors_among_right_answers(&boards), 0);
+        assert_eq!(server.get("info"), info);
+        assert_eq!(server.get("map").0, 200);
+    }
+}
