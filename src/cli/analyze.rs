@@ -1,12 +1,15 @@
+//! `analyze`: exact statistics of solved games. Every database is checked before the work on the first begins.
+
 use super::{
     Outcome,
     job::JobArguments,
-    output::{Output, table},
+    output::{Output, paragraphs, table},
 };
 use crate::analysis::{self, Analysis, report};
+use crate::container::output;
 use crate::database::Shelf;
 use crate::units::grouped;
-use std::{io::Write, path::PathBuf};
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -25,36 +28,47 @@ fn lines(shown: report::Table) -> Vec<String> {
 }
 
 fn details(analysis: &Analysis) -> Vec<String> {
-    let by_t = table(
-        &["t", "positions"],
-        analysis.survey.positions_by_t.iter().map(|&(t, positions)| vec![t.to_string(), grouped(positions)]),
-    );
-    let widest =
-        analysis.survey.positions_by_layer.iter().max_by_key(|(_, positions)| positions).copied().unwrap_or_default();
-    let layers = format!(
-        "{} layers; the widest is {}, with {} positions",
-        grouped(analysis.survey.positions_by_layer.len() as u64),
-        widest.0,
-        grouped(widest.1)
-    );
+    let tiles = lines(report::tiles(analysis));
     let mut cells = lines(report::top_tile_cells(analysis));
     cells[0] = "where the top tile ends under optimal play".into();
-    [Vec::new(), lines(report::tiles(analysis)), cells, by_t, vec![layers]].join(&String::new())
+
+    let by_t = analysis.survey.positions_by_t.iter().map(|&(t, positions)| vec![t.to_string(), grouped(positions)]);
+    let by_t = table(&["t", "positions"], by_t);
+
+    let by_layer = &analysis.survey.positions_by_layer;
+    let (widest, positions) = by_layer.iter().max_by_key(|(_, positions)| positions).copied().unwrap_or_default();
+    let count = grouped(by_layer.len() as u64);
+    let layers = format!("{count} layers; the widest is {widest}, with {} positions", grouped(positions));
+
+    // The empty paragraph parts these from the comparison above them.
+    paragraphs(&[Vec::new(), tiles, cells, by_t, vec![layers]])
 }
 
-pub fn run(Arguments { folders, report, job }: Arguments, out: &mut Output) -> Outcome {
+pub fn run(arguments: Arguments, out: &mut Output) -> Outcome {
     let mut shelf = Shelf::default();
-    folders.iter().try_for_each(|folder| shelf.add(folder))?;
-    shelf.databases.iter().try_for_each(|database| database.finished_table().map(drop))?;
-    let analyses: Vec<Analysis> = job
-        .control()
-        .run(|job| shelf.databases.into_iter().map(|database| analysis::analyze(&database, job)).collect())?;
+    for folder in &arguments.folders {
+        shelf.add(folder)?;
+    }
+    for database in &shelf.databases {
+        database.finished_table()?;
+    }
+    let mut analyses = Vec::new();
+    arguments.job.control().run(|job| {
+        // Each database is closed once it is done, which frees its memory for the next.
+        for database in shelf.databases {
+            analyses.push(analysis::analyze(&database, job)?);
+        }
+        Ok(())
+    })?;
+
     if !out.json {
-        lines(report::comparison(&analyses)).iter().try_for_each(|line| writeln!(out, "{}", line.trim_end()))?;
+        out.lines(&lines(report::comparison(&analyses)))?;
     }
     for analysis in &analyses {
         out.result(analysis, |analysis| if analyses.len() == 1 { details(analysis) } else { Vec::new() })?;
     }
-    Ok(report
-        .map_or(Ok(()), |path| crate::container::output::write(&path, report::of_analyses(&analyses).as_bytes()))?)
+    if let Some(path) = &arguments.report {
+        output::write(path, report::of_analyses(&analyses).as_bytes())?;
+    }
+    Ok(())
 }

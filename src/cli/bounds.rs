@@ -1,6 +1,8 @@
+//! `bounds`: the closed-form bounds of a size. Each figure says whether play attains it.
+
 use super::{
     Outcome,
-    output::{Output, field, table},
+    output::{Output, field, paragraphs, table},
 };
 use crate::analysis::bounds::{Bound, bounds};
 use crate::units::grouped;
@@ -11,17 +13,24 @@ pub struct Arguments {
     size: crate::Size,
 }
 
+fn cells(bound: Bound) -> [String; 2] {
+    let status = if bound.attained { "attained" } else { "bound" };
+    [grouped(bound.value), status.into()]
+}
+
 pub fn run(arguments: Arguments, out: &mut Output) -> Outcome {
-    let cells = |bound: Bound| [grouped(bound.value), if bound.attained { "attained" } else { "bound" }.into()];
     out.result(&bounds(arguments.size), |bounds| {
-        let rows = bounds.score_ranges.iter().map(|range| {
-            [&[range.top_tile.to_string()][..], &cells(range.min_score), &cells(range.max_score)].concat()
-        });
         let headline = vec![
             field("top tile", cells(bounds.top_tile).join("  ")),
             field("max score", cells(bounds.max_score).join("  ")),
-            String::new(),
         ];
-        [headline, table(&["top tile", "least score", "", "greatest score", ""], rows)].concat()
+        let mut rows = Vec::new();
+        for range in &bounds.score_ranges {
+            let mut row = vec![range.top_tile.to_string()];
+            row.extend(cells(range.min_score));
+            row.extend(cells(range.max_score));
+            rows.push(row);
+        }
+        paragraphs(&[headline, table(&["top tile", "least score", "", "greatest score", ""], rows)])
     })
 }

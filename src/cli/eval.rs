@@ -1,3 +1,5 @@
+//! `eval`: searches boards to a fixed depth, with no database. The rules apply to each board at its own size.
+
 use super::{
     Outcome,
     boards::BoardArguments,
@@ -39,6 +41,7 @@ pub fn run(Arguments { depth, rules, boards }: Arguments, out: &mut Output) -> O
     let games = crate::game::BySize::default();
     boards.answer(&boards.reader(), out, |board| {
         let game = games.get(board.size(), || rules.game(board.size())).as_ref().map_err(Clone::clone)?;
-        Ok(EvalRow { board: *board, valuation: Valuation::of_search(crate::evaluate(game, board, depth)?, depth) })
+        let found = crate::evaluate(game, board, depth)?;
+        Ok(EvalRow { board: *board, valuation: Valuation::of_search(found, depth) })
     })
 }

@@ -1,4 +1,6 @@
 //! The arguments that describe a game, and where it is built.
+//!
+//! A flag changes the named game only where it is given, so it means the same for a size, a file and a database.
 
 use super::boards::NotationArguments;
 use crate::error::Result;
@@ -62,17 +64,12 @@ impl GameArguments {
     pub fn game(&self) -> Result<Game> {
         let base = crate::store::named_game(&self.game)?;
         let reader = self.notation.reader(Some(base.size));
-        let from = self
-            .from
-            .iter()
-            .map(|text| self.notation.read_argument(text, &reader).map_err(|error| error.within("from")));
-        GameChoice {
-            from: from.collect::<Result<_>>()?,
-            large: self.large,
-            extra_sum: self.extra_sum,
-            ..self.rules.choice()
+        let mut from = Vec::new();
+        for text in &self.from {
+            from.push(self.notation.read_argument(text, &reader).map_err(|error| error.within("from"))?);
         }
-        .apply_to(base)
+        let choice = GameChoice { from, large: self.large, extra_sum: self.extra_sum, ..self.rules.choice() };
+        choice.apply_to(base)
     }
 }
 
@@ -89,7 +86,12 @@ pub struct Destination {
 impl Destination {
     /// A database that stands for its game, unchanged by any flag, is itself built further.
     pub fn path(&self, game: &Game, arguments: &GameArguments) -> PathBuf {
-        let named = || Folder::open(arguments.game.as_ref()).ok().filter(|folder| folder.game() == game);
-        self.output.clone().or_else(|| Some(named()?.path().into())).unwrap_or_else(|| game.folder_name().into())
+        if let Some(output) = &self.output {
+            return output.clone();
+        }
+        match Folder::open(arguments.game.as_ref()) {
+            Ok(named) if named.game() == game => named.path().into(),
+            _ => game.folder_name().into(),
+        }
     }
 }

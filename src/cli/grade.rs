@@ -1,7 +1,9 @@
+//! `grade`: measures a player, or an agent's replays, against perfect play. A sampled value is marked as one.
+
 use super::{
     Outcome,
     job::JobArguments,
-    output::{Output, field, table, value_text},
+    output::{Output, field, paragraphs, percent, table, value_text},
 };
 use crate::analysis::Tally;
 use crate::error::Result;
@@ -9,6 +11,10 @@ use crate::notation::replay;
 use crate::players::{Ending, named::named};
 use crate::{Board, Database, Grade, GradeOptions, Move, ValueKind};
 use std::path::{Path, PathBuf};
+
+/// A stage that fewer games reach would print as 0.0%.
+const LEAST_ALIVE_SHOWN: f64 = 5e-4;
+const MOST_STAGES_SHOWN: usize = 12;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -37,59 +43,65 @@ pub struct Arguments {
 fn grade_replays(database: &Database, path: &Path) -> Result<Grade> {
     let mut tally = Tally::new(database.finished_table()?);
     replay::for_each_in(path, database.game(), |replay| {
-        let values = database.move_values(&replay.turns.iter().map(|turn| turn.position).collect::<Vec<_>>())?;
+        let positions: Vec<Board> = replay.turns.iter().map(|turn| turn.position).collect();
+        let values = database.move_values(&positions)?;
         let turns: Vec<(Board, Move)> =
             replay.turns.iter().zip(&values).map(|(turn, &moves)| (turn.position, turn.played(moves))).collect();
-        tally.add_game(
-            &turns,
-            &values,
-            &Ending { position: replay.last, score: replay.score, moves: turns.len() as u64 },
-        );
+        let ending = Ending { position: replay.last, score: replay.score, moves: turns.len() as u64 };
+        tally.add_game(&turns, &values, &ending);
         Ok(())
     })?;
     Ok(tally.finish(None))
 }
 
-fn lines(grade: &Grade, kind: ValueKind) -> Vec<String> {
-    let (text, percent) = (|value| value_text(value, kind), |share: f64| format!("{:.1}%", 100.0 * share));
-    let how = grade.games.zip(grade.interval).map_or("exact".into(), |(games, [low, high])| {
-        if games == 1 {
-            "one game".into()
-        } else {
-            format!("sampled from {games} games; 95% interval {low:.4} to {high:.4}")
-        }
-    });
-    let summary = vec![
-        field("value", format_args!("{}  {how}", text(grade.value))),
-        field("optimal", text(grade.optimal)),
-        field("loss", text(grade.loss)),
+fn summary(grade: &Grade, kind: ValueKind) -> Vec<String> {
+    let method = match (grade.games, grade.interval) {
+        (Some(1), Some(_)) => "one game".into(),
+        (Some(games), Some([low, high])) => format!("sampled from {games} games; 95% interval {low:.4} to {high:.4}"),
+        _ => "exact".into(),
+    };
+    vec![
+        field("value", format_args!("{}  {method}", value_text(grade.value, kind))),
+        field("optimal", value_text(grade.optimal, kind)),
+        field("loss", value_text(grade.loss, kind)),
         field("best moves", percent(grade.accuracy)),
-    ];
-    let shown: Vec<_> = grade.by_progress.iter().filter(|stage| stage.alive >= 5e-4).collect();
-    let stages = shown.iter().step_by(shown.len().div_ceil(12).max(1));
-    let stages = stages.map(|stage| {
+    ]
+}
+
+fn stages_table(grade: &Grade, kind: ValueKind) -> Vec<String> {
+    let reached: Vec<_> = grade.by_progress.iter().filter(|stage| stage.alive >= LEAST_ALIVE_SHOWN).collect();
+    let step = reached.len().div_ceil(MOST_STAGES_SHOWN).max(1);
+    let rows = reached.iter().step_by(step).map(|stage| {
         vec![
             stage.progress.to_string(),
             percent(stage.accuracy),
-            text(stage.loss),
+            value_text(stage.loss, kind),
             percent(stage.relative_loss),
             percent(stage.alive),
         ]
     });
-    let costliest = grade.costliest.iter().map(|costly| {
+    table(&["progress", "best moves", "loss", "of best - worst", "alive"], rows)
+}
+
+fn costliest_table(grade: &Grade, kind: ValueKind) -> Vec<String> {
+    let rows = grade.costliest.iter().map(|costly| {
         vec![
             costly.board.to_string(),
             costly.played.to_string(),
             costly.best.to_string(),
             format!("{:.2e}", costly.chance),
-            text(costly.cost),
+            value_text(costly.cost, kind),
         ]
     });
-    let mut parts = vec![summary, table(&["progress", "best moves", "loss", "of best - worst", "alive"], stages)];
-    parts.extend(
-        (!grade.costliest.is_empty()).then(|| table(&["costliest", "played", "best", "chance", "cost"], costliest)),
-    );
-    parts.join(&String::new())
+    table(&["costliest", "played", "best", "chance", "cost"], rows)
+}
+
+fn lines(grade: &Grade, kind: ValueKind) -> Vec<String> {
+    let mut parts = vec![summary(grade, kind), stages_table(grade, kind)];
+    if !grade.costliest.is_empty() {
+        parts.push(costliest_table(grade, kind));
+    }
+    paragraphs(&parts)
 }
 
 pub fn run(Arguments { folder, player, replays, depth, games, seed, job }: Arguments, out: &mut Output) -> Outcome {

@@ -1,18 +1,17 @@
-//! What long commands share: their flags, signals, and progress on standard error.
+//! What long commands share: the flags for their resources, and the signals that stop them with their work saved.
 
-use super::output::warn;
-use crate::control::{Control, Event, lock};
-use crate::units;
-use indicatif::{ProgressBar, ProgressStyle};
+use super::progress::Display;
+use crate::control::{Control, lock};
+use signal_hook::consts::signal;
 use std::{
-    io::IsTerminal,
+    ffi::c_int,
     sync::{Arc, Mutex},
-    time::{Duration, Instant},
 };
 
-/// A log gets a line this soon, and then less and less often.
-const FIRST_LINE: Duration = Duration::from_secs(5);
-const LONGEST_SILENCE: Duration = Duration::from_secs(300);
+#[cfg(unix)]
+const STOP_SIGNALS: &[c_int] = &[signal::SIGTERM, signal::SIGINT, signal::SIGUSR1];
+#[cfg(not(unix))]
+const STOP_SIGNALS: &[c_int] = &[signal::SIGTERM, signal::SIGINT];
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Resources")]
@@ -25,16 +24,23 @@ pub struct JobArguments {
     memory: Option<u64>,
 }
 
+/// Every unit is binary. The number is read apart, because parse-size takes neither `.5` nor `+8`, and rounds up.
 fn parse_bytes(text: &str) -> Result<u64, String> {
-    let upper = text.trim().to_ascii_uppercase();
-    let amount = upper.trim_end_matches('B').trim_end_matches('I');
-    let power = amount.chars().last().and_then(|unit| "KMGT".find(unit)).map_or(0, |index| index as i32 + 1);
-    let number = amount[..amount.len() - usize::from(power > 0)]
-        .trim()
-        .parse::<f64>()
-        .ok()
-        .filter(|number| number.is_finite() && *number > 0.0);
-    number.map(|number| (number * 1024f64.powi(power)) as u64).ok_or_else(|| "write a size such as 512M or 8G".into())
+    const HINT: &str = "write a size such as 512M or 8G";
+    let amount = text.trim().trim_end_matches(['B', 'b']).trim_end_matches(['I', 'i']);
+    let number = amount.trim_end_matches(char::is_alphabetic);
+    let unit = &amount[number.len()..];
+    let unit_bytes = parse_size::Config::new().with_binary().parse_size(format!("1{unit}")).map_err(|_| HINT)?;
+    match number.trim().parse::<f64>() {
+        Ok(number) if number.is_finite() && number > 0.0 => Ok((number * unit_bytes as f64) as u64),
+        _ => Err(HINT.into()),
+    }
+}
+
+/// Makes a write past a limit on file size fail, as it does on a full disk. By default it ends the process unheard.
+pub fn survive_file_size_limit() {
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(signal::SIGXFSZ, Arc::default());
 }
 
 /// Reads `A-B`, or a single number. Digits may be grouped.
@@ -59,87 +65,28 @@ impl JobArguments {
 
     /// For a job that saves its work when a signal comes.
     pub fn stoppable_control(&self) -> Control {
-        use signal_hook::consts::signal;
         let control = self.control();
-        #[cfg(unix)]
-        let signals = [signal::SIGTERM, signal::SIGINT, signal::SIGUSR1];
-        #[cfg(not(unix))]
-        let signals = [signal::SIGTERM, signal::SIGINT];
-        for signal in signals {
+        for &signal in STOP_SIGNALS {
             // Without a handler the signal ends the process, which loses nothing that was saved.
             let _ = signal_hook::flag::register(signal, control.stop.clone());
         }
-        // Past a limit on file size, a write should fail as it does on a full disk.
-        #[cfg(unix)]
-        let _ = signal_hook::flag::register(signal::SIGXFSZ, Arc::default());
         control
     }
 }
 
-struct Stage {
-    name: &'static str,
-    began: Instant,
-    first_done: u64,
-    next_line: Duration,
-    bar: Option<ProgressBar>,
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-impl Drop for Stage {
-    fn drop(&mut self) {
-        self.bar.iter().for_each(ProgressBar::finish_and_clear);
-    }
-}
-
-#[derive(Default)]
-struct Display(Option<Stage>);
-
-impl Display {
-    fn show(&mut self, event: Event) {
-        match event {
-            Event::Note(text) => match self.0.as_ref().and_then(|stage| stage.bar.as_ref()) {
-                Some(bar) => bar.suspend(|| warn(text)),
-                None => warn(text),
-            },
-            Event::Progress { stage, done, total } => {
-                self.0.take_if(|current| current.name != stage);
-                self.0.get_or_insert_with(|| Stage::new(stage, done)).update(done, total);
-                self.0.take_if(|_| done >= total);
-            }
+    #[test]
+    fn sizes_have_binary_units() {
+        for text in ["512M", "512mb", " 512 MiB ", "0.5G", ".5g", "+524288K", "5.12e2M", "536870912", "536870912 B"] {
+            assert_eq!(parse_bytes(text), Ok(512 << 20), "{text}");
         }
-    }
-}
-
-impl Stage {
-    fn new(name: &'static str, first_done: u64) -> Self {
-        let style = ProgressStyle::with_template("{prefix:<9} {bar:24} {msg}").expect("the template is well formed");
-        let bar = std::io::stderr().is_terminal().then(|| ProgressBar::no_length().with_style(style).with_prefix(name));
-        Self { name, began: Instant::now(), first_done, next_line: FIRST_LINE, bar }
-    }
-
-    fn update(&mut self, done: u64, total: u64) {
-        let elapsed = self.began.elapsed();
-        let status = || {
-            let rate = (done.saturating_sub(self.first_done) as f64 / elapsed.as_secs_f64().max(1e-3)).max(1.0);
-            let (left, guess) = (
-                units::duration(total.saturating_sub(done) as f64 / rate),
-                if self.name == "forward" { "perhaps " } else { "" },
-            );
-            format!(
-                "{} of {guess}{}, {} a second, {guess}{left} left",
-                units::roughly(done as f64),
-                units::roughly(total as f64),
-                units::roughly(rate)
-            )
-        };
-        if let Some(bar) = &self.bar {
-            bar.update(|state| {
-                state.set_len(total);
-                state.set_pos(done);
-            });
-            bar.set_message(status());
-        } else if elapsed >= self.next_line {
-            warn(format_args!("{}: {}", self.name, status()));
-            self.next_line = elapsed + (elapsed / 2).clamp(FIRST_LINE, LONGEST_SILENCE);
+        assert_eq!(parse_bytes("1.7K"), Ok(1740));
+        assert_eq!(parse_bytes("1e30T"), Ok(u64::MAX));
+        for text in ["", "G", "0", "-1G", "8X", "8GG", "8é", "inf", "1e999"] {
+            assert!(parse_bytes(text).is_err(), "{text}");
         }
     }
 }

@@ -1,4 +1,6 @@
 //! The command line: one short file a command.
+//!
+//! Results go to standard output, and everything else to standard error. The exit code follows the error's kind.
 
 mod advice;
 mod analyze;
@@ -14,6 +16,7 @@ mod info;
 mod job;
 mod output;
 mod play;
+mod progress;
 mod query;
 mod rank;
 mod reach;
@@ -28,6 +31,7 @@ mod verify;
 use crate::error::{Error, ErrorKind};
 use clap::{CommandFactory, Parser, Subcommand};
 use output::Output;
+use progress::{Silence, Watch};
 use std::{io::Write, process::ExitCode};
 
 /// A tablebase for the game 2048: board IDs, reachability and exact expectimax values.
@@ -93,6 +97,19 @@ enum Command {
     Schemas(schemas::Arguments),
 }
 
+impl Command {
+    /// `None` for a command that is meant to run on in silence.
+    fn silence(&self) -> Option<Silence> {
+        match self {
+            Self::Serve(_) => None,
+            Self::Query(_) | Self::Eval(_) | Self::Rank(_) | Self::Unrank(_) | Self::Reach(_) | Self::Review(_) => {
+                Some(Silence::WorkOrWaiting)
+            }
+            _ => Some(Silence::Work),
+        }
+    }
+}
+
 /// Why a command ended early.
 enum Failure {
     Error(Error),
@@ -111,7 +128,7 @@ impl From<std::io::Error> for Failure {
     fn from(error: std::io::Error) -> Self {
         match error.kind() {
             std::io::ErrorKind::BrokenPipe => Self::ClosedPipe,
-            _ => Error::new(ErrorKind::Io, format!("standard output: {error}")).into(),
+            _ => Error::new(ErrorKind::Io, format!("standard output: {error}")).caused_by(error).into(),
         }
     }
 }
@@ -150,8 +167,14 @@ fn run(command: Command, out: &mut Output) -> Outcome {
 /// Runs the `tb2048` binary.
 pub fn main() -> ExitCode {
     let Arguments { json, command } = Arguments::parse();
+    crate::control::share_one_arena_if_limited();
+    job::survive_file_size_limit();
+
     let mut out = Output::new(json);
+    let watch = command.silence().map(Watch::start);
     let outcome = run(command, &mut out);
+    drop(watch);
+
     let flushed = out.flush().map_err(Failure::from);
     let kind = match outcome.and(flushed) {
         Ok(()) | Err(Failure::ClosedPipe) => return ExitCode::SUCCESS,
@@ -161,10 +184,15 @@ pub fn main() -> ExitCode {
             error.kind()
         }
     };
-    ExitCode::from(match kind {
+    ExitCode::from(exit_code(kind))
+}
+
+fn exit_code(kind: ErrorKind) -> u8 {
+    match kind {
         ErrorKind::Io | ErrorKind::Damaged | ErrorKind::Unsupported => 1,
         ErrorKind::Invalid | ErrorKind::DoesNotFit => 2,
         ErrorKind::NotCovered => 3,
+        // EX_TEMPFAIL: try again.
         ErrorKind::Stopped => 75,
-    })
+    }
 }

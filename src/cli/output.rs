@@ -1,4 +1,6 @@
 //! Standard output, for people or as JSON.
+//!
+//! Every command lays out its fields, tables and values here, so they look alike. No line ends in a space.
 
 use super::Outcome;
 use crate::database::{Identity, Valuation, ValueKind};
@@ -10,6 +12,8 @@ use std::{
     io::{self, BufWriter, Stdout, Write},
 };
 
+const BUFFER_BYTES: usize = 1 << 16;
+
 pub struct Output {
     pub json: bool,
     stream: BufWriter<Stdout>,
@@ -17,14 +21,22 @@ pub struct Output {
 
 impl Output {
     pub fn new(json: bool) -> Self {
-        Self { json, stream: BufWriter::with_capacity(1 << 16, io::stdout()) }
+        Self { json, stream: BufWriter::with_capacity(BUFFER_BYTES, io::stdout()) }
     }
 
     /// Writes one result: as a JSON line, or else as the lines that `text` gives.
     pub fn result<T: Serialize>(&mut self, result: &T, text: impl FnOnce(&T) -> Vec<String>) -> Outcome {
-        let lines =
-            if self.json { vec![serde_json::to_string(result).expect("results are plain data")] } else { text(result) };
-        Ok(lines.iter().try_for_each(|line| writeln!(self, "{}", line.trim_end()))?)
+        if self.json {
+            return self.lines(&[serde_json::to_string(result).expect("results are plain data")]);
+        }
+        self.lines(&text(result))
+    }
+
+    pub fn lines(&mut self, lines: &[String]) -> Outcome {
+        for line in lines {
+            writeln!(self, "{}", line.trim_end())?;
+        }
+        Ok(())
     }
 }
 
@@ -41,28 +53,55 @@ impl Write for Output {
 /// Writes a line to standard error, whether or not anybody still reads it.
 pub fn warn(message: impl Display) {
     let _ = writeln!(io::stderr(), "{message}");
+    super::progress::note_sign_of_life();
 }
 
 pub fn field(name: &str, value: impl Display) -> String {
     format!("{name:<13} {value}")
 }
 
+pub fn percent(share: f64) -> String {
+    format!("{:.1}%", 100.0 * share)
+}
+
+/// Joins groups of lines, with a blank line between each two.
+pub fn paragraphs(groups: &[Vec<String>]) -> Vec<String> {
+    groups.join(&String::new())
+}
+
 /// Columns that hold numbers are aligned to the right.
 pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Vec<String> {
-    let rows: Vec<Vec<String>> =
-        std::iter::once(header.iter().map(|&name| name.into()).collect()).chain(rows).collect();
-    let layout = |column: usize| {
-        let is_number = |cell: &str| cell.chars().all(|mark| mark.is_ascii_digit() || ".,%-e".contains(mark));
-        (
-            rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0),
-            rows[1..].iter().all(|row| is_number(&row[column])),
-        )
-    };
-    let layouts: Vec<(usize, bool)> = (0..header.len()).map(layout).collect();
-    let cell = |(text, &(width, right)): (&String, &(usize, bool))| {
-        if right { format!("{text:>width$}") } else { format!("{text:<width$}") }
-    };
-    rows.iter().map(|row| row.iter().zip(&layouts).map(cell).collect::<Vec<_>>().join("  ")).collect()
+    let header: Vec<String> = header.iter().map(|&name| name.into()).collect();
+    let body: Vec<Vec<String>> = rows.into_iter().collect();
+    let columns: Vec<Column> = (0..header.len()).map(|index| Column::fitting(&header, &body, index)).collect();
+    let mut lines = Vec::new();
+    for row in std::iter::once(&header).chain(&body) {
+        let cells: Vec<String> = row.iter().zip(&columns).map(|(cell, column)| column.pad(cell)).collect();
+        lines.push(cells.join("  "));
+    }
+    lines
+}
+
+struct Column {
+    width: usize,
+    holds_numbers: bool,
+}
+
+impl Column {
+    fn fitting(header: &[String], body: &[Vec<String>], index: usize) -> Self {
+        let mut column = Self { width: header[index].chars().count(), holds_numbers: true };
+        for row in body {
+            let cell = &row[index];
+            column.width = column.width.max(cell.chars().count());
+            column.holds_numbers &= cell.chars().all(|mark| mark.is_ascii_digit() || ".,%-e".contains(mark));
+        }
+        column
+    }
+
+    fn pad(&self, cell: &str) -> String {
+        let width = self.width;
+        if self.holds_numbers { format!("{cell:>width$}") } else { format!("{cell:<width$}") }
+    }
 }
 
 /// Only a certainty prints as 0 or 1.
@@ -89,22 +128,26 @@ pub fn board_lines(board: &Board, walls: Mask) -> Vec<String> {
 
 pub fn identity_lines(identity: &Identity, walls: Mask) -> Vec<String> {
     let mut lines = board_lines(&identity.board, walls);
-    lines.extend(identity.id.iter().flat_map(|id| {
-        [field("ID", id), field("rank", identity.rank.as_deref().unwrap_or("none: a tile is above --max-tile"))]
-    }));
+    if let Some(id) = &identity.id {
+        lines.push(field("ID", id));
+        lines.push(field("rank", identity.rank.as_deref().unwrap_or("none: a tile is above --max-tile")));
+    }
     lines
 }
 
 pub fn valuation_lines(valuation: &Valuation, with_moves: bool) -> Vec<String> {
     let text = |value| value_text(value, valuation.value_kind);
-    let (value, mut lines) = (text(valuation.value), Vec::new());
-    lines.push(field("value", format_args!("{value}  {}", meaning(valuation.value_kind, valuation.depth))));
-    for direction in Move::ALL.into_iter().filter(|_| with_moves) {
-        let (worth, mark) = (
-            valuation.moves[direction].map_or("-".into(), text),
-            if valuation.best_moves.contains(&direction) { "best" } else { "" },
-        );
-        lines.push(field(&format!("  {direction}"), format_args!("{worth:>width$}  {mark}", width = value.len())));
+    let value = text(valuation.value);
+    let meaning = meaning(valuation.value_kind, valuation.depth);
+    let mut lines = vec![field("value", format_args!("{value}  {meaning}"))];
+    if !with_moves {
+        return lines;
+    }
+    let width = value.len();
+    for direction in Move::ALL {
+        let worth = valuation.moves[direction].map_or("-".into(), text);
+        let mark = if valuation.best_moves.contains(&direction) { "best" } else { "" };
+        lines.push(field(&format!("  {direction}"), format_args!("{worth:>width$}  {mark}")));
     }
     lines
 }

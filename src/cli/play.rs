@@ -1,19 +1,31 @@
+//! `play`: lets a player play seeded games. Equal seeds give equal results and replays, whatever the threads.
+
 use super::{
     Outcome,
     game::GameArguments,
     job::JobArguments,
-    output::{Output, field, table},
+    output::{Output, field, paragraphs, percent, table},
 };
 use crate::analysis::{charts::tile_colour, report};
-use crate::container::output;
-use crate::error::Result;
+use crate::container::{
+    atomic::{self, AtomicFile},
+    output,
+};
+use crate::error::{AtPath, Result};
 use crate::notation::csv_form;
-use crate::players::{self, PlayOptions, Played, named::named};
+use crate::players::{self, Ending, PlayOptions, Played, named::named};
 use crate::store::Folder;
-use crate::{Database, Game};
+use crate::{Board, Database, Game, Move};
 use schemars::JsonSchema;
 use serde::Serialize;
-use std::{io::IsTerminal, path::PathBuf};
+use std::{
+    io::{IsTerminal, Write},
+    path::{Path, PathBuf},
+};
+
+/// The characters of the histogram's longest bar.
+const BAR_WIDTH: u64 = 50;
+const PATTERNS: [&str; 4] = ["█", "▒", "▓", "░"];
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -55,11 +67,13 @@ impl PlayerArguments {
     /// The game, and its database if `player` needs one and there is one.
     pub fn open(&self, player: &str) -> Result<(Game, Option<Database>)> {
         let game = self.game.game()?;
-        let usual = [PathBuf::from(&self.game.game), game.folder_name().into()]
-            .into_iter()
-            .find(|path| Folder::is_database(path));
-        let path = self.database.clone().or(usual).filter(|_| player.eq_ignore_ascii_case("optimal"));
-        Ok((game, path.map(Database::open).transpose()?))
+        if !player.eq_ignore_ascii_case("optimal") {
+            return Ok((game, None));
+        }
+        let usual_folders = [PathBuf::from(&self.game.game), game.folder_name().into()];
+        let usual = usual_folders.into_iter().find(|path| Folder::is_database(path));
+        let database = self.database.clone().or(usual).map(Database::open).transpose()?;
+        Ok((game, database))
     }
 }
 
@@ -74,57 +88,87 @@ pub struct Report {
 
 /// Each top tile has a pattern, and on a terminal a colour too.
 fn mark(tile: u32, width: usize) -> String {
-    let pattern = ["█", "▒", "▓", "░"][tile.max(1).ilog2() as usize % 4].repeat(width);
+    let pattern = PATTERNS[tile.max(1).ilog2() as usize % PATTERNS.len()].repeat(width);
     let (red, green, blue) = tile_colour(tile);
     let is_coloured = std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none();
     if is_coloured { format!("\x1b[38;2;{red};{green};{blue}m{pattern}\x1b[0m") } else { pattern }
 }
 
-fn lines(Report { game, player, played, .. }: &Report) -> Vec<String> {
+fn summary(Report { game, player, played, .. }: &Report) -> Vec<String> {
     let [low, high] = played.interval;
-    let mut summary = vec![field("game", game), field("player", player), field("games", played.games)];
     let interval = if played.games > 1 { format!("(95% interval {low:.1} to {high:.1})") } else { String::new() };
-    summary.push(field("mean score", format_args!("{:.1}  {interval}", played.mean_score)));
-    summary.push(field("mean moves", format_args!("{:.1}", played.mean_moves)));
-    summary.extend(played.won.map(|won| field("won", format_args!("{:.1}%", 100.0 * won))));
-    let tiles = played
-        .top_tiles
-        .iter()
-        .map(|(&tile, share)| vec![tile.to_string(), format!("{:.1}%", 100.0 * share), mark(tile, 2)]);
+    let mut lines = vec![
+        field("game", game),
+        field("player", player),
+        field("games", played.games),
+        field("mean score", format_args!("{:.1}  {interval}", played.mean_score)),
+        field("mean moves", format_args!("{:.1}", played.mean_moves)),
+    ];
+    if let Some(won) = played.won {
+        lines.push(field("won", percent(won)));
+    }
+    lines
+}
+
+fn top_tiles_table(played: &Played) -> Vec<String> {
+    let rows = played.top_tiles.iter().map(|(&tile, &share)| vec![tile.to_string(), percent(share), mark(tile, 2)]);
+    table(&["top tile", "games", ""], rows)
+}
+
+fn histogram(played: &Played) -> Vec<String> {
     let tallest = played.histogram.iter().map(|bin| bin.top_tiles.values().sum()).max().unwrap_or(1);
-    let bins = played.histogram.iter().map(|bin| {
-        let bar =
-            bin.top_tiles.iter().map(|(&tile, games)| mark(tile, (games * 50).div_ceil(tallest) as usize)).collect();
-        vec![format!("{}-{}", bin.from, bin.to), bin.top_tiles.values().sum::<u64>().to_string(), bar]
-    });
-    [summary, table(&["top tile", "games", ""], tiles), table(&["score", "games", ""], bins)].join(&String::new())
+    let mut rows = Vec::new();
+    for bin in &played.histogram {
+        let mut bar = String::new();
+        for (&tile, games) in &bin.top_tiles {
+            bar += &mark(tile, (games * BAR_WIDTH).div_ceil(tallest) as usize);
+        }
+        let games: u64 = bin.top_tiles.values().sum();
+        rows.push(vec![format!("{}-{}", bin.from, bin.to), games.to_string(), bar]);
+    }
+    table(&["score", "games", ""], rows)
+}
+
+fn lines(report: &Report) -> Vec<String> {
+    paragraphs(&[summary(report), top_tiles_table(&report.played), histogram(&report.played)])
+}
+
+/// Unlike [`output::write`], this does not list the folder, which grows with every game.
+fn save_replay(folder: &Path, name: &str, turns: &[(Board, Move)], ending: &Ending) -> Result<()> {
+    let path = folder.join(name);
+    let mut file = AtomicFile::create_in(folder)?;
+    let positions = turns.iter().map(|(position, _)| position);
+    for position in positions.chain([&ending.position]) {
+        writeln!(file, "{}", csv_form(position)).at(&path)?;
+    }
+    file.commit(name)
 }
 
 pub fn run(arguments: Arguments, out: &mut Output) -> Outcome {
     let (game, database) = arguments.setting.open(&arguments.player)?;
     let player = named(&arguments.player, &game, arguments.setting.depth, database.as_ref())?;
-    let (options, mut endings) =
-        (PlayOptions { games: arguments.games, seed: arguments.seed, ..Default::default() }, Vec::new());
-    arguments.job.control().run(|job| {
-        players::play_all(&game, &*player, &options, job, |turns, ending| {
-            endings.push(ending);
-            let Some(folder) = &arguments.replays else { return Ok(()) };
-            let boards: String = turns
-                .iter()
-                .map(|(position, _)| position)
-                .chain([&ending.position])
-                .map(|position| csv_form(position) + "\n")
-                .collect();
-            output::write(&folder.join(format!("game-{}-{:06}.txt", options.seed, endings.len())), boards.as_bytes())
-        })
-    })?;
-    let result = Report {
-        game: game.to_string(),
-        player: arguments.player,
-        seed: options.seed,
-        played: Played::of(&game, &endings),
+    let seed = arguments.seed;
+    let options = PlayOptions { games: arguments.games, seed, ..Default::default() };
+    if let Some(folder) = &arguments.replays {
+        // A folder may allow writing and not listing.
+        let _ = atomic::clear_stale(folder);
+    }
+
+    let mut endings = Vec::new();
+    let record = |turns: Vec<(Board, Move)>, ending: Ending| {
+        endings.push(ending);
+        let Some(folder) = &arguments.replays else { return Ok(()) };
+        let name = format!("game-{seed}-{:06}.txt", endings.len());
+        save_replay(folder, &name, &turns, &ending)
     };
+    arguments.job.control().run(|job| players::play_all(&game, &*player, &options, job, record))?;
+
+    let played = Played::of(&game, &endings);
+    let result = Report { game: game.to_string(), player: arguments.player, seed, played };
     out.result(&result, lines)?;
-    let page = || report::of_games(&format!("{} on {game}", result.player), &result.played);
-    Ok(arguments.report.map_or(Ok(()), |path| output::write(&path, page().as_bytes()))?)
+    if let Some(path) = &arguments.report {
+        let title = format!("{} on {game}", result.player);
+        output::write(path, report::of_games(&title, &result.played).as_bytes())?;
+    }
+    Ok(())
 }

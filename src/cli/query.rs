@@ -1,3 +1,5 @@
+//! `query`: what a database, or a folder of them, says of each board. CSV holds only the first that covers it.
+
 use super::{
     Outcome,
     boards::BoardArguments,
@@ -24,6 +26,7 @@ pub struct Arguments {
     boards: BoardArguments,
 }
 
+/// A row, with what its text form needs beyond the JSON.
 #[derive(Serialize)]
 #[serde(transparent)]
 struct Shown {
@@ -47,18 +50,21 @@ impl Row for Shown {
 
     fn cells(&self) -> Vec<String> {
         let Verdict { game, answer, database } = &self.row.verdict;
-        let last =
-            vec![name_of(answer.source), crate::notation::spreadsheet_text(database), answer.warnings.join("; ")];
-        [self.row.identity.cells(), vec![game.clone(), answer.reachability.to_string()], answer.valuation.cells(), last]
-            .concat()
+        let mut cells = self.row.identity.cells();
+        cells.extend([game.clone(), answer.reachability.to_string()]);
+        cells.extend(answer.valuation.cells());
+        cells.extend([name_of(answer.source), crate::notation::spreadsheet_text(database), answer.warnings.join("; ")]);
+        cells
     }
 
     fn lines(&self) -> Vec<String> {
         let mut lines = identity_lines(&self.row.identity, self.walls);
         for Verdict { game, answer, database } in [&self.row.verdict].into_iter().chain(&self.row.others) {
-            let large = answer.large_tiles.iter().map(u32::to_string).collect::<Vec<_>>().join(" ");
             lines.push(field("game", format_args!("{game}  ({database}, {})", name_of(answer.source))));
-            lines.extend((!large.is_empty()).then(|| field("large tiles", large)));
+            if !answer.large_tiles.is_empty() {
+                let tiles: Vec<String> = answer.large_tiles.iter().map(u32::to_string).collect();
+                lines.push(field("large tiles", tiles.join(" ")));
+            }
             lines.extend(answer.warnings.iter().map(|warning| field("warning", warning)));
             lines.push(field("reachability", answer.reachability));
             lines.extend(valuation_lines(&answer.valuation, self.with_moves));
@@ -67,15 +73,21 @@ impl Row for Shown {
     }
 }
 
+/// The cells that are walls in every database's game.
+fn common_walls(shelf: &Shelf) -> Mask {
+    shelf.databases.iter().fold(Mask::MAX, |walls, database| walls & database.game().options().walls)
+}
+
 pub fn run(arguments: Arguments, out: &mut Output) -> Outcome {
-    let (shelf, rankings) = (Shelf::open(&arguments.folder)?, Rankings::new(arguments.max_tile)?);
+    let shelf = Shelf::open(&arguments.folder)?;
+    let rankings = Rankings::new(arguments.max_tile)?;
     let question = Question { is_afterstate: arguments.after, ..Question::POSITION };
-    let walls = shelf.databases.iter().fold(Mask::MAX, |walls, database| walls & database.game().options().walls);
-    arguments.boards.answer(&shelf.all().reader(arguments.boards.reader()), out, |board| {
-        Ok(Shown {
-            row: shelf.all().row(board, question, &rankings)?,
-            walls: if board.occupied() & walls == 0 { walls } else { 0 },
-            with_moves: !arguments.after,
-        })
+    let reader = shelf.all().reader(arguments.boards.reader());
+    let walls = common_walls(&shelf);
+    arguments.boards.answer(&reader, out, |board| {
+        let row = shelf.all().row(board, question, &rankings)?;
+        // A wall is never drawn over a tile.
+        let walls = if board.occupied() & walls == 0 { walls } else { 0 };
+        Ok(Shown { row, walls, with_moves: !arguments.after })
     })
 }

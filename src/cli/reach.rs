@@ -1,3 +1,5 @@
+//! `reach`: decides whether boards can occur in play. Only a time limit makes an answer depend on the machine.
+
 use super::{
     Outcome,
     boards::BoardArguments,
@@ -54,15 +56,23 @@ impl Row for ReachRow {
             field("reachability", self.proof.reachability),
             field("reason", &self.proof.reason),
         ]);
-        lines.extend(
-            self.proof
-                .witness
-                .iter()
-                .flatten()
-                .enumerate()
-                .map(|(step, board)| field(if step == 0 { "witness" } else { "" }, board)),
-        );
+        for (step, board) in self.proof.witness.iter().flatten().enumerate() {
+            let label = if step == 0 { "witness" } else { "" };
+            lines.push(field(label, board));
+        }
         lines
+    }
+}
+
+/// What all the boards of one size share.
+struct GameProver {
+    name: String,
+    prover: Prover,
+}
+
+impl GameProver {
+    fn new(game: crate::Game) -> Self {
+        Self { name: game.to_string(), prover: Prover::new(&game) }
     }
 }
 
@@ -70,12 +80,14 @@ pub fn run(Arguments { time_limit, effort, witness, rules, boards }: Arguments, 
     let effort = effort.unwrap_or(if time_limit.is_some() { u64::MAX } else { EFFORT });
     let provers = crate::game::BySize::default();
     boards.answer(&boards.reader(), out, |board| {
-        let made =
-            provers.get(board.size(), || rules.game(board.size()).map(|game| (game.to_string(), Prover::new(&game))));
-        let ((game, prover), began) = (made.as_ref().map_err(Clone::clone)?, Instant::now());
-        let mut proof =
-            prover.prove_until(board, effort, &|| time_limit.is_some_and(|limit| began.elapsed() > limit))?;
-        proof.witness.take_if(|_| !witness);
-        Ok(ReachRow { board: *board, game: game.clone(), proof })
+        let made = provers.get(board.size(), || rules.game(board.size()).map(GameProver::new));
+        let GameProver { name, prover } = made.as_ref().map_err(Clone::clone)?;
+        let began = Instant::now();
+        let is_out_of_time = || time_limit.is_some_and(|limit| began.elapsed() > limit);
+        let mut proof = prover.prove_until(board, effort, &is_out_of_time)?;
+        if !witness {
+            proof.witness = None;
+        }
+        Ok(ReachRow { board: *board, game: name.clone(), proof })
     })
 }

@@ -1,13 +1,18 @@
+//! `review`: compares each move of a replay with the best. The moves before a fault are shown before its error.
+
 use super::{
     Outcome,
     boards::NotationArguments,
-    output::{Output, field, table, value_text},
+    output::{Output, field, paragraphs, percent, table, value_text},
 };
 use crate::analysis::review::{Review, Reviewed};
 use crate::database::{Question, Shelf};
-use crate::error::{AtPath, Error, ErrorKind};
+use crate::error::{AtPath, Error, Result};
 use crate::notation::{MAX_FILE_BYTES, read_small_file};
-use std::{io::Read, path::PathBuf};
+use std::{
+    io::Read,
+    path::{Path, PathBuf},
+};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -22,8 +27,9 @@ pub struct Arguments {
 
 fn moves_table(moves: &[Reviewed]) -> Vec<String> {
     let row = |reviewed: &Reviewed| {
-        let [value, loss] = [reviewed.value, reviewed.loss].map(|value| value_text(value, reviewed.value_kind));
-        let loss = if reviewed.played == reviewed.best { String::new() } else { loss };
+        let value = value_text(reviewed.value, reviewed.value_kind);
+        let is_best = reviewed.played == reviewed.best;
+        let loss = if is_best { String::new() } else { value_text(reviewed.loss, reviewed.value_kind) };
         vec![
             reviewed.number.to_string(),
             reviewed.board.to_string(),
@@ -37,44 +43,52 @@ fn moves_table(moves: &[Reviewed]) -> Vec<String> {
     table(&["move", "board", "played", "best", "value", "loss", "database"], moves.iter().map(row))
 }
 
+fn summary(review: &Review) -> Vec<String> {
+    let mut lines = vec![field("covered", format_args!("{} of {} moves", review.moves.len(), review.length))];
+    if let Some(accuracy) = review.accuracy {
+        lines.push(field("accuracy", format_args!("{}, with {} mistakes", percent(accuracy), review.mistakes)));
+    }
+    if let Some(note) = &review.cut_short {
+        lines.push(field("note", note));
+    }
+    lines
+}
+
 fn lines(review: &Review) -> Vec<String> {
-    let mut summary = vec![field("covered", format_args!("{} of {} moves", review.moves.len(), review.length))];
-    summary.extend(review.accuracy.map(|accuracy| {
-        field("accuracy", format_args!("{:.1}%, with {} mistakes", 100.0 * accuracy, review.mistakes))
-    }));
-    summary.extend(review.cut_short.iter().map(|note| field("note", note)));
-    let worst =
-        (!review.worst.is_empty()).then(|| [vec!["worst mistakes".into()], moves_table(&review.worst)].concat());
-    (!review.moves.is_empty())
-        .then(|| moves_table(&review.moves))
-        .into_iter()
-        .chain([summary])
-        .chain(worst)
-        .collect::<Vec<_>>()
-        .join(&String::new())
+    let mut parts = Vec::new();
+    if !review.moves.is_empty() {
+        parts.push(moves_table(&review.moves));
+    }
+    parts.push(summary(review));
+    if !review.worst.is_empty() {
+        parts.push([vec!["worst mistakes".into()], moves_table(&review.worst)].concat());
+    }
+    paragraphs(&parts)
+}
+
+fn read_file_or_input(path: &Path) -> Result<Vec<u8>> {
+    if path.as_os_str() != "-" {
+        return read_small_file(path);
+    }
+    let mut bytes = Vec::new();
+    // One byte more tells input that is too long from input that just fits.
+    std::io::stdin().take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).at(path)?;
+    crate::notation::check_file_size(path, bytes.len() as u64)?;
+    Ok(bytes)
 }
 
 pub fn run(Arguments { folder, replay: path, notation }: Arguments, out: &mut Output) -> Outcome {
-    let (shelf, mut bytes) = (Shelf::open(&folder)?, Vec::new());
-    if path.as_os_str() == "-" {
-        std::io::stdin().take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).at(&path)?;
-        crate::notation::check_file_size(&path, bytes.len() as u64)?;
-    } else {
-        bytes = read_small_file(&path)?;
-    }
+    let shelf = Shelf::open(&folder)?;
+    let bytes = read_file_or_input(&path)?;
     let replay = shelf.all().read_replay(&bytes, &path.to_string_lossy(), notation.reader(None))?;
     let review = shelf.all().review(&replay, Question::POSITION)?;
     out.result(&review, lines)?;
-    let is_uncovered = review.moves.is_empty() && review.length > 0;
-    let uncovered = || {
-        Error::new(
-            ErrorKind::NotCovered,
-            format!(
-                "{} covers no move of {}; `tb2048 query` says why for any of its boards",
-                folder.display(),
-                path.display()
-            ),
-        )
-    };
-    replay.fault.or_else(|| is_uncovered.then(uncovered)).map_or(Ok(()), |error| Err(error.into()))
+    if let Some(fault) = replay.fault {
+        return Err(fault.into());
+    }
+    if review.moves.is_empty() && review.length > 0 {
+        let problem = format!("{} covers no move of {}", folder.display(), path.display());
+        return Err(Error::not_covered(format!("{problem}; `tb2048 query` says why for any of its boards")).into());
+    }
+    Ok(())
 }

@@ -1,3 +1,5 @@
+//! `train`: trains a player and saves it. Equal seeds give equal files, and a file appears whole or not at all.
+
 use super::{
     Outcome,
     job::JobArguments,
@@ -65,43 +67,52 @@ fn examples(arguments: &Arguments, game: &Game, database: Option<&Database>, job
         })?;
     } else {
         let teacher = named(&arguments.teacher, game, arguments.setting.depth, database)?;
-        players::play_all(
-            game,
-            &*teacher,
-            &PlayOptions { games: arguments.games, seed: arguments.seed, ..Default::default() },
-            job,
-            |turns, _| {
-                examples.extend(turns);
-                Ok(())
-            },
-        )?;
+        let options = PlayOptions { games: arguments.games, seed: arguments.seed, ..Default::default() };
+        players::play_all(game, &*teacher, &options, job, |turns, _| {
+            examples.extend(turns);
+            Ok(())
+        })?;
     }
     ensure!(!examples.is_empty(), "the teacher {} made no move to learn from", arguments.teacher);
     Ok(examples)
 }
 
+struct Trained {
+    parameters: Vec<f64>,
+    /// `None` for a player that learns without a teacher.
+    examples: Option<usize>,
+}
+
+fn train(arguments: &Arguments, game: &Game, database: Option<&Database>, job: &Job) -> Result<Trained> {
+    let Some(inputs) = arguments.player.inputs() else {
+        let parameters = weights::learn(game, arguments.rounds, arguments.seed);
+        return Ok(Trained { parameters, examples: None });
+    };
+    let examples = examples(arguments, game, database, job)?;
+    let count = examples.len();
+    let network = Network::train(inputs, game, examples, arguments.epochs, arguments.seed, job);
+    Ok(Trained { parameters: network.parameters(), examples: Some(count) })
+}
+
+/// A network is too large to show, but weights are one for each cell.
+fn lines(report: &Report, parameters: &[f64], game: &Game) -> Vec<String> {
+    let mut lines = vec![field("player", &report.path)];
+    if let Some(count) = report.examples {
+        lines.push(field("examples", count));
+        return lines;
+    }
+    for row in parameters.chunks(game.size().columns()) {
+        let weights: Vec<String> = row.iter().map(|weight| format!("{weight:.6}")).collect();
+        lines.push(field("", weights.join(" ")));
+    }
+    lines
+}
+
 pub fn run(arguments: Arguments, out: &mut Output) -> Outcome {
     let (game, database) = arguments.setting.open(&arguments.teacher)?;
-    let (parameters, examples) = arguments.job.control().run(|job| match arguments.player.inputs() {
-        None => Ok((weights::learn(&game, arguments.rounds, arguments.seed), None)),
-        Some(inputs) => {
-            let examples = examples(&arguments, &game, database.as_ref(), job)?;
-            let count = examples.len();
-            Ok((
-                Network::train(inputs, &game, examples, arguments.epochs, arguments.seed, job).parameters(),
-                Some(count),
-            ))
-        }
-    })?;
-    model::save(&arguments.output, arguments.player, &game, parameters.clone())?;
-    out.result(&Report { player: arguments.player, path: arguments.output.display().to_string(), examples }, |report| {
-        let row = |weights: &[f64]| {
-            field("", weights.iter().map(|weight| format!("{weight:.6}")).collect::<Vec<_>>().join(" "))
-        };
-        let learnt = examples.map_or_else(
-            || parameters.chunks(game.size().columns()).map(row).collect(),
-            |count| vec![field("examples", count)],
-        );
-        [vec![field("player", &report.path)], learnt].concat()
-    })
+    let trained = arguments.job.control().run(|job| train(&arguments, &game, database.as_ref(), job))?;
+    model::save(&arguments.output, arguments.player, &game, trained.parameters.clone())?;
+    let path = arguments.output.display().to_string();
+    let report = Report { player: arguments.player, path, examples: trained.examples };
+    out.result(&report, |report| lines(report, &trained.parameters, &game))
 }

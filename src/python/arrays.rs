@@ -1,6 +1,8 @@
 //! The rules and the ranks, over flat arrays of exponents.
+//!
+//! An array holds its boards one after another, each in reading order. The package gives it its shape.
 
-use crate::error::Result;
+use crate::error::{Result, invalid};
 use crate::game::{Board, LARGE, Move, Size, cells_of};
 use crate::notation::{BoardReader, GameChoice, GameFile};
 use crate::players::{Dice, Starts};
@@ -14,18 +16,26 @@ pub type Array<'py, T> = Bound<'py, PyArray1<T>>;
 /// What stands for a large tile in an array, as it does for players.
 const LARGE_EXPONENT: u8 = 15;
 
+/// Fewer boards than this are not worth handing to another thread.
+const BOARDS_PER_TASK: usize = 1024;
+
+/// A rank crosses as two numbers of this width, the low one first.
+const HALF_BITS: u32 = u64::BITS;
+
 pub fn boards(size: Size, cells: &Cells) -> PyResult<Vec<Board>> {
-    let board =
-        |(index, exponents)| Board::new(size, exponents).map_err(|error| error.within(format_args!("board {index}")));
-    Ok(cells.as_slice()?.chunks(size.cells()).enumerate().map(board).collect::<Result<_>>()?)
+    let mut boards = Vec::new();
+    for (index, exponents) in cells.as_slice()?.chunks(size.cells()).enumerate() {
+        boards.push(Board::new(size, exponents).map_err(|error| error.within(format_args!("board {index}")))?);
+    }
+    Ok(boards)
 }
 
 pub fn flat<'py>(py: Python<'py>, boards: impl IntoIterator<Item = Board>) -> Array<'py, u8> {
     let mut cells = Vec::new();
     for board in boards {
-        cells.extend(
-            board.exponents().iter().map(|&exponent| if exponent == LARGE { LARGE_EXPONENT } else { exponent }),
-        );
+        for &exponent in board.exponents() {
+            cells.push(if exponent == LARGE { LARGE_EXPONENT } else { exponent });
+        }
     }
     cells.into_pyarray(py)
 }
@@ -37,8 +47,8 @@ pub fn read_board<'py>(
     size: Option<&str>,
     exponents: bool,
 ) -> PyResult<(usize, usize, Array<'py, u8>)> {
-    let board =
-        BoardReader { size: size.map(str::parse).transpose()?, exponents, ..BoardReader::default() }.read(text)?;
+    let size = size.map(str::parse).transpose()?;
+    let board = BoardReader { size, exponents, ..BoardReader::default() }.read(text)?;
     Ok((board.size().rows(), board.size().columns(), flat(py, [board])))
 }
 
@@ -49,17 +59,31 @@ impl Game {
     /// In a formation, every 32768 is a large tile.
     fn boards(&self, cells: &Cells) -> PyResult<Vec<Board>> {
         let mut boards = boards(self.0.size(), cells)?;
+        let has_large_tiles = self.0.options().large_count() > 0;
         for board in &mut boards {
             self.0.check_board(board)?;
-            let large = if self.0.options().large_count() > 0 {
-                board.cells_where(|exponent| exponent == LARGE_EXPONENT)
-            } else {
-                0
-            };
-            cells_of(large).for_each(|cell| board.cells[cell] = LARGE);
+            if has_large_tiles {
+                for cell in cells_of(board.cells_where(|exponent| exponent == LARGE_EXPONENT)) {
+                    board.cells[cell] = LARGE;
+                }
+            }
         }
         Ok(boards)
     }
+}
+
+/// What comes of a move. An illegal one leaves the board as it is.
+struct Attempt {
+    afterstate: Board,
+    score: u32,
+    is_legal: bool,
+}
+
+fn attempts(game: &crate::Game, board: &Board) -> [Attempt; 4] {
+    Move::ALL.map(|direction| match game.slide(board, direction) {
+        Some(slide) => Attempt { afterstate: slide.afterstate, score: slide.score, is_legal: true },
+        None => Attempt { afterstate: *board, score: 0, is_legal: false },
+    })
 }
 
 #[pymethods]
@@ -102,23 +126,26 @@ impl Game {
         cells: Cells,
     ) -> PyResult<(Array<'py, u8>, Array<'py, u32>, Array<'py, bool>)> {
         let boards = self.boards(&cells)?;
-        let of_board = |board: &Board| {
-            Move::ALL.map(|direction| {
-                self.0.slide(board, direction).map_or((*board, 0, false), |slide| (slide.afterstate, slide.score, true))
-            })
-        };
-        let slides: Vec<_> = py.detach(|| boards.par_iter().with_min_len(1024).flat_map_iter(of_board).collect());
-        let (scores, legal): (Vec<u32>, Vec<bool>) = slides.iter().map(|&(_, score, legal)| (score, legal)).unzip();
-        Ok((flat(py, slides.iter().map(|slide| slide.0)), scores.into_pyarray(py), legal.into_pyarray(py)))
+        let tried: Vec<Attempt> = py.detach(|| {
+            let boards = boards.par_iter().with_min_len(BOARDS_PER_TASK);
+            boards.flat_map_iter(|board| attempts(&self.0, board)).collect()
+        });
+        let afterstates = flat(py, tried.iter().map(|attempt| attempt.afterstate));
+        let scores = PyArray1::from_iter(py, tried.iter().map(|attempt| attempt.score));
+        let legal = PyArray1::from_iter(py, tried.iter().map(|attempt| attempt.is_legal));
+        Ok((afterstates, scores, legal))
     }
 
     fn spawn<'py>(&self, py: Python<'py>, cells: Cells, seed: u64) -> PyResult<Array<'py, u8>> {
-        let (boards, mut dice) = (self.boards(&cells)?, Dice::new(seed, 0));
-        Ok(flat(py, py.detach(|| boards.iter().map(|board| dice.spawn(&self.0, board)).collect::<Vec<_>>())))
+        let boards = self.boards(&cells)?;
+        let mut dice = Dice::new(seed, 0);
+        let positions: Vec<Board> = py.detach(|| boards.iter().map(|board| dice.spawn(&self.0, board)).collect());
+        Ok(flat(py, positions))
     }
 
     fn starts<'py>(&self, py: Python<'py>, count: usize, seed: u64) -> Array<'py, u8> {
-        let (starts, mut dice) = (Starts::new(&self.0), Dice::new(seed, 0));
+        let starts = Starts::new(&self.0);
+        let mut dice = Dice::new(seed, 0);
         flat(py, (0..count).map(|_| starts.draw(&mut dice)))
     }
 
@@ -129,19 +156,38 @@ impl Game {
         cells: Cells,
     ) -> PyResult<(Array<'py, u8>, Array<'py, f64>, Array<'py, i64>)> {
         let boards = self.boards(&cells)?;
-        let all: Vec<_> = py.detach(|| {
-            (0..)
-                .zip(&boards)
-                .flat_map(|(index, board)| self.0.spawns(board).map(move |(next, chance)| (next, chance, index)))
-                .collect()
+        let mut positions = Vec::new();
+        let mut chances = Vec::new();
+        let mut indices = Vec::new();
+        py.detach(|| {
+            for (index, afterstate) in boards.iter().enumerate() {
+                for (position, chance) in self.0.spawns(afterstate) {
+                    positions.push(position);
+                    chances.push(chance);
+                    indices.push(index as i64);
+                }
+            }
         });
-        let (chances, indices): (Vec<f64>, Vec<i64>) = all.iter().map(|&(_, chance, index)| (chance, index)).unzip();
-        Ok((flat(py, all.iter().map(|successor| successor.0)), chances.into_pyarray(py), indices.into_pyarray(py)))
+        Ok((flat(py, positions), chances.into_pyarray(py), indices.into_pyarray(py)))
     }
 }
 
 #[pyclass(frozen)]
 pub struct Ranking(crate::Ranking);
+
+impl Ranking {
+    fn rank_halves(&self, board: &Board) -> Result<[u64; 2]> {
+        let Some(rank) = self.0.rank(board) else {
+            let max_tile = self.0.max_tile();
+            return Err(invalid!("board {board} has no rank: it needs two tiles or more, and none above {max_tile}"));
+        };
+        Ok([rank as u64, (rank >> HALF_BITS) as u64])
+    }
+}
+
+fn join_halves([low, high]: [u64; 2]) -> u128 {
+    u128::from(high) << HALF_BITS | u128::from(low)
+}
 
 #[pymethods]
 impl Ranking {
@@ -156,38 +202,23 @@ impl Ranking {
 
     /// Each rank's low 64 bits, and then its high ones.
     fn rank<'py>(&self, py: Python<'py>, cells: Cells) -> PyResult<Array<'py, u64>> {
-        let (boards, max_tile) = (boards(self.0.size(), &cells)?, self.0.max_tile());
-        let rank = |board: &Board| {
-            self.0.rank(board).ok_or_else(|| {
-                crate::error::invalid!(
-                    "board {board} has no rank: it needs two tiles or more, and none above {max_tile}"
-                )
-            })
-        };
-        let halves = py.detach(|| {
-            boards
-                .iter()
-                .map(|board| rank(board).map(|rank| [rank as u64, (rank >> 64) as u64]))
-                .collect::<Result<Vec<_>>>()
-        })?;
-        Ok(halves.into_flattened().into_pyarray(py))
+        let boards = boards(self.0.size(), &cells)?;
+        let halves: Result<Vec<_>> = py.detach(|| boards.iter().map(|board| self.rank_halves(board)).collect());
+        Ok(halves?.into_flattened().into_pyarray(py))
     }
 
     fn unrank<'py>(&self, py: Python<'py>, halves: PyReadonlyArray1<u64>) -> PyResult<Array<'py, u8>> {
-        let ranks: Vec<u128> = halves
-            .as_slice()?
-            .as_chunks()
-            .0
-            .iter()
-            .map(|&[low, high]| u128::from(high) << 64 | u128::from(low))
-            .collect();
-        Ok(flat(py, py.detach(|| ranks.into_iter().map(|rank| self.0.unrank(rank)).collect::<Result<Vec<_>>>())?))
+        let (pairs, _) = halves.as_slice()?.as_chunks();
+        let ranks: Vec<u128> = pairs.iter().copied().map(join_halves).collect();
+        let boards: Result<Vec<_>> = py.detach(|| ranks.into_iter().map(|rank| self.0.unrank(rank)).collect());
+        Ok(flat(py, boards?))
     }
 
     fn id(&self, cells: Cells) -> PyResult<Vec<String>> {
-        Ok(boards(self.0.size(), &cells)?
-            .iter()
-            .map(|board| crate::BoardId::of(board).map(|id| id.to_string()))
-            .collect::<Result<_>>()?)
+        let mut ids = Vec::new();
+        for board in boards(self.0.size(), &cells)? {
+            ids.push(crate::BoardId::of(&board)?.to_string());
+        }
+        Ok(ids)
     }
 }

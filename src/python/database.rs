@@ -1,4 +1,6 @@
 //! Values over arrays, and grading an agent written in Python.
+//!
+//! Lookups release the GIL, and keep working in a forked process.
 
 use super::{
     arrays::{self, Array, Cells},
@@ -24,6 +26,16 @@ pub struct Database {
 }
 
 impl Database {
+    fn value(&self, board: &Board, is_afterstate: bool) -> Result<f64> {
+        // The best move's value is cheaper than a whole answer.
+        if !is_afterstate && let Some(value) = self.database.moves_of(board)?.greatest() {
+            return Ok(value);
+        }
+        let question = Question { is_afterstate, ..Question::POSITION };
+        Ok(self.database.ask(board, question)?.valuation.value)
+    }
+
+    /// Applies `value` to each board, on every core if there are many.
     fn map<T: Send>(
         &self,
         py: Python,
@@ -64,22 +76,20 @@ impl Database {
     }
 
     fn query(&self, py: Python, cells: Cells, is_afterstate: bool) -> PyResult<Vec<String>> {
-        let (databases, question) =
-            (Databases(std::slice::from_ref(&self.database)), Question { is_afterstate, ..Question::POSITION });
+        let databases = Databases(std::slice::from_ref(&self.database));
+        let question = Question { is_afterstate, ..Question::POSITION };
         self.map(py, &cells, |board| Ok(json(&databases.row(board, question, &self.rankings)?)))
     }
 
     fn values<'py>(&self, py: Python<'py>, cells: Cells, is_afterstate: bool) -> PyResult<Array<'py, f64>> {
-        let value = |board: &Board| match if is_afterstate { None } else { self.database.moves_of(board)?.greatest() } {
-            Some(value) => Ok(value),
-            None => Ok(self.database.ask(board, Question { is_afterstate, ..Question::POSITION })?.valuation.value),
-        };
-        Ok(self.map(py, &cells, value)?.into_pyarray(py))
+        let values = self.map(py, &cells, |board| self.value(board, is_afterstate))?;
+        Ok(values.into_pyarray(py))
     }
 
     fn move_values<'py>(&self, py: Python<'py>, cells: Cells) -> PyResult<Array<'py, f64>> {
         let values = |board: &Board| {
-            self.database.moves_of(board).map(|moves| Move::ALL.map(|direction| moves[direction].unwrap_or(f64::NAN)))
+            let moves = self.database.moves_of(board)?;
+            Ok(Move::ALL.map(|direction| moves[direction].unwrap_or(f64::NAN)))
         };
         Ok(self.map(py, &cells, values)?.into_flattened().into_pyarray(py))
     }
@@ -97,7 +107,10 @@ impl Database {
         let grade = watched(py, None, None, progress, |control| {
             crate::grade(&self.database, &agent, &GradeOptions { games, seed, control })
         });
-        lock(&agent.raised).take().map_or(grade, Err).map(|grade| json(&grade))
+        if let Some(exception) = lock(&agent.raised).take() {
+            return Err(exception);
+        }
+        Ok(json(&grade?))
     }
 }
 
@@ -111,14 +124,18 @@ struct Agent {
 
 impl Player for Agent {
     fn choose(&self, game: &Game, position: &Board, seed: u64) -> Result<Move> {
-        let (chances, mut left) = (self.policy(game, &[*position])?, crate::players::Dice::new(seed, 0).unit());
+        let chances = self.policy(game, &[*position])?;
         ensure!(chances.len() == 1, "the agent gave {} choices for one position", chances.len());
-        let possible = Move::ALL.into_iter().zip(chances[0]).filter(|&(_, chance)| chance > 0.0);
-        let reached = possible.take_while(|&(_, chance)| {
-            left -= chance;
-            left + chance >= 0.0
-        });
-        Ok(reached.last().map_or(Move::Left, |(direction, _)| direction))
+        // The chances lie end to end, and the draw falls in one. The last also takes what rounding leaves over.
+        let mut draw = crate::players::Dice::new(seed, 0).unit();
+        let mut chosen = Move::Left;
+        for (direction, chance) in Move::ALL.into_iter().zip(chances[0]) {
+            if chance > 0.0 && draw >= 0.0 {
+                chosen = direction;
+                draw -= chance;
+            }
+        }
+        Ok(chosen)
     }
 
     fn policy(&self, _: &Game, positions: &[Board]) -> Result<Vec<[f64; 4]>> {

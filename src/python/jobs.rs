@@ -1,6 +1,8 @@
 //! Long jobs, run so that Python still sees Ctrl-C and can show progress.
+//!
+//! Only the caller's thread runs the progress function. An exception there stops the job, which saves its work first.
 
-use super::{arrays::Game, json};
+use super::{advice::advise, arrays::Game, json};
 use crate::control::{Control, Event, lock};
 use crate::error::Result;
 use crate::{EnumerateOptions, Precision, Selection, SolveOptions};
@@ -11,6 +13,36 @@ use std::{
     time::Duration,
 };
 
+/// How often the caller's thread looks for signals and events.
+const POLL: Duration = Duration::from_millis(100);
+
+/// The events that Python has not seen yet.
+#[derive(Default)]
+struct Inbox(Mutex<Vec<Event>>);
+
+impl Inbox {
+    /// A report of progress that nobody has seen gives way to the next event.
+    fn post(&self, event: Event) {
+        let mut events = lock(&self.0);
+        events.pop_if(|last| matches!(last, Event::Progress { .. }));
+        events.push(event);
+    }
+
+    /// Also lets Python handle its signals.
+    fn deliver(&self, py: Python, progress: Option<&Py<PyAny>>) -> PyResult<()> {
+        py.check_signals()?;
+        let events = std::mem::take(&mut *lock(&self.0));
+        let Some(progress) = progress else { return Ok(()) };
+        for event in events {
+            match event {
+                Event::Progress { stage, done, total } => progress.call1(py, (stage, done, total))?,
+                Event::Note(text) => progress.call1(py, (text, py.None(), py.None()))?,
+            };
+        }
+        Ok(())
+    }
+}
+
 /// Runs `work` on another thread, while this one handles signals and calls `progress(stage, done, total)`.
 /// A note comes as a stage with no numbers.
 pub fn watched<T: Send>(
@@ -20,32 +52,18 @@ pub fn watched<T: Send>(
     progress: Option<Py<PyAny>>,
     work: impl FnOnce(Control) -> Result<T> + Send,
 ) -> PyResult<T> {
-    let events = Arc::new(Mutex::new(Vec::new()));
-    let inbox = events.clone();
-    let observer = move |event: Event| {
-        let mut inbox = lock(&inbox);
-        inbox.pop_if(|last| matches!(last, Event::Progress { .. }));
-        inbox.push(event);
-    };
-    let control = Control { threads, memory, observer: Some(Arc::new(observer)), ..Control::default() };
+    let inbox = Arc::new(Inbox::default());
+    let observed = inbox.clone();
+    let observer = Arc::new(move |event| observed.post(event));
+    let control = Control { threads, memory, observer: Some(observer), adviser: Some(advise), ..Control::default() };
     let stop = control.stop.clone();
-    let attend = |py: Python| {
-        py.check_signals()?;
-        let pending = std::mem::take(&mut *lock(&events));
-        pending.into_iter().zip(progress.iter().cycle()).try_for_each(|(event, progress)| {
-            let arguments = match event {
-                Event::Progress { stage, done, total } => (stage.to_string(), Some(done), Some(total)),
-                Event::Note(text) => (text, None, None),
-            };
-            progress.call1(py, arguments).map(drop)
-        })
-    };
+    let attend = |py: Python| inbox.deliver(py, progress.as_ref());
     py.detach(|| {
         std::thread::scope(|scope| {
             let (sender, receiver) = mpsc::channel();
             scope.spawn(move || sender.send(work(control)));
             loop {
-                let result = receiver.recv_timeout(Duration::from_millis(100));
+                let result = receiver.recv_timeout(POLL);
                 // The scope waits for the job, which saves its work first.
                 Python::attach(attend).inspect_err(|_| stop.store(true, Ordering::Relaxed))?;
                 match result {
@@ -60,6 +78,7 @@ pub fn watched<T: Send>(
     })
 }
 
+/// The precision, the threads, the memory and the progress function.
 #[derive(FromPyObject)]
 pub struct Resources(Option<u32>, Option<usize>, Option<u64>, Option<Py<PyAny>>);
 
@@ -67,10 +86,10 @@ pub struct Resources(Option<u32>, Option<usize>, Option<u64>, Option<Py<PyAny>>)
 pub fn solve(py: Python, game: &Game, path: PathBuf, resources: Resources) -> PyResult<String> {
     let Resources(precision, threads, memory, progress) = resources;
     let precision = precision.map(Precision::try_from).transpose()?;
-    watched(py, threads, memory, progress, |control| {
+    let solved = watched(py, threads, memory, progress, |control| {
         crate::solve(&game.0, path, &SolveOptions { precision, control, ..Default::default() })
-    })
-    .map(|solved| json(&solved))
+    })?;
+    Ok(json(&solved))
 }
 
 #[derive(FromPyObject)]
@@ -85,24 +104,30 @@ pub struct Catalog {
     job: Option<(u64, u64)>,
 }
 
+impl Catalog {
+    /// The package lets at most one of the three through.
+    fn selection(&self) -> Selection {
+        if let Some((first, last)) = self.tiles {
+            Selection::Tiles(first..=last)
+        } else if let Some((first, last)) = self.global_ids {
+            Selection::GlobalIds(first..=last)
+        } else if let Some((first, last)) = self.ranks {
+            Selection::Ranks(first..=last)
+        } else {
+            Selection::default()
+        }
+    }
+}
+
 #[pyfunction]
 pub fn enumerate(py: Python, game: &Game, path: PathBuf, catalog: Catalog, resources: Resources) -> PyResult<String> {
-    let (Resources(precision, threads, memory, progress), Catalog { max_tile, depth, effort, job, .. }) =
-        (resources, &catalog);
+    let Resources(precision, threads, memory, progress) = resources;
     let precision = precision.map(Precision::try_from).transpose()?;
-    let selection = (catalog.tiles.map(|(first, last)| Selection::Tiles(first..=last)))
-        .or(catalog.global_ids.map(|(first, last)| Selection::GlobalIds(first..=last)))
-        .or(catalog.ranks.map(|(first, last)| Selection::Ranks(first..=last)))
-        .unwrap_or_default();
-    let options = |control| EnumerateOptions {
-        selection,
-        max_tile: *max_tile,
-        depth: *depth,
-        effort: *effort,
-        job: *job,
-        precision,
-        control,
-    };
-    watched(py, threads, memory, progress, |control| crate::enumerate(&game.0, path, &options(control)))
-        .map(|enumerated| json(&enumerated))
+    let selection = catalog.selection();
+    let Catalog { max_tile, depth, effort, job, .. } = catalog;
+    let enumerated = watched(py, threads, memory, progress, |control| {
+        let options = EnumerateOptions { selection, max_tile, depth, effort, job, precision, control };
+        crate::enumerate(&game.0, path, &options)
+    })?;
+    Ok(json(&enumerated))
 }

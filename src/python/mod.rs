@@ -1,5 +1,8 @@
 //! The extension module behind the Python package. python/tb2048 checks the arguments and documents them.
+//!
+//! Each kind of error becomes one exception, with its advice in Python's terms.
 
+mod advice;
 mod arrays;
 mod database;
 mod jobs;
@@ -22,9 +25,13 @@ pyo3::create_exception!(
 
 impl From<Error> for PyErr {
     fn from(error: Error) -> Self {
-        let message = error.to_string();
+        let message = error.explain(advice::advise);
         match error.kind() {
-            ErrorKind::Io => exceptions::PyOSError::new_err(message),
+            ErrorKind::Io => match errno(&error) {
+                // Given a number, Python picks the subclass, such as FileNotFoundError.
+                Some(errno) => exceptions::PyOSError::new_err((errno, message)),
+                None => exceptions::PyOSError::new_err(message),
+            },
             ErrorKind::Damaged | ErrorKind::Unsupported => DamagedError::new_err(message),
             ErrorKind::Invalid => exceptions::PyValueError::new_err(message),
             ErrorKind::DoesNotFit => exceptions::PyMemoryError::new_err(message),
@@ -32,6 +39,13 @@ impl From<Error> for PyErr {
             ErrorKind::Stopped => exceptions::PyKeyboardInterrupt::new_err(message),
         }
     }
+}
+
+/// The system's number for the failure behind an error. Windows has other numbers than `errno`'s.
+fn errno(error: &(dyn std::error::Error + 'static)) -> Option<i32> {
+    let mut causes = std::iter::successors(Some(error), |cause| cause.source());
+    let number = causes.find_map(|cause| cause.downcast_ref::<std::io::Error>()?.raw_os_error());
+    number.filter(|_| cfg!(unix))
 }
 
 /// Results cross as the command line's JSON, so both have the same fields.

@@ -1,8 +1,9 @@
 //! Kills, signals and tight limits end, once resumed, with the bytes of an undisturbed run.
 
-use crate::support::{Random, Sandbox};
+use crate::support::{Ran, Random, Sandbox};
 use std::{
-    process::{Child, Command},
+    io::{BufRead, BufReader, Write},
+    process::{Child, Command, Output, Stdio},
     time::{Duration, Instant},
 };
 
@@ -28,19 +29,30 @@ fn signal(child: &Child, name: &str) {
     assert!(Command::new("sh").args(["-c", &format!("kill -{name} {}", child.id())]).status().unwrap().success());
 }
 
-/// The files of a folder, but for the temporary ones that a kill leaves until the next start or repair.
-fn lasting_files(sandbox: &Sandbox, folder: &str) -> crate::support::Files {
-    sandbox.files(folder).into_iter().filter(|(name, _)| !name.contains(".tb2048-tmp-")).collect()
+/// Runs the binary under a shell's `ulimit`, such as `-f 1`.
+fn run_limited(sandbox: &Sandbox, limit: &str, arguments: &str) -> Ran {
+    let script = format!("ulimit {limit} && exec \"$0\" {arguments}");
+    let mut shell = Command::new("sh");
+    shell.args(["-c", &script, env!("CARGO_BIN_EXE_tb2048")]).current_dir(sandbox.path(""));
+    ran(shell.output().unwrap())
+}
+
+fn ran(output: Output) -> Ran {
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Ran { code: output.status.code().unwrap_or(-1), out: text(output.stdout), err: text(output.stderr) }
 }
 
 #[test]
 fn kills_at_seeded_moments() {
-    let (sandbox, random) = (Sandbox::new(), &mut Random(0));
-    let mut resumed = [0, 0];
+    let sandbox = Sandbox::new();
+    let mut random = Random(0);
+    let mut resumed_forward = 0;
+    let mut resumed_backward = 0;
     for (build, kills) in [(SOLVE, 70), ("enumerate 4x4 --tiles 2-4 --max-tile 16 --depth 2 --threads 2", 30)] {
         let began = Instant::now();
         sandbox.json(&format!("{build} -o calm{kills}"));
-        let (whole_run, calm) = (began.elapsed(), sandbox.files(&format!("calm{kills}")));
+        let whole_run = began.elapsed();
+        let calm = sandbox.files(&format!("calm{kills}"));
         for kill in 0..kills {
             let folder = format!("db{kills}-{kill}");
             let mut child = sandbox.command(&format!("{build} -o {folder}")).spawn().unwrap();
@@ -55,10 +67,10 @@ fn kills_at_seeded_moments() {
             let scratch = names_in(&sandbox, &format!("{folder}/solution/scratch"));
             let is_finished = sandbox.path(format!("{folder}/solution/summary.tbl")).exists();
             let ran = sandbox.run(&format!("{build} -o {folder}"));
-            assert_eq!(lasting_files(&sandbox, &folder), calm, "kill {kill}: {}", ran.err);
+            assert_eq!(sandbox.files(&folder), calm, "kill {kill}: {}", ran.err);
             if scratch.contains(&"backward.tbl".into()) && !is_finished {
                 assert!(ran.err.contains("resuming the backward pass") && !ran.err.contains("forward"), "{}", ran.err);
-                resumed[1] += 1;
+                resumed_backward += 1;
             } else if let Some(layer) = ran.err.split("forward pass at layer ").nth(1) {
                 let last_saved = scratch
                     .iter()
@@ -66,11 +78,11 @@ fn kills_at_seeded_moments() {
                     .max()
                     .unwrap();
                 assert!(layer.lines().next().unwrap().parse::<u32>().unwrap() > last_saved);
-                resumed[0] += 1;
+                resumed_forward += 1;
             }
         }
     }
-    assert!(resumed[0] > 0 && resumed[1] > 0, "{resumed:?}");
+    assert!(resumed_forward > 0 && resumed_backward > 0, "{resumed_forward} and {resumed_backward}");
 }
 
 #[test]
@@ -138,4 +150,100 @@ fn repair_clears_the_temporary_files_of_dead_writers() {
     stale.set_modified(std::time::SystemTime::now() - Duration::from_secs(7200)).unwrap();
     assert_eq!(sandbox.json("verify db --repair")["cleared"], 1);
     assert_eq!(sandbox.files("db"), files);
+}
+
+#[test]
+fn of_two_different_solves_that_race_one_wins_and_the_other_is_refused() {
+    let sandbox = Sandbox::new();
+    let rivalries = [
+        (["--goal 8", "--goal 16"], "holds another game"),
+        (["--precision 16", "--precision 64"], "holds a solution with other options"),
+    ];
+    for (rivalry, (options, refusal)) in rivalries.into_iter().enumerate() {
+        let solve = |side: usize, folder: &str| format!("solve 2x2 {} --threads 1 -o {folder}", options[side]);
+        let calm = [0, 1].map(|side| {
+            let folder = format!("calm-{rivalry}-{side}");
+            sandbox.json(&solve(side, &folder));
+            sandbox.files(&folder)
+        });
+        for race in 0..100 {
+            let folder = format!("race-{rivalry}-{race}");
+            // Each waits in a shell for the end of its input, so that both set off at once.
+            let (gate, opener) = std::io::pipe().unwrap();
+            let children = [0, 1].map(|side| {
+                let script = format!("echo; read line; exec \"$0\" {}", solve(side, &folder));
+                let mut shell = Command::new("sh");
+                shell.args(["-c", &script, env!("CARGO_BIN_EXE_tb2048")]).current_dir(sandbox.path(""));
+                shell.stdin(gate.try_clone().unwrap()).stdout(Stdio::piped()).stderr(Stdio::piped());
+                let mut child = shell.spawn().unwrap();
+                BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
+                child
+            });
+            drop(opener);
+            let ended = children.map(|child| ran(child.wait_with_output().unwrap()));
+
+            let winner = usize::from(ended[0].code != 0);
+            let loser = &ended[1 - winner];
+            assert_eq!(ended[winner].code, 0, "{folder}: {} and {}", ended[winner].err, loser.err);
+            assert_eq!(loser.code, 2, "{folder}: {}", loser.err);
+            assert!(loser.err.contains(refusal) || loser.err.contains("another solve is running"), "{}", loser.err);
+            assert_eq!(sandbox.files(&folder), calm[winner], "{folder}");
+        }
+    }
+}
+
+#[test]
+fn a_limit_on_file_size_is_an_error_that_names_the_file() {
+    let sandbox = Sandbox::new();
+    sandbox.json("solve 2x2 -o db");
+    for (arguments, name) in [
+        ("analyze db --report out/page.html", "page.html"),
+        ("train 2x2 --player weights --rounds 1 -o out/weights.json", "weights.json"),
+        ("play 2x2 --player random --replays out", "game-0-000001.txt"),
+        ("bounds 4x4 > bounds.txt", "standard output"),
+    ] {
+        let ran = run_limited(&sandbox, "-f 0", arguments);
+        assert!(ran.code == 1 && ran.err.contains(name), "{arguments} gave {} and: {}", ran.code, ran.err);
+        assert_eq!(names_in(&sandbox, "out"), [""; 0]);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_limit_on_address_space_ends_in_a_solution_or_in_the_memory_error() {
+    let sandbox = Sandbox::new();
+    sandbox.json("solve 3x4 --goal 32 -o calm");
+    let solve = "solve 3x4 --goal 32 --threads 4 --memory 8G -o db";
+    let mut refusals = 0;
+    for mebibytes in (48..400).step_by(8) {
+        let ran = run_limited(&sandbox, &format!("-v {}", mebibytes * 1024), solve);
+        if ran.code == 0 {
+            break;
+        }
+        assert!(ran.code == 2 && ran.err.contains("ulimit -v"), "{mebibytes} MiB gave {} and: {}", ran.code, ran.err);
+        refusals += 1;
+    }
+    assert!(refusals > 0);
+    assert_eq!(sandbox.files("db"), sandbox.files("calm"));
+}
+
+#[test]
+fn a_silent_command_says_that_it_is_still_working() {
+    let sandbox = Sandbox::new();
+    let mut child = sandbox.command("train 4x4 --player weights --rounds 100000 --threads 1 -o out").spawn().unwrap();
+    let mut line = String::new();
+    BufReader::new(child.stderr.take().unwrap()).read_line(&mut line).unwrap();
+    child.kill().and_then(|()| child.wait()).unwrap();
+    assert!(line.starts_with("still working after"), "{line}");
+}
+
+#[test]
+fn waiting_for_input_is_not_shown_as_work() {
+    let sandbox = Sandbox::new();
+    let mut child = sandbox.command("rank").stdin(Stdio::piped()).spawn().unwrap();
+    std::thread::sleep(Duration::from_secs(4));
+    child.stdin.take().unwrap().write_all(b"1100\n").unwrap();
+    let ran = ran(child.wait_with_output().unwrap());
+    assert!(ran.code == 0 && ran.out.contains("rank"), "{}", ran.err);
+    assert!(!ran.err.contains("still working"), "{}", ran.err);
 }

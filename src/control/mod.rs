@@ -1,7 +1,16 @@
 //! What every long job shares: threads, a memory bound, a way to stop, and progress.
+//!
+//! A caller says what it wants in a [`Control`], and the work sees what it was granted in a [`Job`]. Neither the
+//! threads nor the memory that it gets may change a result.
+
+mod address_space;
+mod allotment;
+
+pub use address_space::share_one_arena_if_limited;
 
 use crate::error::{Advice, Adviser, Error, ErrorKind, Result, ensure, invalid};
 use crate::units;
+use address_space::AddressSpace;
 use std::{
     fmt,
     sync::{
@@ -12,6 +21,14 @@ use std::{
 };
 
 const MAX_THREADS: usize = 4096;
+const MEBIBYTE: u64 = 1 << 20;
+
+/// More threads than this only get in each other's way, so a request for more is cut down.
+const MOST_THREADS_PER_CORE: usize = 4;
+
+/// The heap that a job needs whatever its work, and that each thread needs for its buffers.
+const JOB_BYTES: u64 = 16 * MEBIBYTE;
+const THREAD_BYTES: u64 = 2 * MEBIBYTE;
 
 /// What a long job tells its caller as it goes.
 #[derive(Clone, Debug)]
@@ -37,9 +54,10 @@ type Observer = dyn Fn(Event) + Send + Sync;
 #[derive(Clone, Default)]
 #[non_exhaustive]
 pub struct Control {
-    /// By default, every core that this process may use.
+    /// By default, every core that this process may use. No more than four threads a core are started.
     pub threads: Option<usize>,
     /// A bound on the heap, in bytes. By default, four fifths of what the machine or its cgroup allows.
+    /// A limit on address space lowers it in either case.
     pub memory: Option<u64>,
     /// Once this is set, the job saves its work and fails with [`ErrorKind::Stopped`] within seconds.
     pub stop: Arc<AtomicBool>,
@@ -58,39 +76,35 @@ impl fmt::Debug for Control {
 impl Control {
     /// Runs `work` on a pool of the chosen number of threads.
     pub(crate) fn run<T: Send>(&self, work: impl FnOnce(&Job) -> Result<T> + Send) -> Result<T> {
-        let threads = self.threads.unwrap_or_else(allotted_threads);
-        ensure!((1..=MAX_THREADS).contains(&threads), "threads is {threads}; it must be 1 to {MAX_THREADS}");
+        let job = self.grant()?;
+        let threads = job.threads;
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-        let pool = pool.map_err(|error| invalid!("cannot start {threads} threads: {error}"))?;
-        let memory = self.memory.unwrap_or_else(|| allotted_memory() / 5 * 4);
-        pool.install(|| work(&Job { control: self.clone(), threads, memory, stop_seen: OnceLock::new() }))
+        let pool = pool.map_err(|error| invalid!("cannot start {threads} threads: {error}").caused_by(error))?;
+        pool.install(|| work(&job))
+    }
+
+    /// Fits the wishes to the machine.
+    fn grant(&self) -> Result<Job> {
+        let cores = allotment::cores();
+        let threads = self.threads.unwrap_or(cores);
+        ensure!((1..=MAX_THREADS).contains(&threads), "threads is {threads}; it must be 1 to {MAX_THREADS}");
+        let mut job = Job {
+            control: self.clone(),
+            threads: threads.min(MOST_THREADS_PER_CORE * cores),
+            memory: self.memory.unwrap_or_else(|| heap_share(allotment::memory())),
+            is_short_of_address_space: false,
+            stop_seen: OnceLock::new(),
+        };
+        if let Some(space) = AddressSpace::left() {
+            job.fit_into(space)?;
+        }
+        Ok(job)
     }
 }
 
-fn slurm_number(name: &str) -> Option<u64> {
-    std::env::var(name).ok()?.parse().ok().filter(|&number| number > 0)
-}
-
-fn allotted_threads() -> usize {
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let allotted = slurm_number("SLURM_CPUS_PER_TASK").or_else(|| slurm_number("SLURM_CPUS_ON_NODE"));
-    allotted.map_or(cores, |allotted| cores.min(allotted as usize))
-}
-
-fn allotted_memory() -> u64 {
-    use sysinfo::{ProcessRefreshKind, ProcessesToUpdate};
-    let Ok(mut system) = sysinfo::System::new() else { return u64::MAX };
-    system.refresh_memory();
-    let own_cgroup = sysinfo::get_current_pid().ok().and_then(|pid| {
-        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, ProcessRefreshKind::nothing());
-        system.process(pid)?.cgroup_limits()
-    });
-    let cgroups = [own_cgroup, system.cgroup_limits()].map(|limits| limits.map(|limits| limits.total_memory));
-    let per_cpu =
-        slurm_number("SLURM_MEM_PER_CPU").map(|megabytes| megabytes.saturating_mul(allotted_threads() as u64));
-    let slurm = slurm_number("SLURM_MEM_PER_NODE").or(per_cpu).map(|megabytes| megabytes.saturating_mul(1 << 20));
-    let limits = cgroups.into_iter().chain([slurm, Some(system.total_memory())]);
-    limits.flatten().filter(|&bytes| bytes > 0).min().unwrap_or(u64::MAX)
+/// The rest of a limit is left for mapped files and for what the allocator wastes.
+fn heap_share(limit: u64) -> u64 {
+    limit / 5 * 4
 }
 
 /// A running job's view of its [`Control`].
@@ -98,10 +112,26 @@ pub struct Job {
     control: Control,
     pub threads: usize,
     pub memory: u64,
+    /// Whether `memory` comes from a limit on address space, which no greater bound can lift.
+    is_short_of_address_space: bool,
     stop_seen: OnceLock<Instant>,
 }
 
 impl Job {
+    fn fit_into(&mut self, space: AddressSpace) -> Result<()> {
+        self.threads = self.threads.min(space.most_threads());
+        let room = heap_share(space.beside_threads(self.threads));
+        if room < self.memory {
+            self.memory = room;
+            self.is_short_of_address_space = true;
+        }
+        // Even starting the threads could abort.
+        if room < self.base_memory() {
+            return Err(self.not_enough_memory(0, "this job"));
+        }
+        Ok(())
+    }
+
     pub fn is_stopping(&self) -> bool {
         self.control.stop.load(Ordering::Relaxed)
     }
@@ -123,17 +153,27 @@ impl Job {
         if bytes <= self.spare_memory() {
             return Ok(());
         }
-        let (needed, allowed) = ((bytes + self.base_memory()).div_ceil(1 << 20), self.memory >> 20);
-        let problem = format!("{what} needs {needed} MiB of memory, but {allowed} MiB is allowed");
-        Err(Error::new(ErrorKind::DoesNotFit, problem).advise(Advice::MoreMemory { mebibytes: needed }))
+        Err(self.not_enough_memory(bytes, what))
     }
 
+    fn not_enough_memory(&self, bytes: u64, what: impl fmt::Display) -> Error {
+        let needed = (bytes + self.base_memory()).div_ceil(MEBIBYTE);
+        let allowed = self.memory / MEBIBYTE;
+        let problem = format!("{what} needs {needed} MiB of memory, but {allowed} MiB is allowed");
+        if self.is_short_of_address_space {
+            let problem = format!("{problem} under the limit on address space; raise `ulimit -v`");
+            return Error::new(ErrorKind::DoesNotFit, problem);
+        }
+        Error::new(ErrorKind::DoesNotFit, problem).advise(Advice::MoreMemory { mebibytes: needed })
+    }
+
+    /// The bytes of the bound that the work itself may take.
     pub fn spare_memory(&self) -> u64 {
         self.memory.saturating_sub(self.base_memory())
     }
 
     fn base_memory(&self) -> u64 {
-        (16 + 2 * self.threads as u64) << 20
+        JOB_BYTES + self.threads as u64 * THREAD_BYTES
     }
 
     pub fn progress(&self, stage: &'static str, done: u64, total: u64) {
@@ -160,7 +200,7 @@ impl Job {
 pub fn not_enough_disk(what: impl fmt::Display, needed: f64, free: u64) -> Error {
     let needed = units::bytes(needed);
     let free = units::bytes(free as f64);
-    Error::new(ErrorKind::DoesNotFit, format!("{what} needs about {needed} of disk, but {free}  is free"))
+    Error::new(ErrorKind::DoesNotFit, format!("{what} needs about {needed} of disk, but {free} is free"))
 }
 
 /// No lock of ours guards anything that a panic could leave half changed.
@@ -182,5 +222,20 @@ impl<T> PerThread<T> {
 
     pub fn all(&self) -> impl Iterator<Item = MutexGuard<'_, T>> {
         self.0.iter().map(lock)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_thousand_threads_become_a_few_for_each_core() {
+        let started = |threads| {
+            let control = Control { threads: Some(threads), ..Control::default() };
+            control.run(|job| Ok([job.threads, rayon::current_num_threads()])).unwrap()
+        };
+        assert_eq!(started(3), [3, 3]);
+        assert_eq!(started(MAX_THREADS), [4 * allotment::cores(); 2]);
     }
 }
