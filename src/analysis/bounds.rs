@@ -1,4 +1,4 @@
-//! What is known in closed form of a board with c cells.
+//! What is known in closed form of a board with c cells. A bound is called attained only where that is known.
 
 use crate::game::Size;
 use schemars::JsonSchema;
@@ -43,16 +43,19 @@ fn greatest_score(cells: u64, top: u64) -> u64 {
 pub fn bounds(size: Size) -> Bounds {
     let cells = size.cells() as u64;
     let is_checked = size.cells() <= CHECKED_CELLS;
-    let range = |top: u64| BoundedRange {
-        top_tile: 1 << top,
-        // A game can start with a 2 or a 4, and two 4s make an 8 at once.
-        min_score: Bound { value: top.saturating_sub(2) << top, attained: top <= 3 },
-        max_score: Bound { value: greatest_score(cells, top), attained: top == 1 || top == cells + 1 && is_checked },
-    };
     Bounds {
         size: size.to_string(),
         top_tile: Bound { value: 2 << cells, attained: is_checked },
         max_score: Bound { value: 4 * (cells - 1) * ((1 << cells) - 1), attained: is_checked },
-        score_ranges: (1..=cells + 1).map(range).collect(),
+        score_ranges: (1..=cells + 1).map(|top| score_range(cells, top, is_checked)).collect(),
     }
+}
+
+/// For the top tile 2^`top`.
+fn score_range(cells: u64, top: u64, is_checked: bool) -> BoundedRange {
+    // A game can start with a 2 or a 4, and two 4s make an 8 at once.
+    let min_score = Bound { value: top.saturating_sub(2) << top, attained: top <= 3 };
+    let is_greatest_tile = top == cells + 1;
+    let max_score = Bound { value: greatest_score(cells, top), attained: top == 1 || (is_greatest_tile && is_checked) };
+    BoundedRange { top_tile: 1 << top, min_score, max_score }
 }

@@ -1,126 +1,36 @@
 //! Carries the chance of every position forward through a game under a player's policy, a layer at a time.
 //!
-//! A board fixes a game's score and length but for the number of 4s that have appeared, so each board can also carry
-//! how its chance divides among those numbers.
+//! A layer's positions come only from the starts and the two layers of afterstates below it, so nothing else is held.
 
+use super::crowd::{Crowd, Inflow};
 use crate::control::Job;
 use crate::error::{Result, ensure};
-use crate::game::{Board, Game, Move, Size};
+use crate::game::{Board, Game, Move, cells_of};
 use crate::players::{Player, illegal_choice};
 use rayon::prelude::*;
-use std::{collections::BTreeMap, ops::Range};
+use std::{collections::BTreeMap, iter};
 
-/// Numbers of 4s that are less likely than this, within a layer, are dropped.
-const NEGLIGIBLE: f32 = 1e-9;
-/// The heap for each edge of a layer, beside the shares.
+/// The heap for each edge of a layer, and beside that for each number of 4s that is followed.
 const BYTES_PER_EDGE: u64 = 128;
+const BYTES_PER_SHARE: u64 = 6;
+/// How far a player's chances may be from adding up to 1.
+const TOLERANCE: f64 = 1e-6;
 
-/// Boards of one layer, with their chances.
-#[derive(Default)]
-pub struct Crowd {
-    pub boards: Vec<Board>,
-    pub chances: Vec<f64>,
-    /// The numbers of 4s that are followed.
-    pub fours: Range<usize>,
-    /// For each board, the share of its chance with each of those numbers.
-    shares: Vec<f32>,
-    /// The part of `fours` that is worth passing on.
-    likely: Range<usize>,
+/// The chance of each move.
+pub type Policy = [f64; 4];
+
+/// The policy where the game ends.
+pub const NO_MOVE: Policy = [0.0; 4];
+
+/// First positions with their chances.
+pub struct Starts {
+    /// The number of 4s that they count, if those are to be followed.
+    pub fours: Option<usize>,
+    pub positions: Vec<(Board, f64)>,
 }
 
-/// A flow of chance from a board of one of several crowds.
-#[derive(Clone, Copy)]
-struct Edge {
-    target: u128,
-    chance: f64,
-    from: u32,
-    crowd: u8,
-}
-
-impl Crowd {
-    fn of_starts(starts: &[(Board, f64)], fours: Option<usize>) -> Self {
-        let (boards, chances): (Vec<Board>, Vec<f64>) = starts.iter().copied().unzip();
-        let fours = fours.map_or(0..0, |fours| fours..fours + 1);
-        Self { shares: vec![1.0; fours.len() * boards.len()], boards, chances, likely: fours.clone(), fours }
-    }
-
-    pub fn shares(&self, index: usize) -> &[f32] {
-        &self.shares[index * self.fours.len()..][..self.fours.len()]
-    }
-
-    fn edges<I: Iterator<Item = (Board, f64)>>(&self, crowd: usize, targets: impl Fn(usize) -> I + Sync) -> Vec<Edge> {
-        let edges_from = |from: usize| {
-            targets(from).map(move |(target, share)| Edge {
-                target: target.key(),
-                chance: share * self.chances[from],
-                from: from as u32,
-                crowd: crowd as u8,
-            })
-        };
-        (0..self.boards.len())
-            .into_par_iter()
-            .with_min_len(256)
-            .flat_map_iter(edges_from)
-            .filter(|edge| edge.chance > 0.0)
-            .collect()
-    }
-
-    /// Merges the edges that meet. Each source comes with the number of 4s that its edges add.
-    fn gather(size: Size, mut edges: Vec<Edge>, sources: &[(&Crowd, usize)]) -> Self {
-        // A full order fixes every sum, whatever the threads.
-        edges.par_sort_by_key(|edge| edge.target);
-        let meetings: Vec<&[Edge]> = edges.chunk_by(|a, b| a.target == b.target).collect();
-        let chances: Vec<f64> = meetings.iter().map(|edges| edges.iter().map(|edge| edge.chance).sum()).collect();
-        let boards = meetings.iter().map(|edges| Board::from_key(size, edges[0].target)).collect();
-        let spans = || {
-            sources
-                .iter()
-                .filter(|(source, _)| !source.likely.is_empty())
-                .map(|(source, added)| source.likely.start + added..source.likely.end + added)
-        };
-        let fours = spans().map(|span| span.start).min().unwrap_or(0)..spans().map(|span| span.end).max().unwrap_or(0);
-
-        let (width, total) = (fours.len(), chances.iter().sum::<f64>());
-        let mut shares = vec![0.0f32; width * meetings.len()];
-        let fill = |(stretch, rows): (usize, &mut [f32])| {
-            let mut overall = vec![0.0f32; width];
-            for (index, row) in (stretch * 256..).zip(rows.chunks_mut(width)) {
-                for edge in meetings[index] {
-                    let ((source, added), weight) =
-                        (sources[usize::from(edge.crowd)], floor((edge.chance / chances[index]) as f32));
-                    let from = &source.shares(edge.from as usize)[source.likely.start - source.fours.start..]
-                        [..source.likely.len()];
-                    row[source.likely.start + added - fours.start..]
-                        .iter_mut()
-                        .zip(from)
-                        .for_each(|(share, from)| *share += weight * from);
-                }
-                let weight = floor((chances[index] / total) as f32);
-                for (overall, share) in overall.iter_mut().zip(row) {
-                    *share = floor(*share);
-                    *overall += weight * *share;
-                }
-            }
-            overall
-        };
-        let parts: Vec<Vec<f32>> = shares.par_chunks_mut(256 * width.max(1)).enumerate().map(fill).collect();
-        let is_likely = |column: &usize| parts.iter().map(|part| part[*column]).sum::<f32>() >= NEGLIGIBLE;
-        let (first, last) = ((0..width).find(is_likely), (0..width).rfind(is_likely));
-        let likely = first
-            .zip(last)
-            .map_or(fours.start..fours.start, |(first, last)| fours.start + first..fours.start + last + 1);
-        Self { boards, chances, fours, shares, likely }
-    }
-}
-
-/// Keeps products out of the slow subnormal numbers.
-#[inline(always)]
-fn floor(share: f32) -> f32 {
-    if share < 1e-18 { 0.0 } else { share }
-}
-
-/// First positions with their chances, and the number of 4s that they count if those are to be followed.
-pub type Starts = (Option<usize>, Vec<(Board, f64)>);
+/// The afterstates whose tile sums are 2 less and 4 less than a layer's.
+type Below = [Crowd; 2];
 
 pub struct Flow<'a> {
     pub game: &'a Game,
@@ -129,85 +39,113 @@ pub struct Flow<'a> {
 }
 
 impl Flow<'_> {
-    /// Hands `visit` each layer's positions, with the chance of each move there: all zero where the game ends.
-    pub fn run(&self, starts: &[Starts], mut visit: impl FnMut(&Crowd, &[[f64; 4]]) -> Result<()>) -> Result<()> {
-        let (game, is_symmetric) = (self.game, self.player.is_symmetric());
-        let stand_in = |board: Board| if is_symmetric { game.canonical(&board) } else { board };
-        let mut waiting = BTreeMap::<u32, Vec<Crowd>>::new();
-        for (fours, starts) in starts {
-            let mut starts = starts.clone();
-            starts.sort_by_key(|(start, _)| start.tile_sum());
-            for layer in starts.chunk_by(|a, b| a.0.tile_sum() == b.0.tile_sum()) {
-                waiting.entry(layer[0].0.tile_sum()).or_default().push(Crowd::of_starts(layer, *fours));
-            }
-        }
-        let mut below: [Crowd; 2] = Default::default();
+    /// Hands `visit` each layer's positions, with the policy at each.
+    pub fn run(&self, starts: &[Starts], mut visit: impl FnMut(&Crowd, &[Policy]) -> Result<()>) -> Result<()> {
+        let mut waiting = by_layer(starts);
+        let mut below = Below::default();
         let mut next_sum = waiting.keys().next().copied();
         while let Some(sum) = next_sum {
             self.job.check_stop()?;
-            let (starts, mut sources, mut edges) = (waiting.remove(&sum).unwrap_or_default(), Vec::new(), Vec::new());
-            let spawns: usize = below
-                .iter()
-                .flat_map(|crowd| &crowd.boards)
-                .map(|board| game.empty_cells(board).count_ones() as usize)
-                .sum();
-            self.job.check_memory(
-                spawns as u64 * (BYTES_PER_EDGE + 6 * below[0].fours.len() as u64),
-                format_args!("following play through layer {sum}"),
-            )?;
-            for &(exponent, chance) in game.new_tile_chances() {
-                let crowd = &below[usize::from(exponent - 1)];
-                edges.extend(crowd.edges(sources.len(), |from| {
-                    let (afterstate, empty) = (crowd.boards[from], game.empty_cells(&crowd.boards[from]));
-                    crate::game::cells_of(empty).map(move |cell| {
-                        (stand_in(afterstate.with(cell, exponent)), chance / f64::from(empty.count_ones()))
-                    })
-                }));
-                sources.push((crowd, usize::from(exponent - 1)));
-            }
-            for crowd in &starts {
-                edges.extend(crowd.edges(sources.len(), |from| std::iter::once((stand_in(crowd.boards[from]), 1.0))));
-                sources.push((crowd, 0));
-            }
-            let positions = Crowd::gather(game.size(), edges, &sources);
+            self.check_memory(&below, sum)?;
+            let positions = self.positions(&below, &waiting.remove(&sum).unwrap_or_default());
             let policy = self.policy(&positions.boards)?;
             visit(&positions, &policy)?;
 
-            let edges = positions.edges(0, |from| {
-                let (position, chances) = (positions.boards[from], policy[from]);
-                let played = Move::ALL.into_iter().zip(chances).filter(|&(_, chance)| chance > 0.0);
-                played.map(move |(direction, chance)| {
-                    (stand_in(game.slide_freely(&position, direction).afterstate), chance)
-                })
-            });
             below.swap(0, 1);
-            below[0] = Crowd::gather(game.size(), edges, &[(&positions, 0)]);
-            next_sum = if below.iter().all(|crowd| crowd.boards.is_empty()) {
-                waiting.keys().next().copied()
-            } else {
-                Some(sum + 2)
-            };
+            below[0] = self.afterstates(&positions, &policy);
+            let has_died_out = below.iter().all(|crowd| crowd.boards.is_empty());
+            next_sum = if has_died_out { waiting.keys().next().copied() } else { Some(sum + 2) };
         }
         Ok(())
     }
 
-    fn policy(&self, positions: &[Board]) -> Result<Vec<[f64; 4]>> {
+    fn check_memory(&self, below: &Below, sum: u32) -> Result<()> {
+        let afterstates = below.iter().flat_map(|crowd| &crowd.boards);
+        let edges: u64 = afterstates.map(|board| u64::from(self.game.empty_cells(board).count_ones())).sum();
+        let edge_bytes = BYTES_PER_EDGE + BYTES_PER_SHARE * below[0].fours.len() as u64;
+        self.job.check_memory(edges * edge_bytes, format_args!("following play through layer {sum}"))
+    }
+
+    /// A symmetric player is followed over one board of each symmetry class.
+    fn stand_in(&self) -> impl Fn(Board) -> Board + Copy + Sync {
         let game = self.game;
-        let can_move: Vec<bool> = positions.par_iter().map(|position| game.slides(position).next().is_some()).collect();
-        let asked: Vec<Board> =
-            positions.iter().zip(&can_move).filter(|(_, can)| **can).map(|(position, _)| *position).collect();
+        let is_symmetric = self.player.is_symmetric();
+        move |board| if is_symmetric { game.canonical(&board) } else { board }
+    }
+
+    fn positions(&self, below: &Below, starts: &[Crowd]) -> Crowd {
+        let game = self.game;
+        let stand_in = self.stand_in();
+        let mut inflow = Inflow::default();
+        for &(exponent, chance) in game.new_tile_chances() {
+            // A 2 comes from the nearer layer, and a 4 from the other.
+            let fours = usize::from(exponent - 1);
+            let crowd = &below[fours];
+            inflow.add(crowd, fours, |from| {
+                let afterstate = crowd.boards[from];
+                let empty = game.empty_cells(&afterstate);
+                let share = chance / f64::from(empty.count_ones());
+                cells_of(empty).map(move |cell| (stand_in(afterstate.with(cell, exponent)), share))
+            });
+        }
+        for crowd in starts {
+            inflow.add(crowd, 0, |from| iter::once((stand_in(crowd.boards[from]), 1.0)));
+        }
+        inflow.gather(game.size())
+    }
+
+    fn afterstates(&self, positions: &Crowd, policy: &[Policy]) -> Crowd {
+        let game = self.game;
+        let stand_in = self.stand_in();
+        let mut inflow = Inflow::default();
+        inflow.add(positions, 0, |from| {
+            let position = positions.boards[from];
+            let played = Move::ALL.into_iter().zip(policy[from]).filter(|&(_, chance)| chance > 0.0);
+            played
+                .map(move |(direction, chance)| (stand_in(game.slide_freely(&position, direction).afterstate), chance))
+        });
+        inflow.gather(game.size())
+    }
+
+    /// The player is asked only where there is a move.
+    fn policy(&self, positions: &[Board]) -> Result<Vec<Policy>> {
+        let game = self.game;
+        let can_move = |&index: &usize| game.slides(&positions[index]).next().is_some();
+        let indices: Vec<usize> = (0..positions.len()).into_par_iter().filter(can_move).collect();
+        let asked: Vec<Board> = indices.iter().map(|&index| positions[index]).collect();
         let chosen = if asked.is_empty() { Vec::new() } else { self.player.policy(game, &asked)? };
         ensure!(chosen.len() == asked.len(), "the player gave {} choices for {} positions", chosen.len(), asked.len());
-        asked.par_iter().zip(&chosen).try_for_each(|(position, chances)| {
-            let is_distribution =
-                chances.iter().all(|&chance| chance >= 0.0) && (chances.iter().sum::<f64>() - 1.0).abs() < 1e-6;
-            ensure!(is_distribution, "the player's chances on {position} are {chances:?}, which do not add up to 1");
-            let illegal = Move::ALL
-                .into_iter()
-                .find(|&direction| chances[direction as usize] > 0.0 && game.slide(position, direction).is_none());
-            illegal.map_or(Ok(()), |direction| Err(illegal_choice(position, direction)))
-        })?;
-        let mut chosen = chosen.into_iter();
-        Ok(can_move.into_iter().map(|can| if can { chosen.next().unwrap_or_default() } else { [0.0; 4] }).collect())
+        asked.par_iter().zip(&chosen).try_for_each(|(position, chances)| check_policy(game, position, chances))?;
+
+        let mut policy = vec![NO_MOVE; positions.len()];
+        for (index, chances) in indices.into_iter().zip(chosen) {
+            policy[index] = chances;
+        }
+        Ok(policy)
     }
+}
+
+fn by_layer(groups: &[Starts]) -> BTreeMap<u32, Vec<Crowd>> {
+    let mut layers = BTreeMap::<u32, Vec<Crowd>>::new();
+    for group in groups {
+        let mut starts = group.positions.clone();
+        starts.sort_by_key(|(start, _)| start.tile_sum());
+        for layer in starts.chunk_by(|(one, _), (other, _)| one.tile_sum() == other.tile_sum()) {
+            let (first, _) = layer[0];
+            layers.entry(first.tile_sum()).or_default().push(Crowd::of_starts(layer, group.fours));
+        }
+    }
+    layers
+}
+
+fn check_policy(game: &Game, position: &Board, chances: &Policy) -> Result<()> {
+    let total: f64 = chances.iter().sum();
+    let is_distribution = chances.iter().all(|&chance| chance >= 0.0) && (total - 1.0).abs() < TOLERANCE;
+    ensure!(is_distribution, "the player's chances on {position} are {chances:?}, which do not add up to 1");
+    for direction in Move::ALL {
+        if chances[direction as usize] > 0.0 && game.slide(position, direction).is_none() {
+            return Err(illegal_choice(position, direction));
+        }
+    }
+    Ok(())
 }

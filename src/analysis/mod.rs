@@ -1,23 +1,28 @@
 //! Exact statistics of solved games, and players and replays measured against perfect play.
+//!
+//! Every sum of chances has a fixed order, so no figure depends on the threads.
 
 pub mod bounds;
 #[cfg(feature = "cli")]
 pub mod charts;
+mod crowd;
 mod flow;
 mod grade;
 mod perfect;
-
 #[cfg(feature = "cli")]
 pub mod report;
 #[cfg(feature = "cli")]
 pub mod review;
 mod survey;
+mod tally;
 
-pub use grade::{Costly, Grade, GradeOptions, Stage, Tally, grade};
+pub use grade::{Costly, Grade, GradeOptions, Stage, grade};
+pub use tally::Tally;
 
 use crate::control::Job;
-use crate::database::Database;
+use crate::database::{Database, ValueKind};
 use crate::error::Result;
+use crate::store::Solved;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -31,8 +36,8 @@ pub struct Analysis {
     /// The board's width.
     pub columns: usize,
     #[serde(flatten)]
-    pub solved: crate::store::Solved,
-    pub value_kind: crate::database::ValueKind,
+    pub solved: Solved,
+    pub value_kind: ValueKind,
     #[serde(flatten)]
     pub survey: survey::Survey,
     #[serde(flatten)]
@@ -41,13 +46,14 @@ pub struct Analysis {
 
 pub fn analyze(database: &Database, job: &Job) -> Result<Analysis> {
     let solution = database.finished_table()?;
+    let reached = solution.require_reached("an analysis")?;
     Ok(Analysis {
         game: database.game_name().into(),
         cells: database.game().options().open_cells().count_ones(),
         columns: database.game().size().columns(),
-        solved: solution.require_reached("an analysis")?.solved(),
-        value_kind: crate::database::ValueKind::of(solution.scale(), None),
-        survey: survey::survey(solution, job)?,
-        perfect: perfect::follow(solution, job)?,
+        solved: reached.solved(),
+        value_kind: ValueKind::of(solution.scale(), None),
+        survey: survey::survey(solution.game(), reached, job)?,
+        perfect: perfect::follow(solution, reached, job)?,
     })
 }

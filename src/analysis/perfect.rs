@@ -1,14 +1,21 @@
-//! How games end under optimal play.
+//! How games end under optimal play, found by following every chance and not by sampling.
 
-use super::flow::{Crowd, Flow};
+use super::{
+    crowd::Crowd,
+    flow::{Flow, NO_MOVE, Starts},
+};
 use crate::control::Job;
 use crate::error::Result;
 use crate::game::{Board, Game, cells_of, tile_of};
 use crate::players::Optimal;
-use crate::store::Table;
+use crate::store::{Table, bitmap::BitmapTable};
 use schemars::JsonSchema;
 use serde::Serialize;
 use std::collections::BTreeMap;
+
+/// Every merge scores a multiple of this.
+const SCORE_UNIT: i64 = 4;
+const LEAST_CHANCE_LISTED: f64 = 1e-12;
 
 #[derive(Clone, Serialize, JsonSchema)]
 pub struct PerfectPlay {
@@ -41,83 +48,134 @@ impl Histogram {
         self.0[index] += chance;
     }
 
+    /// The chance of this number or a greater one.
+    fn at_least(&self, index: usize) -> f64 {
+        let total: f64 = self.0.iter().sum();
+        // Unlike this fold, an empty `sum` is a negative zero.
+        let tail = self.0.iter().skip(index).fold(0.0, |sum, chance| sum + chance);
+        (tail / total).min(1.0)
+    }
+
+    /// Each number stands for that many of `unit`.
     fn distribution(&self, unit: i64) -> Distribution {
         let total: f64 = self.0.iter().sum();
-        let chances: Vec<(i64, f64)> = (0..)
-            .step_by(unit as usize)
-            .zip(self.0.iter().map(|chance| chance / total))
-            .filter(|&(_, chance)| chance >= 1e-12)
-            .collect();
-        let mut below = 0.0;
-        let passes_half = |&&(_, chance): &&(i64, f64)| {
-            below += chance;
-            below >= 0.5
-        };
-        let median = chances.iter().find(passes_half).map_or(0, |&(value, _)| value);
-        Distribution { mean: chances.iter().map(|&(value, chance)| value as f64 * chance).sum(), median, chances }
+        let mut chances = Vec::new();
+        for (index, weight) in (0..).zip(&self.0) {
+            let chance = weight / total;
+            if chance >= LEAST_CHANCE_LISTED {
+                chances.push((index * unit, chance));
+            }
+        }
+        let mean = chances.iter().map(|&(value, chance)| value as f64 * chance).sum();
+        Distribution { mean, median: median(&chances), chances }
     }
+}
+
+fn median(chances: &[(i64, f64)]) -> i64 {
+    let mut below = 0.0;
+    for &(value, chance) in chances {
+        below += chance;
+        if below >= 0.5 {
+            return value;
+        }
+    }
+    0
 }
 
 /// With f 4s since, a board has scored its potential − this potential − 4f, in its sum ÷ 2 − this half sum − f moves.
-type Origin = (i64, i64);
-
-/// The first positions by their origin, and then by the number of 4s that they count.
-fn starts(game: &Game) -> BTreeMap<Origin, BTreeMap<usize, Vec<(Board, f64)>>> {
-    let (is_usual, mut groups) =
-        (game.options().given_starts().next().is_none(), BTreeMap::<Origin, BTreeMap<usize, Vec<_>>>::new());
-    for (start, chance) in game.first_positions() {
-        let fours = if is_usual { start.cells_where(|exponent| exponent == 2).count_ones().into() } else { 0 };
-        let origin = (start.potential() as i64 - 4 * fours, i64::from(start.tile_sum() / 2) - fours);
-        groups.entry(origin).or_default().entry(fours as usize).or_default().push((start, chance));
-    }
-    groups
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Origin {
+    potential: i64,
+    half_sum: i64,
 }
 
-pub fn follow(solution: &dyn Table, job: &Job) -> Result<PerfectPlay> {
+/// The first positions by their origin, and then in ascending order of the 4s that they count.
+fn starts(game: &Game) -> BTreeMap<Origin, Vec<Starts>> {
+    // The 4s of a usual start count like any later ones, which gives all those starts one origin.
+    let is_usual = game.options().given_starts().next().is_none();
+    let mut by_origin = BTreeMap::<Origin, Vec<Starts>>::new();
+    for (start, chance) in game.first_positions() {
+        let count = if is_usual { start.cells_where(|exponent| exponent == 2).count_ones() } else { 0 };
+        let origin = Origin {
+            potential: start.potential() as i64 - 4 * i64::from(count),
+            half_sum: i64::from(start.tile_sum() / 2) - i64::from(count),
+        };
+        let groups = by_origin.entry(origin).or_default();
+        let fours = Some(count as usize);
+        match groups.binary_search_by_key(&fours, |group| group.fours) {
+            Ok(index) => groups[index].positions.push((start, chance)),
+            Err(index) => groups.insert(index, Starts { fours, positions: vec![(start, chance)] }),
+        }
+    }
+    by_origin
+}
+
+/// The chances of the games that have ended so far.
+#[derive(Default)]
+struct Endings {
+    /// In steps of [`SCORE_UNIT`].
+    scores: Histogram,
+    lengths: Histogram,
+    top_exponents: Histogram,
+    top_cells: Vec<f64>,
+}
+
+impl Endings {
+    /// Adds the games that end at one board of a crowd.
+    fn add(&mut self, positions: &Crowd, index: usize, origin: Origin) {
+        let board = &positions.boards[index];
+        let chance = positions.chances[index];
+        let top = board.top_exponent();
+        self.top_exponents.add(top.into(), chance);
+        let top_cells = board.cells_where(|exponent| exponent == top);
+        for cell in cells_of(top_cells) {
+            self.top_cells[cell] += chance / f64::from(top_cells.count_ones());
+        }
+
+        // Each 4 that appears spares one move, and one unit of score.
+        let score = (board.potential() as i64 - origin.potential) / SCORE_UNIT;
+        let length = i64::from(board.tile_sum() / 2) - origin.half_sum;
+        for (fours, &share) in positions.fours.clone().zip(positions.shares(index)) {
+            if share > 0.0 {
+                self.scores.add(score - fours as i64, chance * f64::from(share));
+                self.lengths.add(length - fours as i64, chance * f64::from(share));
+            }
+        }
+    }
+
+    /// Play was followed over one board of each symmetry class, so a cell shares its chance with its images.
+    fn top_tile_chance(&self, game: &Game, cell: usize) -> f64 {
+        let symmetries = game.symmetries();
+        let total: f64 = symmetries.iter().map(|symmetry| self.top_cells[symmetry.source(cell)]).sum();
+        total / symmetries.len() as f64
+    }
+}
+
+pub fn follow(solution: &dyn Table, reached: &BitmapTable, job: &Job) -> Result<PerfectPlay> {
     let game = solution.game();
-    let reached = solution.require_reached("an analysis")?;
-    let (mut quarter_scores, mut lengths, mut tops) =
-        (Histogram::default(), Histogram::default(), Histogram::default());
-    let mut top_cells = vec![0.0; game.size().cells()];
-    for ((potential, half_sum), groups) in starts(game) {
-        let groups: Vec<_> = groups.into_iter().map(|(fours, starts)| (Some(fours), starts)).collect();
-        Flow { game, player: &Optimal(solution), job }.run(&groups, |positions: &Crowd, policy| {
-            for (index, board) in positions.boards.iter().enumerate().filter(|(index, _)| policy[*index] == [0.0; 4]) {
-                let (chance, top) =
-                    (positions.chances[index], board.cells_where(|exponent| exponent == board.top_exponent()));
-                tops.add(board.top_exponent().into(), chance);
-                cells_of(top).for_each(|cell| top_cells[cell] += chance / f64::from(top.count_ones()));
-                let (quarter_score, length) =
-                    ((board.potential() as i64 - potential) / 4, i64::from(board.tile_sum() / 2) - half_sum);
-                for (fours, &share) in
-                    positions.fours.clone().zip(positions.shares(index)).filter(|(_, share)| **share > 0.0)
-                {
-                    quarter_scores.add(quarter_score - fours as i64, chance * f64::from(share));
-                    lengths.add(length - fours as i64, chance * f64::from(share));
+    let cells = game.size().cells();
+    let flow = Flow { game, player: &Optimal(solution), job };
+    let mut endings = Endings { top_cells: vec![0.0; cells], ..Endings::default() };
+    for (origin, groups) in starts(game) {
+        flow.run(&groups, |positions, policy| {
+            for (index, &chances) in policy.iter().enumerate() {
+                if chances == NO_MOVE {
+                    endings.add(positions, index, origin);
                 }
             }
             if let Some(sum) = positions.boards.first().map(Board::tile_sum) {
-                job.progress(
-                    "play",
-                    reached.layers().iter().take_while(|layer| layer.sum <= sum).map(|layer| layer.positions).sum(),
-                    reached.solved().positions,
-                );
+                let passed = reached.layers().iter().take_while(|layer| layer.sum <= sum);
+                job.progress("play", passed.map(|layer| layer.positions).sum(), reached.solved().positions);
             }
             Ok(())
         })?;
     }
-    let total: f64 = tops.0.iter().sum();
-    let reaching = |exponent: usize| {
-        (tile_of(exponent as u8), (tops.0.iter().skip(exponent).fold(0.0, |sum, chance| sum + chance) / total).min(1.0))
-    };
-    let symmetries = game.symmetries();
-    let spread = |cell: usize| {
-        symmetries.iter().map(|symmetry| top_cells[symmetry.source(cell)]).sum::<f64>() / symmetries.len() as f64
-    };
+    let top_exponent = reached.solved().top_tile.max(1).ilog2() as u8;
+    let tile_chance = |exponent: u8| (tile_of(exponent), endings.top_exponents.at_least(exponent.into()));
     Ok(PerfectPlay {
-        tile_chances: (1..=reached.solved().top_tile.max(1).ilog2() as usize).map(reaching).collect(),
-        score: quarter_scores.distribution(4),
-        length: lengths.distribution(1),
-        top_tile_cells: (0..top_cells.len()).map(spread).collect(),
+        tile_chances: (1..=top_exponent).map(tile_chance).collect(),
+        score: endings.scores.distribution(SCORE_UNIT),
+        length: endings.lengths.distribution(1),
+        top_tile_cells: (0..cells).map(|cell| endings.top_tile_chance(game, cell)).collect(),
     })
 }

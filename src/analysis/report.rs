@@ -1,8 +1,9 @@
-//! Results as tables, for a terminal and for one self-contained HTML page.
+//! Results as tables, for a terminal and for one self-contained HTML page. Any text on a page is escaped.
 
 use super::{
     Analysis,
     charts::{self, Chart},
+    survey::ScoreRange,
 };
 use crate::players::Played;
 use crate::units::grouped;
@@ -27,10 +28,9 @@ pub fn comparison(analyses: &[Analysis]) -> Table {
             perfect.score.median as u64,
             perfect.length.median as u64,
         ];
-        [game.clone(), cells.to_string(), format!("{:.6}", solved.value)]
-            .into_iter()
-            .chain(counts.map(grouped))
-            .collect()
+        let mut row = vec![game.clone(), cells.to_string(), format!("{:.6}", solved.value)];
+        row.extend(counts.map(grouped));
+        row
     };
     let header = vec![
         "game",
@@ -47,7 +47,7 @@ pub fn comparison(analyses: &[Analysis]) -> Table {
 }
 
 pub fn tiles(analysis: &Analysis) -> Table {
-    let row = |range: &super::survey::ScoreRange| {
+    let row = |range: &ScoreRange| {
         let chance = analysis.perfect.tile_chances.get(&range.top_tile).copied().unwrap_or(1.0);
         vec![range.top_tile.to_string(), grouped(range.min_score), grouped(range.max_score), percent(chance)]
     };
@@ -70,17 +70,16 @@ fn escaped(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 
+fn html_row(tag: &str, cells: &[impl AsRef<str>]) -> String {
+    let cells: String = cells.iter().map(|cell| format!("<{tag}>{}</{tag}>", escaped(cell.as_ref()))).collect();
+    format!("<tr>{cells}</tr>\n")
+}
+
 impl Table {
     fn html(&self) -> String {
-        let row = |tag: &str, cells: Vec<&str>| {
-            format!(
-                "<tr>{}</tr>\n",
-                cells.iter().map(|cell| format!("<{tag}>{}</{tag}>", escaped(cell))).collect::<String>()
-            )
-        };
-        let body: String =
-            self.rows.iter().map(|cells| row("td", cells.iter().map(String::as_str).collect())).collect();
-        format!("<div class=\"wide\"><table>\n{}{body}</table></div>\n", row("th", self.header.clone()))
+        let header = html_row("th", &self.header);
+        let body: String = self.rows.iter().map(|cells| html_row("td", cells)).collect();
+        format!("<div class=\"wide\"><table>\n{header}{body}</table></div>\n")
     }
 }
 
@@ -101,16 +100,18 @@ fn page(title: &str, body: &str) -> String {
     )
 }
 
+fn section(analysis: &Analysis) -> String {
+    let game = escaped(&analysis.game);
+    let charts = figures(&charts::of_analysis(analysis));
+    let tiles = tiles(analysis).html();
+    let cells = top_tile_cells(analysis).html();
+    format!("<h2>{game}</h2>\n{charts}{tiles}<h3>Where the top tile ends under optimal play</h3>\n{cells}")
+}
+
 pub fn of_analyses(analyses: &[Analysis]) -> String {
-    let section = |analysis: &Analysis| {
-        let (charts, tiles, cells) =
-            (figures(&charts::of_analysis(analysis)), tiles(analysis).html(), top_tile_cells(analysis).html());
-        format!(
-            "<h2>{}</h2>\n{charts}{tiles}<h3>Where the top tile ends under optimal play</h3>\n{cells}",
-            escaped(&analysis.game)
-        )
-    };
-    page("2048, solved", &(comparison(analyses).html() + &analyses.iter().map(section).collect::<String>()))
+    let mut body = comparison(analyses).html();
+    body.extend(analyses.iter().map(section));
+    page("2048, solved", &body)
 }
 
 pub fn of_games(title: &str, played: &Played) -> String {
@@ -118,7 +119,8 @@ pub fn of_games(title: &str, played: &Played) -> String {
         let (red, green, blue) = charts::tile_colour(tile);
         format!("<li><span style=\"color:rgb({red},{green},{blue})\">■</span> {tile}: {:.1}%</li>", 100.0 * share)
     };
-    let ([low, high], keys) = (played.interval, played.top_tiles.iter().map(key).collect::<String>());
+    let keys: String = played.top_tiles.iter().map(key).collect();
+    let [low, high] = played.interval;
     let summary = format!(
         "<p>Mean score {:.1} over {} games; 95% interval {low:.1} to {high:.1}.</p>\n",
         played.mean_score, played.games

@@ -1,8 +1,8 @@
-//! A replay, move by move, against the databases that cover it.
+//! A replay, move by move, against the databases that cover it. A move that none covers is left out.
 
-use crate::database::{Databases, Question, ValueKind};
-use crate::error::{ErrorKind, Result};
-use crate::game::{Board, Move};
+use crate::database::{Answer, Database, Databases, Question, ValueKind};
+use crate::error::{ErrorKind, Result, ensure};
+use crate::game::{Board, Mask, Move, Size};
 use crate::notation::{
     BoardReader,
     replay::{self, Replay, Turn},
@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+/// How many mistakes are listed as the worst.
 const WORST: usize = 5;
 
 #[derive(Serialize, JsonSchema)]
@@ -51,15 +52,18 @@ pub struct Reviewed {
 
 impl Databases<'_> {
     pub fn read_replay(&self, bytes: &[u8], name: &str, reader: BoardReader) -> Result<Replay> {
-        let of_size = |size| self.0.iter().map(|database| database.game()).filter(move |game| game.size() == size);
-        replay::read(bytes, name, &self.reader(reader), &|size| {
-            of_size(size).map(|game| game.options().walls).reduce(|a, b| a & b)
-        })
+        replay::read(bytes, name, &self.reader(reader), &|size| self.common_walls(size))
+    }
+
+    /// The walls that every game of this size has. `None` if there is no such game.
+    fn common_walls(&self, size: Size) -> Option<Mask> {
+        let games = self.0.iter().map(|database| database.game()).filter(|game| game.size() == size);
+        games.map(|game| game.options().walls).reduce(|common, walls| common & walls)
     }
 
     pub fn review(&self, replay: &Replay, question: Question) -> Result<Review> {
         let size = replay.last.size();
-        crate::error::ensure!(
+        ensure!(
             self.0.iter().any(|database| database.game().size() == size),
             "the replay is of a {size} game, and no database here is of that size"
         );
@@ -88,12 +92,8 @@ impl Databases<'_> {
             Err(error) if matches!(error.kind(), ErrorKind::NotCovered | ErrorKind::Invalid) => return Ok(None),
             answers => answers?,
         };
-        // Early in a game, small tiles can fall into a formation's shape by chance.
-        let applies = |(database, answer): &(&crate::database::Database, crate::database::Answer)| {
-            answer.valuation.best.is_some()
-                && answer.large_tiles.last().is_none_or(|&least| Some(least) >= database.game().options().goal)
-        };
-        let Some((database, answer)) = answers.into_iter().find(applies) else { return Ok(None) };
+        let answer = answers.into_iter().find(|(database, answer)| applies(database, answer));
+        let Some((database, answer)) = answer else { return Ok(None) };
         let valuation = answer.valuation;
         let played = turn.played(valuation.moves);
         let is_best = valuation.best_moves.contains(&played) || valuation.value == 0.0;
@@ -108,4 +108,11 @@ impl Databases<'_> {
             database: database.name(),
         }))
     }
+}
+
+/// Early in a game, small tiles can fall into a formation's shape by chance. Such an answer says nothing of the move.
+fn applies(database: &Database, answer: &Answer) -> bool {
+    let goal = database.game().options().goal;
+    let is_really_large = answer.large_tiles.last().is_none_or(|&least| Some(least) >= goal);
+    answer.valuation.best.is_some() && is_really_large
 }
