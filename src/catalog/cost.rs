@@ -1,11 +1,14 @@
-//! What a share of a catalog will take, by arithmetic. The constants were fitted to measured builds.
+//! What a share of a catalog will take, by arithmetic. It reads no file.
+//!
+//! The constants were fitted to measured builds.
 
 use super::{Run, plan::Plan};
-use crate::game::{Move, cells_of};
+use crate::game::Move;
 use crate::index::protoboard;
 use crate::units;
 use schemars::JsonSchema;
 use serde::Serialize;
+use std::fmt;
 
 const EXACT_SECONDS_PER_PLACE: f64 = 10e-9;
 const EXACT_SECONDS_PER_VALUE: f64 = 300e-9;
@@ -14,6 +17,18 @@ const DEPTH_SECONDS_PER_PLACE: f64 = 120e-9;
 const SECONDS_PER_AFTERSTATE: f64 = 2e-6;
 const GROWTH_PER_DEPTH: f64 = 25.0;
 const SECONDS_PER_NODE: f64 = 10e-6;
+
+/// The places whose bitmaps take one byte on disk.
+const EXACT_PLACES_PER_BYTE: f64 = 200.0;
+const DEPTH_PLACES_PER_BYTE: f64 = 100.0;
+/// The share of a value's bytes that compression leaves: when exact, and at depths 1, 2 and beyond.
+const EXACT_COMPRESSION: f64 = 0.7;
+const DEPTH_COMPRESSION: [f64; 3] = [0.01, 0.1, 0.4];
+
+const MOVES_PER_BOARD: f64 = 3.0;
+/// About as many afterstates as the memos hold.
+const MEMO_AFTERSTATES: f64 = 3e7;
+const SAMPLED_PROTOBOARDS: u128 = 256;
 
 /// What an enumeration will take. Disk and time are rough.
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
@@ -39,68 +54,8 @@ fn decimal<S: serde::Serializer>(number: &u128, serializer: S) -> Result<S::Ok, 
     serializer.collect_str(number)
 }
 
-impl Plan {
-    /// The boards that a run stands for.
-    pub fn boards_of(&self, run: &Run) -> u128 {
-        let walls = self.game.options().walls;
-        if run.whole.reduced {
-            let open = self.protoboards(run.whole.tiles, false).iter().filter(|&mask| mask & walls == 0).count();
-            return open as u128 * self.ranking.boards_per_protoboard(run.whole.tiles);
-        }
-        self.segments(&run.whole).map(|segment| segment.locals.end - segment.locals.start).sum()
-    }
-
-    /// The core-seconds and the bytes for a share, from 0 to 1, of a run. `positions` are those of the solution.
-    pub fn cost_of(&self, run: &Run, share: f64, positions: f64, effort: u64) -> (f64, f64) {
-        let (tiles, places) = (run.whole.tiles, run.whole.len() as f64 * share);
-        let symmetries = self.game.symmetries().len() as f64;
-        let stored = places.min(self.boards_of(run) as f64 * share / if run.whole.reduced { symmetries } else { 1.0 });
-        let width = self.kind.precision.bytes() as f64;
-        let Some(depth) = self.kind.depth else {
-            let room = self.game.options().budget.unwrap_or(self.game.size().cells());
-            let all_places = self.ranking.ranks_with_tiles(room).end as f64 / symmetries;
-            let values = if tiles > room { 0.0 } else { stored * (positions / all_places).min(1.0) };
-            return (
-                places * EXACT_SECONDS_PER_PLACE + values * EXACT_SECONDS_PER_VALUE,
-                places / 200.0 + values * width * 0.7,
-            );
-        };
-        let packed = |tiles: usize| {
-            let masks = protoboard::with_tiles(self.game.size(), tiles)
-                .iter()
-                .filter(|&&mask| self.game.is_packed_toward(mask, Move::Left));
-            masks.count() as f64 * self.ranking.boards_per_protoboard(tiles) as f64 / 2.0
-        };
-        // A share meets its afterstates again only as far as it covers their space.
-        let distinct = |draws: f64, space: f64| if space > 3e7 { draws } else { space * -(-draws / space).exp_m1() };
-        let valued = distinct(3.0 * stored, 1.2 * packed(tiles));
-        let value_seconds = if depth == 1 {
-            0.0
-        } else {
-            SECONDS_PER_AFTERSTATE * GROWTH_PER_DEPTH.powi(depth as i32 - 2) * (17 - tiles) as f64 / 12.0
-        };
-
-        let newest = |mask| cells_of(mask).filter(|cell| self.game.fits_afterstate(mask & !(1 << cell))).count() as f64;
-        let sample: Vec<f64> = self
-            .segments(&run.whole)
-            .step_by((run.whole.len() / self.ranking.boards_per_protoboard(tiles) / 256).max(1) as usize)
-            .map(|segment| newest(segment.mask))
-            .collect();
-        let new_tiles = sample.iter().sum::<f64>() / sample.len().max(1) as f64 * 2.0 / f64::from(self.ranking.radix());
-        let proved = distinct(stored * new_tiles, packed(tiles - 1));
-        let nodes = 0.2
-            + (effort as f64).min(60.0)
-            + (effort as f64).min(30.0 * tiles as f64 * (effort as f64).ln_1p() / 10.0) / 2.0;
-        let bytes_per_value = width * [0.01, 0.1, 0.4][(depth as usize - 1).min(2)];
-        (
-            places * DEPTH_SECONDS_PER_PLACE + valued * value_seconds + proved * nodes * SECONDS_PER_NODE,
-            stored * bytes_per_value + places / 100.0,
-        )
-    }
-}
-
-impl std::fmt::Display for Forecast {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl fmt::Display for Forecast {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} boards in {} shards", units::grouped(self.boards), units::grouped(self.shards))?;
         if self.shards_built > 0 {
             write!(f, ", {} of them built", units::grouped(self.shards_built))?;
@@ -108,4 +63,111 @@ impl std::fmt::Display for Forecast {
         let solving = if self.needs_solve { ", solving included" } else { "" };
         write!(f, ": about {} of disk and {}{solving}", units::bytes(self.disk_bytes), units::duration(self.seconds))
     }
+}
+
+pub struct Cost {
+    pub core_seconds: f64,
+    pub bytes: f64,
+}
+
+/// The size of some share of a run.
+#[derive(Clone, Copy)]
+struct Extent {
+    places: f64,
+    /// The boards that are stored at those places.
+    stored: f64,
+}
+
+impl Plan {
+    /// The boards that a run stands for.
+    pub fn boards_of(&self, run: &Run) -> u128 {
+        let tiles = run.whole.tiles;
+        if run.whole.reduced {
+            let open = self.protoboards(tiles, false).iter().filter(|&&mask| self.misses_walls(mask)).count();
+            return open as u128 * self.ranking.boards_per_protoboard(tiles);
+        }
+        self.segments(&run.whole).map(|segment| segment.len()).sum()
+    }
+
+    /// The cost of a share, from 0 to 1, of a run. `positions` are those of the solution.
+    pub fn cost_of(&self, run: &Run, share: f64, positions: f64, effort: u64) -> Cost {
+        let places = run.whole.len() as f64 * share;
+        let boards = self.boards_of(run) as f64 * share;
+        let weight = if run.whole.reduced { self.game.symmetries().len() as f64 } else { 1.0 };
+        let extent = Extent { places, stored: places.min(boards / weight) };
+        match self.kind.depth {
+            None => self.exact_cost(run.whole.tiles, extent, positions),
+            Some(depth) => self.depth_cost(run, extent, depth, effort),
+        }
+    }
+
+    fn exact_cost(&self, tiles: usize, Extent { places, stored }: Extent, positions: f64) -> Cost {
+        let room = self.game.options().budget.unwrap_or(self.game.size().cells());
+        let classes = self.ranking.ranks_with_tiles(room).end as f64 / self.game.symmetries().len() as f64;
+        let reachable_share = (positions / classes).min(1.0);
+        let values = if tiles > room { 0.0 } else { stored * reachable_share };
+        Cost {
+            core_seconds: places * EXACT_SECONDS_PER_PLACE + values * EXACT_SECONDS_PER_VALUE,
+            bytes: places / EXACT_PLACES_PER_BYTE + values * self.kind.precision.bytes() as f64 * EXACT_COMPRESSION,
+        }
+    }
+
+    fn depth_cost(&self, run: &Run, Extent { places, stored }: Extent, depth: u32, effort: u64) -> Cost {
+        let tiles = run.whole.tiles;
+        // Merges add some afterstates with fewer tiles.
+        let valued = distinct(MOVES_PER_BOARD * stored, 1.2 * self.afterstates_with(tiles));
+        let proved = distinct(stored * self.new_tiles_per_board(run), self.afterstates_with(tiles - 1));
+        let value_seconds = valued * seconds_per_value(tiles, depth);
+        let proof_seconds = proved * nodes_per_proof(tiles, effort as f64) * SECONDS_PER_NODE;
+        let compression = DEPTH_COMPRESSION[(depth as usize).min(DEPTH_COMPRESSION.len()) - 1];
+        let bytes_per_value = self.kind.precision.bytes() as f64 * compression;
+        Cost {
+            core_seconds: places * DEPTH_SECONDS_PER_PLACE + value_seconds + proof_seconds,
+            bytes: stored * bytes_per_value + places / DEPTH_PLACES_PER_BYTE,
+        }
+    }
+
+    /// Up to symmetry: half of the boards that are packed toward one side.
+    fn afterstates_with(&self, tiles: usize) -> f64 {
+        let masks = protoboard::with_tiles(self.game.size(), tiles);
+        let packed = masks.iter().filter(|&&mask| self.game.is_packed_toward(mask, Move::Left)).count();
+        packed as f64 * self.ranking.boards_per_protoboard(tiles) as f64 / 2.0
+    }
+
+    /// The mean number of a board's tiles that could be the new one, from a sample of protoboards.
+    fn new_tiles_per_board(&self, run: &Run) -> f64 {
+        let protoboards = run.whole.len() / self.ranking.boards_per_protoboard(run.whole.tiles);
+        let stride = (protoboards / SAMPLED_PROTOBOARDS).max(1) as usize;
+        let mut sampled = 0;
+        let mut cells = 0;
+        for segment in self.segments(&run.whole).step_by(stride) {
+            sampled += 1;
+            cells += self.newest_cells(segment.mask).count_ones();
+        }
+        // Two of the values that a cell can hold are those of a new tile.
+        f64::from(cells) / f64::from(sampled.max(1)) * 2.0 / f64::from(self.ranking.radix())
+    }
+}
+
+/// The different afterstates among some draws. A share meets them again only as far as it covers their space.
+fn distinct(draws: f64, space: f64) -> f64 {
+    if space > MEMO_AFTERSTATES {
+        return draws;
+    }
+    let covered = -(-draws / space).exp_m1();
+    space * covered
+}
+
+/// It grows with the depth, and with the cells that are empty.
+fn seconds_per_value(tiles: usize, depth: u32) -> f64 {
+    if depth == 1 {
+        return 0.0;
+    }
+    SECONDS_PER_AFTERSTATE * GROWTH_PER_DEPTH.powi(depth as i32 - 2) * (17 - tiles) as f64 / 12.0
+}
+
+fn nodes_per_proof(tiles: usize, effort: f64) -> f64 {
+    let in_any_proof = effort.min(60.0);
+    let in_a_hard_proof = effort.min(30.0 * tiles as f64 * effort.ln_1p() / 10.0);
+    0.2 + in_any_proof + in_a_hard_proof / 2.0
 }

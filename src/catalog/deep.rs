@@ -1,20 +1,33 @@
 //! Entries without a solution: depth values and proven reachability, each found once an afterstate.
+//!
+//! The memos hold pure functions of an afterstate, so what they happen to remember never changes an entry.
 
 use super::{CatalogKind, Entry, build::Source, memo::Memo};
 use crate::control::Job;
 use crate::depth::Expectimax;
 use crate::error::Result;
 use crate::game::{Board, Game, Mask, Reachability};
-use crate::kernel::{Batch, Kernel, Layout};
+use crate::kernel::{BATCH, Batch, Kernel, Layout};
 use crate::reach::Prover;
 use crate::store::Scale;
 
 /// Up to this tile, whatever a move makes and scores fits the kernel.
 const KERNEL_MAX_TILE: u32 = 8192;
+/// What the kernel gets in place of a board that it cannot take: the empty board, which has no edges.
+const NOT_PACKED: u64 = 0;
+
 const MAX_MEMO_BYTES: u64 = 1 << 30;
+const MIN_MEMO_BYTES: u64 = 4 << 20;
+const MEMO_BYTES_PER_BOARD: u128 = 160;
 /// What a thread's searches may hold for each node of effort, and beside that.
 const BYTES_PER_NODE: u64 = 256;
 const SEARCH_BYTES: u64 = 16 << 20;
+const SHARED_SEARCH_BYTES: u64 = 64 << 20;
+/// Effort beyond this is not counted toward memory.
+const MAX_NODES_HELD: u64 = 1 << 23;
+
+/// Each verdict, at the number that stands for it in a memo.
+const VERDICTS: [Reachability; 3] = [Reachability::Unreachable, Reachability::Open, Reachability::Reachable];
 
 pub struct Deep<'a> {
     job: &'a Job,
@@ -30,13 +43,19 @@ pub struct Deep<'a> {
 impl<'a> Deep<'a> {
     /// `boards` sizes the memos.
     pub fn new(game: &Game, kind: CatalogKind, depth: u32, effort: u64, boards: u128, job: &'a Job) -> Result<Self> {
-        let searches = 4 * SEARCH_BYTES + job.threads as u64 * (SEARCH_BYTES + effort.min(1 << 23) * BYTES_PER_NODE);
-        job.check_memory(searches + (4 << 20), format_args!("proving at effort {effort}"))?;
-        let memo_bytes = (job.spare_memory() - searches).min(MAX_MEMO_BYTES).min(boards.min(1 << 40) as u64 * 160);
+        let thread_bytes = SEARCH_BYTES + effort.min(MAX_NODES_HELD) * BYTES_PER_NODE;
+        let search_bytes = SHARED_SEARCH_BYTES + job.threads as u64 * thread_bytes;
+        job.check_memory(search_bytes + MIN_MEMO_BYTES, format_args!("proving at effort {effort}"))?;
+        let useful_bytes = boards.saturating_mul(MEMO_BYTES_PER_BOARD).min(MAX_MEMO_BYTES.into()) as u64;
+        let memo_bytes = useful_bytes.min(job.spare_memory() - search_bytes);
+
+        // A move scores at most the tile sum, which grows by at most 4 a move.
         let cells = game.size().cells() as u64;
-        let greatest = u64::from(depth) * (cells * u64::from(kind.max_tile) + 4 * u64::from(depth));
-        let layout =
-            Layout::new(game, &(0..cells as u8).collect::<Vec<_>>(), u16::MAX).expect("the cells are a permutation");
+        let greatest_sum = cells * u64::from(kind.max_tile) + 4 * u64::from(depth);
+        let greatest = u64::from(depth) * greatest_sum;
+
+        let reading_order: Vec<u8> = (0..cells as u8).collect();
+        let layout = Layout::new(game, &reading_order, u16::MAX).expect("the cells are a permutation");
         Ok(Self {
             job,
             kernel: Kernel::new(game, layout),
@@ -53,44 +72,69 @@ impl<'a> Deep<'a> {
         self.prover.settle(afterstate, self.effort, &|| self.job.is_stopping())
     }
 
+    /// A board is as reachable as the best of the afterstates that it can come from.
     fn fill_reachability(&self, packed: &[u64], newest: Mask, batch: &mut Batch, entries: &mut [Entry]) {
-        const VERDICTS: [Reachability; 3] = [Reachability::Unreachable, Reachability::Open, Reachability::Reachable];
-        for exponent in self.kernel.game.new_exponents().filter(|_| newest != 0) {
+        if newest == 0 {
+            return;
+        }
+        for exponent in self.kernel.game.new_exponents() {
             self.kernel.find_tiles(packed, newest, exponent, batch);
             self.kernel.toggle_tile(packed, exponent, batch);
-            batch.targets().iter().for_each(|&afterstate| self.verdicts.prefetch(afterstate));
+            for &afterstate in batch.targets() {
+                self.verdicts.prefetch(afterstate);
+            }
             for (&tag, &afterstate) in batch.tags().iter().zip(batch.targets()) {
                 let known = &mut entries[Batch::lane(tag)].reachability;
                 if *known != Reachability::Reachable {
-                    let verdict = self
-                        .verdicts
-                        .get_or_compute(afterstate, || self.settle(&self.kernel.layout.unpack(afterstate)) as u64);
-                    *known = VERDICTS[verdict as usize].max(*known);
+                    let prove = || self.settle(&self.kernel.layout.unpack(afterstate)) as u64;
+                    let verdict = VERDICTS[self.verdicts.get_or_compute(afterstate, prove) as usize];
+                    *known = verdict.max(*known);
                 }
             }
         }
     }
 
     fn fill_values(&self, packed: &[u64], search: &mut Expectimax, batch: &mut Batch, entries: &mut [Entry]) {
-        let mut best = [0.0f64; crate::kernel::BATCH];
         self.kernel.slides(packed, true, true, batch);
-        batch.targets().iter().filter(|_| self.depth > 1).for_each(|&afterstate| self.values.prefetch(afterstate));
-        for (&tag, &afterstate) in batch.tags().iter().zip(batch.targets()) {
-            let compute = || search.afterstate_value(&self.kernel.layout.unpack(afterstate), self.depth - 1).to_bits();
-            let later =
-                if self.depth > 1 { f64::from_bits(self.values.get_or_compute(afterstate, compute)) } else { 0.0 };
-            best[Batch::lane(tag)] = best[Batch::lane(tag)].max(f64::from(batch.score(tag)) + later);
+        if self.depth > 1 {
+            for &afterstate in batch.targets() {
+                self.values.prefetch(afterstate);
+            }
         }
-        entries.iter_mut().zip(best).for_each(|(entry, best)| entry.value = Some(best));
+        let mut best = [0.0f64; BATCH];
+        for (&tag, &afterstate) in batch.tags().iter().zip(batch.targets()) {
+            let value = f64::from(batch.score(tag)) + self.value_after(afterstate, search);
+            let lane = Batch::lane(tag);
+            best[lane] = best[lane].max(value);
+        }
+        for (entry, value) in entries.iter_mut().zip(best) {
+            entry.value = Some(value);
+        }
     }
 
-    /// The kernel gets an empty board in place of one that it cannot take.
-    fn pack(&self, boards: &[Board]) -> Vec<u64> {
-        let fits = |board: &&Board| board.top_tile() <= KERNEL_MAX_TILE && !self.kernel.game.is_over(board);
-        boards
-            .iter()
-            .map(|board| Some(board).filter(fits).and_then(|board| self.kernel.layout.pack(board)).unwrap_or(0))
-            .collect()
+    /// The value of the moves that follow the first.
+    #[inline(always)]
+    fn value_after(&self, afterstate: u64, search: &mut Expectimax) -> f64 {
+        if self.depth == 1 {
+            return 0.0;
+        }
+        let compute = || search.afterstate_value(&self.kernel.layout.unpack(afterstate), self.depth - 1).to_bits();
+        f64::from_bits(self.values.get_or_compute(afterstate, compute))
+    }
+
+    /// For a board that the kernel cannot take.
+    fn fill_alone(&self, board: &Board, search: &mut Expectimax, entry: &mut Entry) {
+        entry.value = Some(search.moves(board, self.depth).greatest().unwrap_or(0.0));
+        for afterstate in self.kernel.game.before_spawn(board) {
+            entry.reachability = entry.reachability.max(self.settle(&afterstate));
+        }
+    }
+
+    fn pack(&self, board: &Board) -> u64 {
+        if board.top_tile() > KERNEL_MAX_TILE || self.kernel.game.is_over(board) {
+            return NOT_PACKED;
+        }
+        self.kernel.layout.pack(board).unwrap_or(NOT_PACKED)
     }
 }
 
@@ -104,17 +148,21 @@ impl Source for Deep<'_> {
     }
 
     fn fill(&self, boards: &[Board], newest: Mask, batch: &mut Batch, entries: &mut [Entry]) -> Result<()> {
-        let (game, is_stopping) = (&self.kernel.game, || self.job.is_stopping());
-        let (packed, mut search) = (self.pack(boards), Expectimax::new(game, &is_stopping));
+        let game = &self.kernel.game;
+        let is_stopping = || self.job.is_stopping();
+        let mut search = Expectimax::new(game, &is_stopping);
+        let packed: Vec<u64> = boards.iter().map(|board| self.pack(board)).collect();
         if game.may_start_with(boards[0].tile_count()) {
-            entries.iter_mut().zip(boards).for_each(|(entry, board)| entry.reachability = game.is_start(board).into());
+            for (entry, board) in entries.iter_mut().zip(boards) {
+                entry.reachability = game.is_start(board).into();
+            }
         }
         self.fill_reachability(&packed, newest, batch, entries);
         self.fill_values(&packed, &mut search, batch, entries);
-        for ((board, entry), _) in boards.iter().zip(entries).zip(packed).filter(|(_, packed)| *packed == 0) {
-            entry.value = Some(search.moves(board, self.depth).greatest().unwrap_or(0.0));
-            entry.reachability =
-                game.before_spawn(board).map(|afterstate| self.settle(&afterstate)).fold(entry.reachability, Ord::max);
+        for (lane, board) in boards.iter().enumerate() {
+            if packed[lane] == NOT_PACKED {
+                self.fill_alone(board, &mut search, &mut entries[lane]);
+            }
         }
         Ok(())
     }

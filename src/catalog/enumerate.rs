@@ -1,12 +1,18 @@
 //! The enumerator: from the options to a share of shards, and then through them in order.
+//!
+//! Whatever can be refused is refused before anything is written. The requests are written before any shard, so a
+//! folder always shows what it lacks.
 
 use super::{
-    Catalog, CatalogKind, Forecast, Request, Run, Selection, Shard, TileCounts, merge_counts, rebuild,
+    Catalog, CatalogKind, Forecast, Request, Selection, Shard, TileCounts,
+    counts::merge_counts,
+    deal::{DealtRun, deal},
+    exact, rebuild,
     selection::requests,
 };
 use crate::container::atomic;
 use crate::control::{Control, Job, not_enough_disk};
-use crate::error::{Advice, ErrorKind, Result, ensure, invalid};
+use crate::error::{Advice, ErrorKind, Result, Task, ensure, invalid};
 use crate::game::Game;
 use crate::index::Ranking;
 use crate::reach::DEFAULT_EFFORT;
@@ -57,7 +63,8 @@ pub struct Enumerated {
 ///
 /// let folder = tempfile::tempdir()?;
 /// let mut options = EnumerateOptions::default();
-/// (options.selection, options.depth) = (Selection::Tiles(2..=2), Some(1));
+/// options.selection = Selection::Tiles(2..=2);
+/// options.depth = Some(1);
 /// let catalog = tb2048::enumerate(&Game::plain("4x4".parse()?), folder.path(), &options)?;
 /// assert_eq!((catalog.tiles[0].boards, catalog.tiles[0].reachable), (14_520, 840));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
@@ -73,14 +80,16 @@ pub fn forecast(game: &Game, folder: impl AsRef<Path>, options: &EnumerateOption
     options.control.run(|job| share.forecast(job))
 }
 
+/// One job's part of an enumeration.
 struct Share<'a> {
     options: &'a EnumerateOptions,
     catalog: Catalog,
+    /// `None` for a depth catalog, and until the game is solved.
     solution: Option<Box<dyn Table>>,
     requests: Vec<Request>,
-    /// Each run, with the number of its first shard in this share.
-    runs: Vec<(Run, u128)>,
-    jobs: u128,
+    runs: Vec<DealtRun>,
+    index: u64,
+    jobs: u64,
     effort: u64,
 }
 
@@ -88,13 +97,14 @@ impl<'a> Share<'a> {
     fn new(game: &Game, path: &Path, options: &'a EnumerateOptions) -> Result<Self> {
         ensure!(
             game.options().large_count() == 0,
-            "a game with large tiles has no catalog; `tb2048 solve` and `tb2048 query` are all that it needs"
+            "a game with large tiles has no catalog; its solution answers every query"
         );
-        ensure!(
-            options.effort.is_none() || options.depth.is_some(),
-            "--effort is for proofs, which only --depth needs"
-        );
-        options.depth.map(crate::depth::check_depth).transpose()?;
+        match options.depth {
+            Some(depth) => crate::depth::check_depth(depth)?,
+            None => {
+                ensure!(options.effort.is_none(), "an effort is for proofs, which only a catalog with a depth needs");
+            }
+        }
         let (index, jobs) = options.job.unwrap_or((0, 1));
         ensure!(
             index < jobs,
@@ -103,102 +113,97 @@ impl<'a> Share<'a> {
         );
 
         let folder = Folder::for_build(path, game)?;
-        let solution = if options.depth.is_none() { open_table(&folder)? } else { None };
-        let solved_at = solution.as_ref().map(|solution| solution.scale().precision).or(if options.depth.is_none() {
-            solve::begun_precision(&folder)?
-        } else {
-            None
-        });
-        solved_at.map(|found| solve::check_precision(&folder, found, options.precision)).transpose()?;
-        let precision = options.precision.or(solved_at).unwrap_or_default();
+        let mut solution = None;
+        let mut precision = options.precision.unwrap_or_default();
+        if options.depth.is_none() {
+            solution = open_table(&folder)?;
+            precision = exact_precision(&folder, solution.as_deref(), options.precision)?;
+        }
         let max_tile = options.max_tile.unwrap_or(Ranking::default_max_tile(game.size()));
         let catalog = Catalog::new(&folder, CatalogKind { depth: options.depth, precision, max_tile })?;
         let requests = requests(&options.selection, game, &catalog.plan.ranking)?;
-
-        // Shards are dealt round, so that every share gets some of each t and of each kind of protoboard.
-        let (jobs, mut dealt) = (u128::from(jobs), 0);
-        let deal = |run: Run| {
-            let first = (u128::from(index) + jobs - dealt % jobs) % jobs;
-            dealt += run.shard_count();
-            (run, first)
-        };
-        let runs = requests.iter().flat_map(|request| catalog.plan.runs(request)).map(deal).collect();
-        Ok(Self { options, catalog, solution, requests, runs, jobs, effort: options.effort.unwrap_or(DEFAULT_EFFORT) })
-    }
-
-    fn shards(&self) -> impl Iterator<Item = Shard> {
-        self.runs.iter().flat_map(|(run, first)| {
-            (*first..run.shard_count()).step_by(self.jobs as usize).map(|number| run.shard(number))
-        })
+        let runs = deal(&catalog.plan, &requests, jobs);
+        let effort = options.effort.unwrap_or(DEFAULT_EFFORT);
+        Ok(Self { options, catalog, solution, requests, runs, index, jobs, effort })
     }
 
     /// The counts of a shard that needs no more work.
     fn finished(&self, shard: &Shard) -> Result<Option<TileCounts>> {
-        let description = self.catalog.open_shard(shard)?.map(|open| open.description);
-        Ok(description
-            .filter(|found| found.effort.is_none_or(|effort| effort >= self.effort))
-            .map(|found| found.counts))
+        let Some(open) = self.catalog.open_shard(shard)? else { return Ok(None) };
+        let had_enough_effort = open.description.effort.is_none_or(|effort| effort >= self.effort);
+        Ok(had_enough_effort.then_some(open.description.counts))
+    }
+
+    /// How many of this share's shards in a run need no more work.
+    fn count_finished(&self, dealt: &DealtRun, built: &[Shard]) -> Result<u64> {
+        let mut count = 0;
+        for shard in built.iter().filter(|shard| dealt.share_of(shard) == Some(self.index)) {
+            count += u64::from(self.finished(shard)?.is_some());
+        }
+        Ok(count)
     }
 
     fn forecast(&self, job: &Job) -> Result<Forecast> {
-        let (plan, built) = (&self.catalog.plan, self.catalog.built_shards()?);
-        let positions = self
-            .solution
-            .as_ref()
-            .and_then(|table| table.reached())
-            .map_or(plan.game.estimated_positions(), |table| table.solved().positions as f64);
-        let mut forecast =
-            Forecast { needs_solve: self.options.depth.is_none() && self.solution.is_none(), ..Default::default() };
-        if forecast.needs_solve {
+        let plan = &self.catalog.plan;
+        let built = self.catalog.built_shards()?;
+        let positions = match &self.solution {
+            Some(table) => table.require_reached(exact::WORK)?.solved().positions as f64,
+            None => plan.game.estimated_positions(),
+        };
+        let needs_solve = self.options.depth.is_none() && self.solution.is_none();
+        let mut forecast = Forecast { needs_solve, ..Default::default() };
+        if needs_solve {
             (forecast.seconds, forecast.disk_bytes) = solve::estimated_cost(&plan.game);
         }
-        for (run, first) in &self.runs {
-            let (all, mine) = (run.shard_count(), run.shard_count().saturating_sub(*first).div_ceil(self.jobs));
-            let mut done = 0;
-            for shard in built
-                .iter()
-                .filter(|shard| run.number_of_shard(shard).is_some_and(|number| number % self.jobs == *first))
-            {
-                done += u64::from(self.finished(shard)?.is_some());
-            }
-            let (seconds, bytes) =
-                plan.cost_of(run, (mine - u128::from(done)) as f64 / all as f64, positions, self.effort);
-            forecast.boards += plan.boards_of(run) * mine / all;
-            (forecast.shards, forecast.shards_built) = (forecast.shards + mine as u64, forecast.shards_built + done);
-            (forecast.seconds, forecast.disk_bytes) = (forecast.seconds + seconds, forecast.disk_bytes + bytes);
+        for dealt in &self.runs {
+            let all = dealt.run.shard_count();
+            let mine = dealt.count_for(self.index);
+            let done = self.count_finished(dealt, &built)?;
+            let share_left = (mine - u128::from(done)) as f64 / all as f64;
+            let cost = plan.cost_of(&dealt.run, share_left, positions, self.effort);
+            forecast.boards += plan.boards_of(&dealt.run) * mine / all;
+            forecast.shards += mine as u64;
+            forecast.shards_built += done;
+            forecast.seconds += cost.core_seconds;
+            forecast.disk_bytes += cost.bytes;
         }
         forecast.seconds /= job.threads as f64;
         Ok(forecast)
     }
 
     fn check_fits(&self, forecast: &Forecast) -> Result<()> {
-        let (folder, free) = (&self.catalog.folder, self.catalog.folder.free_disk());
+        let folder = &self.catalog.folder;
+        let free = folder.free_disk();
         if forecast.disk_bytes <= free as f64 {
             return Ok(());
         }
-        let game = folder.game().arguments().unwrap_or_else(|| crate::error::Task::shell_word(folder.path()));
-        let advice = if forecast.needs_solve && solve::estimated_cost(folder.game()).1 > free as f64 {
-            Advice::DepthCatalog(game)
+        let (_, solution_bytes) = solve::estimated_cost(folder.game());
+        let advice = if forecast.needs_solve && solution_bytes > free as f64 {
+            Advice::DepthCatalog(folder.game().arguments().unwrap_or_else(|| Task::shell_word(folder.path())))
         } else {
-            let plan = &self.catalog.plan;
-            let bytes = |tiles| {
-                plan.runs(&Request::Tiles(tiles))
-                    .iter()
-                    .map(|run| plan.cost_of(run, 1.0, plan.game.estimated_positions(), 0).1)
-                    .sum::<f64>()
-            };
-            let most = (2..=plan.game.size().cells())
-                .take_while(|&tiles| bytes(tiles) < free as f64 / 2.0)
-                .last()
-                .unwrap_or(2);
-            let jobs = (forecast.disk_bytes / free as f64 * 2.0).ceil() * self.jobs as f64;
-            Advice::SmallerShare { most_tiles: most, jobs }
+            // The forecast is rough, so the advice aims at half of what is free.
+            let room = free as f64 / 2.0;
+            let jobs = (forecast.disk_bytes / room).ceil() * self.jobs as f64;
+            Advice::SmallerShare { most_tiles: self.most_tiles_within(room), jobs }
         };
         Err(not_enough_disk("this enumeration", forecast.disk_bytes, free).advise(advice))
     }
 
+    /// The greatest t up to which each t takes fewer bytes than these, and at least 2.
+    fn most_tiles_within(&self, room: f64) -> usize {
+        let plan = &self.catalog.plan;
+        let positions = plan.game.estimated_positions();
+        let fits = |&tiles: &usize| {
+            let run = plan.run(&Request::Tiles(tiles), tiles);
+            run.map_or(0.0, |run| plan.cost_of(&run, 1.0, positions, 0).bytes) < room
+        };
+        (2..=plan.game.size().cells()).take_while(fits).last().unwrap_or(2)
+    }
+
     fn build(&self, job: &Job) -> Result<Enumerated> {
-        let (catalog, folder, forecast) = (&self.catalog, &self.catalog.folder, self.forecast(job)?);
+        let catalog = &self.catalog;
+        let folder = &catalog.folder;
+        let forecast = self.forecast(job)?;
         if forecast.needs_solve && self.options.job.is_some() {
             let task = solve::unfinished_task(folder, self.options.precision);
             let error = invalid!("exact values need a solution, which one job of many does not make");
@@ -206,41 +211,58 @@ impl<'a> Share<'a> {
         }
         self.check_fits(&forecast)?;
         job.note(forecast.to_string());
-        let solved_now = forecast.needs_solve.then(|| {
-            solve::solve_in(
-                folder,
-                &SolveOptions { precision: Some(catalog.kind().precision), ..Default::default() },
-                job,
-            )
-        });
-        let solved_now = solved_now.transpose()?;
-        folder.create()?;
-        for stale_in in [folder.path().into(), catalog.path(), catalog.requests_path()] {
-            atomic::clear_stale(&stale_in)?;
-        }
-        let effort = self.options.depth.map(|_| self.effort);
-        for request in &self.requests {
-            match catalog.read_request(request) {
-                Ok(found) if found.effort >= effort => {}
-                Err(error) if error.kind() != ErrorKind::Damaged => return Err(error),
-                _ => catalog.write_request(request, effort)?,
-            }
-        }
 
-        let mut result = Enumerated { tiles: Vec::new(), shards: forecast.shards, shards_written: 0 };
+        let mut solved_now = None;
+        if forecast.needs_solve {
+            let options = SolveOptions { precision: Some(catalog.kind().precision), ..Default::default() };
+            solved_now = Some(solve::solve_in(folder, &options, job)?);
+        }
+        folder.create()?;
+        for directory in [folder.path().into(), catalog.path(), catalog.requests_path()] {
+            atomic::clear_stale(&directory)?;
+        }
+        self.record_requests()?;
+
+        let mut tiles = Vec::new();
         let mut unfinished = Vec::new();
-        for shard in self.shards() {
+        for shard in self.runs.iter().flat_map(|dealt| dealt.shards_for(self.index)) {
             match self.finished(&shard)? {
-                Some(counts) => merge_counts(&mut result.tiles, &counts),
+                Some(counts) => merge_counts(&mut tiles, &counts),
                 None => unfinished.push(shard),
             }
         }
-        result.shards_written = unfinished.len() as u64;
-        for counts in
-            rebuild(catalog, solved_now.as_deref().or(self.solution.as_deref()), &unfinished, self.effort, job)?
-        {
-            merge_counts(&mut result.tiles, &counts);
+        let solution = solved_now.as_deref().or(self.solution.as_deref());
+        for counts in rebuild(catalog, solution, &unfinished, self.effort, job)? {
+            merge_counts(&mut tiles, &counts);
         }
-        Ok(result)
+        Ok(Enumerated { tiles, shards: forecast.shards, shards_written: unfinished.len() as u64 })
     }
+
+    /// Writes each request, unless it is there with at least this effort.
+    fn record_requests(&self) -> Result<()> {
+        let effort = self.options.depth.map(|_| self.effort);
+        for request in &self.requests {
+            let is_recorded = match self.catalog.read_request(request) {
+                Ok(found) => found.effort >= effort,
+                // A file that is missing counts as damaged.
+                Err(error) if error.kind() == ErrorKind::Damaged => false,
+                Err(error) => return Err(error),
+            };
+            if !is_recorded {
+                self.catalog.write_request(request, effort)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// An exact catalog has the precision of its solution, finished or begun.
+fn exact_precision(folder: &Folder, solution: Option<&dyn Table>, wanted: Option<Precision>) -> Result<Precision> {
+    let found = match solution {
+        Some(solution) => Some(solution.scale().precision),
+        None => solve::begun_precision(folder)?,
+    };
+    let Some(found) = found else { return Ok(wanted.unwrap_or_default()) };
+    solve::check_precision(folder, found, wanted)?;
+    Ok(found)
 }

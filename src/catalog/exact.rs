@@ -1,12 +1,20 @@
-//! Entries from a solution.
+//! Entries from a solution, which must hold just the boards that games reach.
+//!
+//! The two sources give the same entries: one a board at a time by the scalar rules, and one by the batch.
 
 use super::{Entry, build::Source};
 use crate::control::Job;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::game::{Board, Mask, Reachability};
 use crate::kernel::{BATCH, Batch, Kernel, machine::prefetch};
 use crate::layer::{Finder, MISSING, Numbering, WordTable};
 use crate::store::{Scale, Table, bitmap::Unpacked};
+
+/// What a refusal calls the work.
+pub const WORK: &str = "an exact catalog";
+
+/// The most that a new tile adds to a tile sum.
+const GREATEST_NEW_TILE: u32 = 4;
 
 /// Looks each board up in the compressed solution: the better way for a few boards of a large game.
 pub struct Direct<'a>(pub &'a dyn Table);
@@ -17,7 +25,7 @@ impl Source for Direct<'_> {
     }
 
     fn greatest_sum(&self) -> u32 {
-        self.0.sums().last().map_or(0, |sum| sum + 4)
+        self.0.sums().last().map_or(0, |sum| sum + GREATEST_NEW_TILE)
     }
 
     fn is_exact(&self) -> bool {
@@ -25,16 +33,17 @@ impl Source for Direct<'_> {
     }
 
     fn fill(&self, boards: &[Board], _: Mask, _: &mut Batch, entries: &mut [Entry]) -> Result<()> {
-        boards
-            .iter()
-            .zip(entries)
-            .try_for_each(|(board, entry)| Entry::from_solution(self.0, board).map(|found| *entry = found))
+        for (board, entry) in boards.iter().zip(entries) {
+            *entry = Entry::from_solution(self.0, board)?;
+        }
+        Ok(())
     }
 }
 
 impl Entry {
     /// What an exact catalog holds for a board, by the scalar rules.
     pub fn from_solution(solution: &dyn Table, position: &Board) -> Result<Self> {
+        solution.require_reached(WORK)?;
         if solution.reaches(position)? != Reachability::Reachable {
             return Ok(Self::NOTHING);
         }
@@ -51,86 +60,128 @@ pub struct Batched<'a> {
     unpacked: Unpacked,
 }
 
+/// A lookup whose word is on its way from memory.
+struct Started<'a> {
+    tag: u16,
+    table: WordTable<'a>,
+    values: &'a [u8],
+    finder: Finder,
+}
+
+/// Where the value of an edge's target is.
+struct Located<'a> {
+    tag: u16,
+    /// Those of its layer.
+    values: &'a [u8],
+    index: usize,
+}
+
+/// A batch of boards as the kernel takes them.
+struct Packed {
+    boards: Vec<u64>,
+    sums: Vec<u32>,
+}
+
 impl<'a> Batched<'a> {
     /// Unpacks onto the heap if the bound allows, and else into a nameless file.
     pub fn new(solution: &'a dyn Table, job: &Job) -> Result<Self> {
-        let reached = solution.require_reached("an exact catalog")?;
+        let reached = solution.require_reached(WORK)?;
         let kernel = Kernel::new(solution.game(), reached.layout().clone());
         Ok(Self { solution, numbering: reached.numbering(), kernel, unpacked: Unpacked::within_bound(reached, job)? })
     }
 
-    /// Hands `visit` the tag of each edge whose target is stored, its layer's values and its index there.
+    /// Hands `visit` each edge whose target is stored. A lane without a tile sum is passed over.
     #[inline(always)]
     fn find<'s>(
         &'s self,
         batch: &Batch,
         sum_of_lane: impl Fn(usize) -> Option<u32>,
-        mut visit: impl FnMut(u16, &'s [u8], usize),
+        mut visit: impl FnMut(Located<'s>),
     ) {
-        let mut started: Vec<(u16, WordTable, &[u8], Finder)> = Vec::with_capacity(batch.tags().len());
+        // Every lookup is started before any is finished, so that their cache misses overlap.
+        let mut started = Vec::with_capacity(batch.tags().len());
         for (&tag, &target) in batch.tags().iter().zip(batch.targets()) {
-            if let Some((table, values)) = sum_of_lane(Batch::lane(tag)).and_then(|sum| self.unpacked.layer(sum)) {
-                let finder = table.start(self.numbering, target);
-                table.prefetch(finder);
-                started.push((tag, table, values, finder));
-            }
+            let Some(sum) = sum_of_lane(Batch::lane(tag)) else { continue };
+            let Some((table, values)) = self.unpacked.layer(sum) else { continue };
+            let finder = table.start(self.numbering, target);
+            table.prefetch(finder);
+            started.push(Started { tag, table, values, finder });
         }
-        for (tag, table, values, finder) in started {
-            match table.finish(finder) {
-                MISSING => {}
-                index => visit(tag, values, index),
+        for Started { tag, table, values, finder } in started {
+            let index = table.finish(finder);
+            if index != MISSING {
+                visit(Located { tag, values, index });
             }
         }
     }
 
+    /// A board with a tile that has no nibble stays empty, and so has no edges.
     #[inline(always)]
-    fn fill_batch(&self, boards: &[Board], newest: Mask, batch: &mut Batch, entries: &mut [Entry]) -> Result<()> {
-        let (kernel, game, scale) = (&self.kernel, &self.kernel.game, self.scale());
-        // A board with a tile that has no nibble stays empty, and so has no edges.
-        let packed: Vec<u64> = boards.iter().map(|board| kernel.layout.pack(board).unwrap_or(0)).collect();
-        let sums: Vec<u32> = packed.iter().map(|&board| self.numbering.tile_sum(board)).collect();
-        let mut reachable = [false; BATCH];
-        for exponent in game.new_exponents() {
-            kernel.find_tiles(&packed, newest, exponent, batch);
-            kernel.toggle_tile(&packed, exponent, batch);
-            let known = reachable;
-            self.find(
-                batch,
-                |lane| (!known[lane]).then(|| sums[lane] - (1 << exponent)),
-                |tag, _, _| reachable[Batch::lane(tag)] = true,
-            );
-        }
-        if game.may_start_with(boards[0].tile_count()) {
-            reachable.iter_mut().zip(boards).for_each(|(reachable, board)| *reachable |= game.is_start(board));
-        }
+    fn pack(&self, boards: &[Board]) -> Packed {
+        let boards: Vec<u64> = boards.iter().map(|board| self.kernel.layout.pack(board).unwrap_or(0)).collect();
+        let sums = boards.iter().map(|&board| self.numbering.tile_sum(board)).collect();
+        Packed { boards, sums }
+    }
 
-        let mut playing = Vec::with_capacity(boards.len());
-        for (lane, board) in boards.iter().enumerate().filter(|(lane, _)| reachable[*lane]) {
-            entries[lane] = Entry { reachability: Reachability::Reachable, value: Some(game.final_value(board)) };
-            playing.extend((!game.is_over(board)).then_some(lane));
+    /// For each lane, whether taking a new tile away leaves a stored afterstate.
+    #[inline(always)]
+    fn follows_afterstate(&self, packed: &Packed, newest: Mask, batch: &mut Batch) -> [bool; BATCH] {
+        let mut follows = [false; BATCH];
+        for exponent in self.kernel.game.new_exponents() {
+            self.kernel.find_tiles(&packed.boards, newest, exponent, batch);
+            self.kernel.toggle_tile(&packed.boards, exponent, batch);
+            let known = follows;
+            let sum_before = |lane: usize| (!known[lane]).then(|| packed.sums[lane] - (1 << exponent));
+            self.find(batch, sum_before, |found| follows[Batch::lane(found.tag)] = true);
         }
-        kernel.slides(&playing.iter().map(|&lane| packed[lane]).collect::<Vec<_>>(), true, !game.has_goal(), batch);
-        let mut found = Vec::with_capacity(batch.tags().len());
-        self.find(
-            batch,
-            |lane| Some(sums[playing[lane]]),
-            |tag, values, index| {
-                prefetch(values, index * scale.precision.bytes());
-                found.push((tag, values, index));
-            },
-        );
-        if found.len() != batch.tags().len() {
-            return Err(crate::error::Error::damaged(
-                &self.solution.folder().solution_path(),
-                "it lacks an afterstate that play reaches",
-            ));
+        follows
+    }
+
+    /// Raises the entry of each `playing` lane to the value of its best move.
+    #[inline(always)]
+    fn value_moves(&self, packed: &Packed, playing: &[usize], batch: &mut Batch, entries: &mut [Entry]) -> Result<()> {
+        let scale = self.scale();
+        let counts_score = !self.kernel.game.has_goal();
+        let positions: Vec<u64> = playing.iter().map(|&lane| packed.boards[lane]).collect();
+        self.kernel.slides(&positions, true, counts_score, batch);
+
+        let mut afterstates = Vec::with_capacity(batch.tags().len());
+        let sum_of_lane = |lane: usize| Some(packed.sums[playing[lane]]);
+        self.find(batch, sum_of_lane, |found| {
+            prefetch(found.values, found.index * scale.precision.bytes());
+            afterstates.push(found);
+        });
+        if afterstates.len() != batch.tags().len() {
+            let path = self.solution.folder().solution_path();
+            return Err(Error::damaged(&path, "it lacks an afterstate that play reaches"));
         }
-        for (tag, values, index) in found {
-            let value = scale.decode(values, index) + if game.has_goal() { 0.0 } else { batch.score(tag).into() };
+        for Located { tag, values, index } in afterstates {
+            let reward = if counts_score { batch.score(tag).into() } else { 0.0 };
+            let value = scale.decode(values, index) + reward;
             let best = &mut entries[playing[Batch::lane(tag)]].value;
             *best = best.map(|best| best.max(value));
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn fill_batch(&self, boards: &[Board], newest: Mask, batch: &mut Batch, entries: &mut [Entry]) -> Result<()> {
+        let game = &self.kernel.game;
+        let packed = self.pack(boards);
+        let follows = self.follows_afterstate(&packed, newest, batch);
+        let may_start = game.may_start_with(boards[0].tile_count());
+        let mut playing = Vec::with_capacity(boards.len());
+        for (lane, board) in boards.iter().enumerate() {
+            let is_reachable = follows[lane] || (may_start && game.is_start(board));
+            if !is_reachable {
+                continue;
+            }
+            entries[lane] = Entry { reachability: Reachability::Reachable, value: Some(game.final_value(board)) };
+            if !game.is_over(board) {
+                playing.push(lane);
+            }
+        }
+        self.value_moves(&packed, &playing, batch, entries)
     }
 }
 

@@ -1,22 +1,31 @@
 //! What is known of packed afterstates, shared by every thread without a lock.
+//!
+//! A slot keeps the key that first claims it. Threads that race to fill it store the same value.
 
 use crate::kernel::machine::{prefetch, zeroed};
 use crate::layer::{home, next};
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 const PROBES: usize = 16;
+const MIN_SLOTS: usize = 1024;
+/// Only one slot in this many counts its key, so that threads seldom meet at the counter.
+const SAMPLE_STRIDE: usize = 64;
+/// The key of a free slot, and the inverted value of one that is not yet filled.
+const EMPTY: u64 = 0;
+
+/// A key, and its inverted value.
+type Slot = [AtomicU64; 2];
 
 /// A memo of a pure function. Once it is full it learns nothing more, until it is cleared.
 pub struct Memo {
-    /// A key, and its inverted value. Zero is a free slot, or a value that is not yet there.
-    slots: Vec<[AtomicU64; 2]>,
-    /// A 64th of the keys are counted.
+    slots: Vec<Slot>,
     sampled: AtomicUsize,
 }
 
 impl Memo {
     pub fn new(bytes: u64) -> Self {
-        Self { slots: zeroed((bytes as usize / 16).max(1024)), sampled: AtomicUsize::new(0) }
+        let slots = (bytes as usize / size_of::<Slot>()).max(MIN_SLOTS);
+        Self { slots: zeroed(slots), sampled: AtomicUsize::new(0) }
     }
 
     #[inline(always)]
@@ -27,18 +36,22 @@ impl Memo {
     /// Neither is the key ever 0, nor the value `u64::MAX`.
     #[inline(always)]
     pub fn get_or_compute(&self, key: u64, compute: impl FnOnce() -> u64) -> u64 {
+        debug_assert_ne!(key, EMPTY);
         let mut slot = home(key, self.slots.len());
         for _ in 0..PROBES {
             let [owner, inverted] = &self.slots[slot];
             let mut found = owner.load(Relaxed);
-            if found == 0 {
-                found = owner.compare_exchange(0, key, Relaxed, Relaxed).map_or_else(|taken| taken, |_| key);
-                if slot.is_multiple_of(64) {
+            if found == EMPTY {
+                found = match owner.compare_exchange(EMPTY, key, Relaxed, Relaxed) {
+                    Ok(_) => key,
+                    Err(winner) => winner,
+                };
+                if slot.is_multiple_of(SAMPLE_STRIDE) {
                     self.sampled.fetch_add(1, Relaxed);
                 }
             }
             if found == key {
-                if inverted.load(Relaxed) == 0 {
+                if inverted.load(Relaxed) == EMPTY {
                     inverted.store(!compute(), Relaxed);
                 }
                 return !inverted.load(Relaxed);
@@ -48,8 +61,10 @@ impl Memo {
         compute()
     }
 
+    /// Forgets everything once about three quarters of the slots are taken.
     pub fn clear_if_crowded(&mut self) {
-        if *self.sampled.get_mut() * 64 > self.slots.len() / 4 * 3 {
+        let taken = *self.sampled.get_mut() * SAMPLE_STRIDE;
+        if taken > self.slots.len() / 4 * 3 {
             self.slots.fill_with(Default::default);
             *self.sampled.get_mut() = 0;
         }

@@ -1,139 +1,13 @@
-//! Which shard holds which boards. It depends on nothing but the game and the options.
+//! Which place holds which board. It depends on nothing but the game and the catalog's kind.
+//!
+//! Each t has two lists of protoboards: all of them, and the reduced list with one of each symmetry class. A board's
+//! place is its protoboard's ordinal in a list, times the boards of a protoboard, plus its LocalID.
 
+use super::{CatalogKind, Request, Run, Shard};
 use crate::error::Result;
-use crate::game::{Board, Game, MAX_CELLS, Mask};
+use crate::game::{Board, Game, MAX_CELLS, Mask, cells_of};
 use crate::index::{Ranking, protoboard};
-use crate::store::Precision;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use std::{fmt, ops::Range, sync::OnceLock};
-
-/// What a catalog holds. Each kind has a folder of its own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct CatalogKind {
-    /// Null for exact values.
-    pub depth: Option<u32>,
-    pub precision: Precision,
-    pub max_tile: u32,
-}
-
-impl CatalogKind {
-    pub fn folder_name(&self) -> String {
-        let values = self.depth.map_or("exact".into(), |depth| format!("depth{depth}"));
-        format!("catalog-{values}-{}bit-max{}", self.precision, self.max_tile)
-    }
-
-    pub fn from_folder_name(name: &str) -> Option<Self> {
-        let ["catalog", values, precision, max_tile] = name.split('-').collect::<Vec<_>>()[..] else { return None };
-        let kind = Self {
-            depth: values
-                .strip_prefix("depth")
-                .and_then(|depth| depth.parse().ok())
-                .filter(|&depth| crate::depth::check_depth(depth).is_ok()),
-            precision: precision.strip_suffix("bit")?.parse().ok()?,
-            max_tile: max_tile.strip_prefix("max")?.parse().ok()?,
-        };
-        (kind.folder_name() == name).then_some(kind)
-    }
-
-    /// Most boards of an exact catalog have no value, so its shards span more of them.
-    fn shard_boards(&self) -> u128 {
-        if self.depth.is_some() { 1 << 20 } else { 1 << 24 }
-    }
-}
-
-impl fmt::Display for CatalogKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let values = self.depth.map_or("exact values".into(), |depth| format!("depth {depth}"));
-        write!(f, "{values}, precision {}, tiles up to {}", self.precision, self.max_tile)
-    }
-}
-
-/// A part of the space that somebody has asked for.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Request {
-    Tiles(usize),
-    Ranks(Range<u128>),
-}
-
-impl Request {
-    pub fn file_name(&self) -> String {
-        match self {
-            Self::Tiles(tiles) => format!("tiles-{tiles:02}.tbl"),
-            Self::Ranks(ranks) => format!("ranks-{}-{}.tbl", ranks.start, ranks.end - 1),
-        }
-    }
-
-    pub fn from_file_name(name: &str) -> Option<Self> {
-        let request = match name.strip_suffix(".tbl")?.split('-').collect::<Vec<_>>()[..] {
-            ["tiles", tiles] => Self::Tiles(tiles.parse().ok().filter(|tiles| (2..=MAX_CELLS).contains(tiles))?),
-            ["ranks", first, last] => Self::Ranks(first.parse().ok()?..last.parse::<u128>().ok()?.checked_add(1)?),
-            _ => return None,
-        };
-        (request.file_name() == name).then_some(request)
-    }
-}
-
-/// Boards with one t, as a range of places in a list of protoboards: protoboard × radix^t + LocalID.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Shard {
-    pub tiles: usize,
-    /// Whether only the least-ranked board of each symmetry class is stored, and only their protoboards are listed.
-    pub reduced: bool,
-    pub places: Range<u128>,
-}
-
-/// The shards of one request and one t: the cells of a fixed grid, cut to the request's ends.
-#[derive(Clone, Debug)]
-pub struct Run {
-    pub whole: Shard,
-    grid: u128,
-}
-
-impl Run {
-    pub fn shard_count(&self) -> u128 {
-        self.whole.places.end.div_ceil(self.grid) - self.whole.places.start / self.grid
-    }
-
-    pub fn shard(&self, number: u128) -> Shard {
-        let (places, start) = (&self.whole.places, (self.whole.places.start / self.grid + number) * self.grid);
-        Shard { places: start.max(places.start)..places.end.min(start + self.grid), ..self.whole }
-    }
-
-    pub fn number_of(&self, place: u128) -> Option<u128> {
-        self.whole.places.contains(&place).then(|| place / self.grid - self.whole.places.start / self.grid)
-    }
-
-    pub fn number_of_shard(&self, shard: &Shard) -> Option<u128> {
-        self.number_of(shard.places.start).filter(|&number| self.shard(number) == *shard)
-    }
-}
-
-impl Shard {
-    pub fn len(&self) -> u128 {
-        self.places.end - self.places.start
-    }
-
-    pub fn order(&self) -> (usize, bool, u128, u128) {
-        (self.tiles, !self.reduced, self.places.start, self.places.end)
-    }
-
-    pub fn file_name(&self) -> String {
-        let list = if self.reduced { "classes" } else { "boards" };
-        format!("t{:02}-{list}-{}-{}.tbl", self.tiles, self.places.start, self.places.end - 1)
-    }
-
-    pub fn from_file_name(name: &str) -> Option<Self> {
-        let [tiles, list, first, last] =
-            name.strip_prefix('t')?.strip_suffix(".tbl")?.split('-').collect::<Vec<_>>()[..]
-        else {
-            return None;
-        };
-        let places = first.parse().ok()?..last.parse::<u128>().ok()?.checked_add(1)?;
-        let shard = Self { tiles: tiles.parse().ok()?, reduced: list == "classes", places };
-        (shard.file_name() == name).then_some(shard)
-    }
-}
+use std::{ops::Range, sync::OnceLock};
 
 pub struct Plan {
     pub game: Game,
@@ -143,42 +17,69 @@ pub struct Plan {
     classes: [OnceLock<Vec<Mask>>; MAX_CELLS + 1],
 }
 
+/// Neighbouring places within one protoboard.
+pub struct Segment {
+    pub mask: Mask,
+    pub first_place: u128,
+    pub locals: Range<u128>,
+}
+
+impl Segment {
+    pub fn len(&self) -> u128 {
+        self.locals.end - self.locals.start
+    }
+}
+
 impl Plan {
     pub fn new(game: &Game, kind: CatalogKind) -> Result<Self> {
-        Ok(Self {
-            game: game.clone(),
-            kind,
-            ranking: Ranking::with_max_tile(game.size(), kind.max_tile)?,
-            classes: Default::default(),
-        })
+        let ranking = Ranking::with_max_tile(game.size(), kind.max_tile)?;
+        Ok(Self { game: game.clone(), kind, ranking, classes: Default::default() })
     }
 
+    pub fn misses_walls(&self, mask: Mask) -> bool {
+        mask & self.game.options().walls == 0
+    }
+
+    /// One of the two lists, in ascending order.
     pub fn protoboards(&self, tiles: usize, reduced: bool) -> &[Mask] {
         let all = protoboard::with_tiles(self.game.size(), tiles);
-        let leads = |&mask: &Mask| {
-            mask & self.game.options().walls == 0
-                && self.game.symmetries().iter().all(|symmetry| symmetry.apply_to_mask(mask) >= mask)
-        };
-        if reduced { self.classes[tiles].get_or_init(|| all.iter().copied().filter(leads).collect()) } else { all }
+        if !reduced {
+            return all;
+        }
+        let is_listed = |&mask: &Mask| self.misses_walls(mask) && self.is_least_image(mask);
+        self.classes[tiles].get_or_init(|| all.iter().copied().filter(is_listed).collect())
     }
 
+    fn is_least_image(&self, mask: Mask) -> bool {
+        self.game.symmetries().iter().all(|symmetry| symmetry.apply_to_mask(mask) >= mask)
+    }
+
+    /// A run for each t that the request touches, in ascending order.
     pub fn runs(&self, request: &Request) -> Vec<Run> {
-        let run = |tiles: usize| {
-            let (reduced, places) = match request {
-                Request::Tiles(wanted) if *wanted == tiles => {
-                    (true, 0..self.protoboards(tiles, true).len() as u128 * self.ranking.boards_per_protoboard(tiles))
-                }
-                Request::Tiles(_) => return None,
-                Request::Ranks(ranks) => {
-                    let all = self.ranking.ranks_with_tiles(tiles);
-                    let place = |rank: u128| rank.clamp(all.start, all.end) - all.start;
-                    (false, place(ranks.start)..place(ranks.end))
-                }
-            };
-            (!places.is_empty())
-                .then(|| Run { whole: Shard { tiles, reduced, places }, grid: self.kind.shard_boards() })
+        (2..=self.game.size().cells()).filter_map(|tiles| self.run(request, tiles)).collect()
+    }
+
+    /// `None` if the request has no board with this t.
+    pub fn run(&self, request: &Request, tiles: usize) -> Option<Run> {
+        let whole = match request {
+            Request::Tiles(wanted) if *wanted != tiles => return None,
+            Request::Tiles(_) => {
+                let classes = self.protoboards(tiles, true).len() as u128;
+                Shard { tiles, reduced: true, places: 0..classes * self.ranking.boards_per_protoboard(tiles) }
+            }
+            Request::Ranks(ranks) => {
+                let all = self.ranking.ranks_with_tiles(tiles);
+                let place = |rank: u128| rank.clamp(all.start, all.end) - all.start;
+                Shard { tiles, reduced: false, places: place(ranks.start)..place(ranks.end) }
+            }
         };
-        (2..=self.game.size().cells()).filter_map(run).collect()
+        (!whole.places.is_empty()).then(|| Run::new(whole, self.kind.shard_places()))
+    }
+
+    /// The cells of a protoboard whose tile can be the new one, because the rest make an afterstate's shape.
+    pub fn newest_cells(&self, mask: Mask) -> Mask {
+        let bits = cells_of(mask).map(|cell| -> Mask { 1 << cell });
+        bits.filter(|bit| self.game.fits_afterstate(mask & !bit)).sum()
     }
 
     pub fn leads_class(&self, board: &Board) -> bool {
@@ -187,34 +88,67 @@ impl Plan {
 
     /// Where a board is stored. `None` if it has no rank, or a tile on a wall.
     pub fn place_of(&self, board: &Board, reduced: bool) -> Option<u128> {
-        let (mask, local) = self.ranking.split(&if reduced { self.game.least_ranked_image(board) } else { *board })?;
+        let stored = if reduced { self.game.least_ranked_image(board) } else { *board };
+        let (mask, local) = self.ranking.split(&stored)?;
+        if !self.misses_walls(mask) {
+            return None;
+        }
         let tiles = mask.count_ones() as usize;
-        let ordinal = self
-            .protoboards(tiles, reduced)
-            .binary_search(&mask)
-            .ok()
-            .filter(|_| mask & self.game.options().walls == 0)?;
-        Some(ordinal as u128 * self.ranking.boards_per_protoboard(tiles) + local)
+        let ordinal = self.protoboards(tiles, reduced).binary_search(&mask).ok()?;
+        let span = self.ranking.boards_per_protoboard(tiles);
+        debug_assert!(local < span);
+        Some(ordinal as u128 * span + local)
     }
 
     /// Splits some places into ranges of LocalIDs, each with its protoboard. Those that touch a wall are left out.
     pub fn segments(&self, shard: &Shard) -> impl Iterator<Item = Segment> {
-        let (each, places) = (self.ranking.boards_per_protoboard(shard.tiles), shard.places.clone());
+        let span = self.ranking.boards_per_protoboard(shard.tiles);
         let masks = self.protoboards(shard.tiles, shard.reduced);
-        let segments = (places.start / each..places.end.div_ceil(each)).map(move |ordinal| {
-            let first_place = places.start.max(ordinal * each);
-            Segment {
-                mask: masks[ordinal as usize],
-                first_place,
-                locals: first_place - ordinal * each..each.min(places.end - ordinal * each),
-            }
-        });
-        segments.filter(|segment| segment.mask & self.game.options().walls == 0)
+        let Range { start, end } = shard.places;
+        debug_assert!(end <= masks.len() as u128 * span);
+        let segment = move |ordinal: u128| {
+            let origin = ordinal * span;
+            let first_place = start.max(origin);
+            let locals = first_place - origin..span.min(end - origin);
+            Segment { mask: masks[ordinal as usize], first_place, locals }
+        };
+        let ordinals = start / span..end.div_ceil(span);
+        ordinals.map(segment).filter(|segment| self.misses_walls(segment.mask))
     }
 }
 
-pub struct Segment {
-    pub mask: Mask,
-    pub first_place: u128,
-    pub locals: Range<u128>,
+#[cfg(test)]
+pub(super) mod tests {
+    use super::*;
+
+    /// A plan with the tiles 2, 4 and 8.
+    pub fn small_plan(size: &str) -> Plan {
+        let kind = CatalogKind { depth: Some(1), precision: Default::default(), max_tile: 8 };
+        Plan::new(&Game::plain(size.parse().unwrap()), kind).unwrap()
+    }
+
+    #[test]
+    fn ranks_are_split_where_t_changes() {
+        // 2x2 has 6 × 9 boards of two tiles.
+        let runs = small_plan("2x2").runs(&Request::Ranks(50..60));
+        let wholes: Vec<String> = runs.iter().map(|run| run.whole.file_name()).collect();
+        assert_eq!(wholes, ["t02-boards-50-53.tbl", "t03-boards-0-5.tbl"]);
+    }
+
+    #[test]
+    fn segments_end_with_their_protoboards() {
+        let plan = small_plan("2x2");
+        let shard = Shard { tiles: 2, reduced: false, places: 7..20 };
+        let found: Vec<_> = plan.segments(&shard).map(|segment| (segment.first_place, segment.locals)).collect();
+        assert_eq!(found, [(7, 7..9), (9, 0..9), (18, 0..2)]);
+    }
+
+    #[test]
+    fn a_plain_place_is_a_rank_counted_within_its_t() {
+        let plan = small_plan("2x3");
+        let ranks = plan.ranking.ranks_with_tiles(3);
+        for rank in ranks.clone() {
+            assert_eq!(plan.place_of(&plan.ranking.unrank(rank).unwrap(), false), Some(rank - ranks.start));
+        }
+    }
 }

@@ -4,12 +4,15 @@ use super::{
     Catalog, Shard, TileCounts,
     build::{Builder, Source},
     deep::Deep,
-    exact::{Batched, Direct},
+    exact::{self, Batched, Direct},
 };
 use crate::control::{Job, PerThread};
 use crate::error::{Advice, Result, invalid};
 use crate::kernel::Batch;
 use crate::store::Table;
+
+/// Unpacking a solution pays once there is a place to fill for this many of its values.
+const VALUES_PER_PLACE: u64 = 256;
 
 /// Writes these shards, whether or not they are there. An exact catalog needs its solution.
 pub fn rebuild(
@@ -19,31 +22,50 @@ pub fn rebuild(
     effort: u64,
     job: &Job,
 ) -> Result<Vec<TileCounts>> {
-    let (folder, places) = (&catalog.folder, shards.iter().map(Shard::len).sum::<u128>());
-    let mut source: Box<dyn Source> = match (catalog.kind().depth, solution) {
-        _ if shards.is_empty() => return Ok(Vec::new()),
-        (Some(depth), _) => Box::new(Deep::new(folder.game(), catalog.kind(), depth, effort, places, job)?),
-        (None, Some(solution)) if places < u128::from(solution.stored_values() / 256) => Box::new(Direct(solution)),
-        (None, Some(solution)) => Box::new(Batched::new(solution, job)?),
-        (None, None) => {
-            let task = crate::solve::unfinished_task(folder, Some(catalog.kind().precision));
-            let error = invalid!("{} needs the solution", catalog.path().display());
-            return Err(error.advise(Advice::Run("first run".into(), task)));
-        }
+    if shards.is_empty() {
+        return Ok(Vec::new());
+    }
+    let places = shards.iter().map(Shard::len).sum();
+    let mut source: Box<dyn Source> = match catalog.kind().depth {
+        Some(depth) => Box::new(Deep::new(catalog.folder.game(), catalog.kind(), depth, effort, places, job)?),
+        None => exact_source(catalog, solution, places, job)?,
     };
-    // Progress is told in boards, of which a place of a whole t stands for several.
-    let boards = |shard: &Shard, places: u64| {
-        let lists = [false, shard.reduced].map(|reduced| catalog.plan.protoboards(shard.tiles, reduced).len() as u64);
-        places * lists[0] / lists[1]
-    };
-    let (total, mut done) = (shards.iter().map(|shard| boards(shard, shard.len() as u64)).sum(), 0);
     let builder = Builder { catalog, job, batches: PerThread::new(Batch::new) };
-    let build = |shard: &Shard| {
+    let total = shards.iter().map(|shard| boards_at(catalog, shard, shard.len() as u64)).sum();
+    let mut done = 0;
+    let mut counts = Vec::new();
+    for shard in shards {
         source.between_shards();
-        builder.build(shard, &*source, effort, |places| {
-            done += boards(shard, places);
+        let advance = |places| {
+            done += boards_at(catalog, shard, places);
             job.progress("enumerate", done, total);
-        })
+        };
+        counts.push(builder.build(shard, &*source, effort, advance)?);
+    }
+    Ok(counts)
+}
+
+fn exact_source<'a>(
+    catalog: &Catalog,
+    solution: Option<&'a dyn Table>,
+    places: u128,
+    job: &Job,
+) -> Result<Box<dyn Source + 'a>> {
+    let Some(solution) = solution else {
+        let task = crate::solve::unfinished_task(&catalog.folder, Some(catalog.kind().precision));
+        let error = invalid!("{} needs the solution", catalog.path().display());
+        return Err(error.advise(Advice::Run("first run".into(), task)));
     };
-    shards.iter().map(build).collect()
+    solution.require_reached(exact::WORK)?;
+    if places < u128::from(solution.stored_values() / VALUES_PER_PLACE) {
+        return Ok(Box::new(Direct(solution)));
+    }
+    Ok(Box::new(Batched::new(solution, job)?))
+}
+
+/// Progress is told in boards, of which a place of a whole t stands for several.
+fn boards_at(catalog: &Catalog, shard: &Shard, places: u64) -> u64 {
+    let all = catalog.plan.protoboards(shard.tiles, false).len() as u64;
+    let listed = catalog.plan.protoboards(shard.tiles, shard.reduced).len() as u64;
+    places * all / listed
 }

@@ -1,10 +1,10 @@
-//! From the part of the space that a user names to a catalog's requests.
+//! From the part of the space that a user names to a catalog's requests. Every range is checked here.
 
 use super::Request;
 use crate::error::{Result, ensure};
 use crate::game::{Game, Size};
 use crate::index::{Ranking, protoboard};
-use std::ops::RangeInclusive;
+use std::{fmt::Display, ops::RangeInclusive};
 
 /// A part of the space of boards.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -21,40 +21,47 @@ pub enum Selection {
     Ranks(RangeInclusive<u128>),
 }
 
+/// In ascending order, which is the order in which their shards are dealt.
 pub fn requests(selection: &Selection, game: &Game, ranking: &Ranking) -> Result<Vec<Request>> {
-    let (size, options) = (game.size(), game.options());
-    fn check<T: PartialOrd + std::fmt::Display>(
-        name: &str,
-        range: &RangeInclusive<T>,
-        least: T,
-        most: T,
-        size: Size,
-    ) -> Result<()> {
-        let (first, last) = (range.start(), range.end());
-        ensure!(first <= last, "{name} {first}-{last} runs backward");
-        ensure!(
-            least <= *first && *last <= most,
-            "{name} {first}-{last} is out of range: on {size} they run from {least} to {most}"
-        );
-        Ok(())
-    }
+    let size = game.size();
     match selection {
         Selection::All => {
-            Ok((2..=options.budget.unwrap_or(usize::MAX).min(options.open_cells().count_ones() as usize))
-                .map(Request::Tiles)
-                .collect())
+            let open_cells = game.options().open_cells().count_ones() as usize;
+            let most = game.options().budget.map_or(open_cells, |budget| budget.min(open_cells));
+            Ok((2..=most).map(Request::Tiles).collect())
         }
         Selection::Tiles(tiles) => {
-            check("tiles", tiles, 2, size.cells(), size).map(|()| tiles.clone().map(Request::Tiles).collect())
+            check_range("tiles", tiles, 2..=size.cells(), size)?;
+            Ok(tiles.clone().map(Request::Tiles).collect())
         }
-        Selection::Ranks(ranks) => check("ranks", ranks, 0, ranking.count() - 1, size)
-            .map(|()| vec![Request::Ranks(*ranks.start()..ranks.end() + 1)]),
+        Selection::Ranks(ranks) => {
+            check_range("ranks", ranks, 0..=ranking.count() - 1, size)?;
+            Ok(vec![Request::Ranks(*ranks.start()..ranks.end() + 1)])
+        }
         Selection::GlobalIds(ids) => {
-            check("GlobalIDs", ids, 1, protoboard::last_global_id(size), size)?;
-            let ranks = |id: u32| {
-                ranking.ranks_of_protoboard(protoboard::from_global_id(size, id).expect("the range was checked"))
+            check_range("GlobalIDs", ids, 1..=protoboard::last_global_id(size), size)?;
+            let ranks_of = |id: u32| {
+                let mask = protoboard::from_global_id(size, id).expect("the range was checked");
+                ranking.ranks_of_protoboard(mask)
             };
-            Ok(vec![Request::Ranks(ranks(*ids.start()).start..ranks(*ids.end()).end)])
+            Ok(vec![Request::Ranks(ranks_of(*ids.start()).start..ranks_of(*ids.end()).end)])
         }
     }
+}
+
+fn check_range<T: PartialOrd + Display>(
+    name: &str,
+    range: &RangeInclusive<T>,
+    allowed: RangeInclusive<T>,
+    size: Size,
+) -> Result<()> {
+    let first = range.start();
+    let last = range.end();
+    ensure!(first <= last, "{name} {first}-{last} runs backward");
+    let (least, most) = allowed.into_inner();
+    ensure!(
+        least <= *first && *last <= most,
+        "{name} {first}-{last} is out of range: on {size} they run from {least} to {most}"
+    );
+    Ok(())
 }

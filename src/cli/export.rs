@@ -1,9 +1,15 @@
+//! `tb2048 export`: writes a solution or a catalog to a file, a pipe or a device.
+
 use super::{
     Outcome,
     job::{JobArguments, parse_range},
     output::Output,
 };
+use crate::Database;
+use crate::container::output::is_stream;
+use crate::error::invalid;
 use crate::export::{Export, Format, Table, Weighting};
+use crate::units::grouped;
 use schemars::JsonSchema;
 use serde::Serialize;
 use std::{ops::RangeInclusive, path::PathBuf};
@@ -53,19 +59,20 @@ pub struct Report {
     rows: u64,
 }
 
-pub fn run(
-    Arguments { folder, output, format, table, classes, layers, tiles, ranks, sample, weighting, seed, job }: Arguments,
-    out: &mut Output,
-) -> Outcome {
+pub fn run(arguments: Arguments, out: &mut Output) -> Outcome {
+    let Arguments { folder, output, format, table, classes, layers, tiles, ranks, sample, weighting, seed, job } =
+        arguments;
     if output.as_os_str() == "-" {
-        return Err(
-            crate::error::invalid!("an export goes to a file, and not to standard output; name one with -o").into()
-        );
+        return Err(invalid!("an export goes to a file, and not to standard output; name one with -o").into());
     }
-    let (database, format) = (crate::Database::open(folder)?, format.map_or_else(|| Format::of_path(&output), Ok)?);
+    let database = Database::open(folder)?;
+    let path = output.display().to_string();
+    let format = format.or_else(|| Format::of_path(&output)).ok_or_else(|| {
+        invalid!("the name {path} does not show a format; end it in .csv, .jsonl, .parquet or .npy, or give --format")
+    })?;
     let export = Export { table, classes, sums: layers, tiles, ranks, sample, weighting, seed };
-    let rows = job.stoppable_control().run(|job| export.write(&database, &output, format, job))?;
-    out.result(&Report { path: output.display().to_string(), rows }, |report| {
-        vec![format!("{} rows written to {}", crate::units::grouped(rows), report.path)]
-    })
+    // A pipe can block for ever and leaves nothing to clear away, so a signal ends that export at once.
+    let control = if is_stream(&output) { job.control() } else { job.stoppable_control() };
+    let rows = control.run(|job| export.write(&database, &output, format, job))?;
+    out.result(&Report { path, rows }, |report| vec![format!("{} rows written to {}", grouped(rows), report.path)])
 }

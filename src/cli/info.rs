@@ -1,9 +1,13 @@
+//! `tb2048 info`: what a database holds, what it lacks, and the commands that build the rest.
+
 use super::{
     Outcome,
     output::{Output, field, meaning, table, value_text},
 };
+use crate::catalog::{CatalogInfo, Resubmit, Retry};
+use crate::error::{Result, invalid};
 use crate::units::{bytes, grouped};
-use crate::{Database, Info, Solved, TileCounts, ValueKind};
+use crate::{Database, Info, SolutionInfo, Solved, TileCounts, ValueKind};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -11,6 +15,9 @@ pub struct Arguments {
     /// The database
     #[arg(value_name = "DIR")]
     folder: PathBuf,
+    /// Name the indices to resubmit, for catalogs that are built in N shares [default: TB2048_JOBS]
+    #[arg(long, value_name = "N")]
+    jobs: Option<u64>,
 }
 
 pub fn solved_lines(solved: &Solved, is_chance: bool) -> Vec<String> {
@@ -24,22 +31,23 @@ pub fn solved_lines(solved: &Solved, is_chance: bool) -> Vec<String> {
 }
 
 pub fn counts_lines(tiles: &[TileCounts]) -> Vec<String> {
+    let mut rows = Vec::new();
     let mut total = TileCounts::default();
-    tiles.iter().for_each(|counts| total.add(counts));
-    let row = |name: String, counts: &TileCounts| {
-        [name]
-            .into_iter()
-            .chain(
-                [counts.boards, counts.reachable, counts.unreachable, counts.open, counts.reachable_classes]
-                    .map(grouped),
-            )
-            .collect()
-    };
-    let rows = tiles
-        .iter()
-        .map(|counts| row(counts.t.to_string(), counts))
-        .chain((tiles.len() != 1).then(|| row("all".into(), &total)));
+    for counts in tiles {
+        rows.push(counts_row(counts.t.to_string(), counts));
+        total.add(counts);
+    }
+    if tiles.len() != 1 {
+        rows.push(counts_row("all".into(), &total));
+    }
     table(&["t", "boards", "reachable", "unreachable", "open", "reachable classes"], rows)
+}
+
+fn counts_row(name: String, counts: &TileCounts) -> Vec<String> {
+    let figures = [counts.boards, counts.reachable, counts.unreachable, counts.open, counts.reachable_classes];
+    let mut row = vec![name];
+    row.extend(figures.map(grouped));
+    row
 }
 
 fn lines(info: &Info) -> Vec<String> {
@@ -48,41 +56,96 @@ fn lines(info: &Info) -> Vec<String> {
         field("fingerprint", &info.fingerprint),
         field("complete", if info.complete { "yes" } else { "no" }),
     ];
-    lines.extend(
-        info.unfinished_solve.iter().map(|command| field("solution", format_args!("unfinished; run: {command}"))),
-    );
+    if let Some(command) = &info.unfinished_solve {
+        lines.push(field("solution", format_args!("unfinished; run: {command}")));
+    }
     if let Some(solution) = &info.solution {
-        lines.extend(solved_lines(&solution.solved, solution.value_kind == ValueKind::Chance));
-        lines.push(field("solution", format_args!("{} layers, {}", solution.layers, bytes(solution.bytes as f64))));
-        lines.push(field(
-            "precision",
-            format_args!("{} bits, error at most {:.2e}", solution.precision, solution.error_bound),
-        ));
+        lines.extend(solution_lines(solution));
     }
     for catalog in &info.catalogs {
-        lines.extend([String::new(), field("catalog", catalog.kind)]);
-        lines.push(field(
-            "shards",
-            format_args!(
-                "{}, {}, error at most {:.2e}",
-                grouped(catalog.shards),
-                bytes(catalog.bytes as f64),
-                catalog.error_bound
-            ),
-        ));
-        for missing in &catalog.missing {
-            let more = if missing.shards > missing.first.len() as u64 { ", …" } else { "" };
-            lines.push(field(
-                "missing",
-                format_args!("{}: {}{more}", grouped(missing.shards), missing.first.join(", ")),
-            ));
-            lines.push(field("", format_args!("run: {}", missing.command)));
-        }
-        lines.extend(counts_lines(&catalog.tiles));
+        lines.push(String::new());
+        lines.extend(catalog_lines(catalog));
     }
     lines
 }
 
+fn solution_lines(solution: &SolutionInfo) -> Vec<String> {
+    let SolutionInfo { layers, precision, error_bound, .. } = solution;
+    let mut lines = solved_lines(&solution.solved, solution.value_kind == ValueKind::Chance);
+    lines.push(field("solution", format_args!("{layers} layers, {}", bytes(solution.bytes as f64))));
+    lines.push(field("precision", format_args!("{precision} bits, error at most {error_bound:.2e}")));
+    lines
+}
+
+fn catalog_lines(catalog: &CatalogInfo) -> Vec<String> {
+    let shards = grouped(catalog.shards);
+    let size = bytes(catalog.bytes as f64);
+    let mut lines = vec![
+        field("catalog", catalog.kind),
+        field("shards", format_args!("{shards}, {size}, error at most {:.2e}", catalog.error_bound)),
+    ];
+    for missing in &catalog.missing {
+        let names = missing.first.join(", ");
+        let more = if missing.shards > missing.first.len() as u64 { ", …" } else { "" };
+        lines.push(field("missing", format_args!("{}: {names}{more}", grouped(missing.shards))));
+        lines.push(field("", format_args!("run: {}", missing.command)));
+    }
+    for Resubmit { jobs, indices, command, assumed } in &catalog.resubmit {
+        let doubt = if *assumed { ", assuming that these --tiles were one enumeration" } else { "" };
+        lines.push(field("resubmit", format_args!("{} of {jobs} shares{doubt}", indices.len())));
+        lines.push(field("", format_args!("run: {command}")));
+    }
+    if !catalog.missing.is_empty() && catalog.resubmit.is_empty() {
+        lines.push(field("resubmit", "for a job array of N shares, add --jobs N to see its indices"));
+    }
+    lines.extend(counts_lines(&catalog.tiles));
+    lines
+}
+
+fn resubmit(retry: Retry, jobs: u64) -> Resubmit {
+    let alone = retry.task.command_line();
+    let arguments = alone.strip_prefix("tb2048 enumerate ").expect("a catalog's task is an enumeration");
+    let array = array_text(&retry.shares);
+    let command = format!("TB2048_JOBS={jobs} sbatch --array={array} scripts/enumerate.sbatch {arguments}");
+    Resubmit { jobs, indices: retry.shares, command, assumed: retry.is_assumed }
+}
+
+/// Ascending indices as Slurm takes them, such as `0-4,7`.
+fn array_text(indices: &[u64]) -> String {
+    let stretch_text = |stretch: &[u64]| match stretch {
+        [first, .., last] => format!("{first}-{last}"),
+        alone => alone[0].to_string(),
+    };
+    let stretches: Vec<String> = indices.chunk_by(|&index, &next| index + 1 == next).map(stretch_text).collect();
+    stretches.join(",")
+}
+
+fn jobs_in_environment() -> Result<Option<u64>> {
+    let Some(text) = std::env::var_os("TB2048_JOBS").filter(|text| !text.is_empty()) else { return Ok(None) };
+    let text = text.to_string_lossy();
+    let jobs = text.trim().parse().map_err(|_| invalid!("TB2048_JOBS is `{text}`, which is not a whole number"))?;
+    Ok(Some(jobs))
+}
+
 pub fn run(arguments: Arguments, out: &mut Output) -> Outcome {
-    out.result(&Database::open(arguments.folder)?.info()?, lines)
+    let jobs = match arguments.jobs {
+        Some(jobs) => Some(jobs),
+        None => jobs_in_environment()?,
+    };
+    let database = Database::open(arguments.folder)?;
+    let mut info = database.info()?;
+    if let Some(jobs) = jobs {
+        for (catalog, report) in database.catalogs().iter().zip(&mut info.catalogs) {
+            report.resubmit = catalog.retries(jobs)?.into_iter().map(|retry| resubmit(retry, jobs)).collect();
+        }
+    }
+    out.result(&info, lines)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn neighbouring_indices_make_a_range() {
+        assert_eq!(super::array_text(&[0, 1, 2, 5, 7, 8]), "0-2,5,7-8");
+    }
 }

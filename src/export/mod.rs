@@ -1,18 +1,28 @@
-//! Streams a solution or a catalog out to other tools.
+//! Streams a solution or a catalog out to other tools, a chunk of rows at a time.
+//!
+//! `sources.rs` lists the boards, `values.rs` makes each a row, and `formats.rs` writes the rows. An export keeps no
+//! checkpoint: a file appears whole or not at all.
 
 mod formats;
+mod numpy;
+mod parquet;
+mod record;
 mod sources;
+mod values;
 
 pub use formats::Format;
 
 use crate::catalog::Catalog;
+use crate::container::output;
 use crate::control::Job;
 use crate::database::Database;
-use crate::error::{Advice, Error, Result};
-use crate::game::{Board, Moves, Reachability};
+use crate::error::{Advice, Error, ErrorKind, Result};
+use crate::game::Board;
 use crate::index::Ranking;
 use crate::players::Dice;
+use formats::Append;
 use rayon::prelude::*;
+use record::Record;
 use sources::Source;
 use std::{ops::RangeInclusive, path::Path};
 
@@ -49,71 +59,118 @@ pub struct Export {
     pub seed: u64,
 }
 
-pub struct Record {
-    board: Board,
-    rank: Option<u128>,
-    reachability: Reachability,
-    value: Option<f64>,
-    moves: Moves,
-}
-
 impl Export {
+    /// Returns the number of rows.
+    pub fn write(&self, database: &Database, path: &Path, format: Format, job: &Job) -> Result<u64> {
+        match self.write_rows(database, path, format, job) {
+            // The usual error for a stop says that the work can be continued.
+            Err(error) if error.kind() == ErrorKind::Stopped => {
+                let outcome = if output::is_stream(path) { "not everything" } else { "nothing" };
+                let problem = format!("stopped on request; {outcome} was written to {}", path.display());
+                Err(Error::new(ErrorKind::Stopped, problem))
+            }
+            written => written,
+        }
+    }
+
+    fn write_rows(&self, database: &Database, path: &Path, format: Format, job: &Job) -> Result<u64> {
+        let source = Source::new(self, database, job)?;
+        let sampler = match self.sample_by(Weighting::Uniform) {
+            Some(wanted) => Some(Sampler::new(wanted, &source, self.seed)?),
+            None => None,
+        };
+        formats::write(path, format, &source.ranking, |append: Append| produce(&source, sampler, append))
+    }
+
+    /// The size of the sample, if one is drawn in this way.
+    fn sample_by(&self, weighting: Weighting) -> Option<u64> {
+        self.sample.filter(|_| self.weighting == weighting)
+    }
+
+    fn wants_sum(&self, sum: u32) -> bool {
+        self.sums.as_ref().is_none_or(|sums| sums.contains(&sum))
+    }
+
     fn wants(&self, board: &Board, ranking: &Ranking) -> bool {
+        let has_rank_in = |ranks: &RangeInclusive<u128>| ranking.rank(board).is_some_and(|rank| ranks.contains(&rank));
         self.sums.as_ref().is_none_or(|sums| sums.contains(&board.tile_sum()))
             && self.tiles.as_ref().is_none_or(|tiles| tiles.contains(&board.tile_count()))
-            && self.ranks.as_ref().is_none_or(|ranks| ranking.rank(board).is_some_and(|rank| ranks.contains(&rank)))
+            && self.ranks.as_ref().is_none_or(has_rank_in)
+    }
+
+    /// Whether any board with this many tiles can be wanted.
+    fn may_want_tiles(&self, tiles: usize, ranking: &Ranking) -> bool {
+        let all = ranking.ranks_with_tiles(tiles);
+        self.tiles.as_ref().is_none_or(|wanted| wanted.contains(&tiles))
+            && self.ranks.as_ref().is_none_or(|ranks| *ranks.start() < all.end && all.start <= *ranks.end())
     }
 
     /// A catalog may hold only part of the space, which must not pass for the whole.
     fn warn_of_gaps(&self, catalog: &Catalog, job: &Job) -> Result<()> {
-        let (ranking, built) = (&catalog.plan.ranking, catalog.built_shards()?);
-        let mut wanted =
-            self.ranks.as_ref().map_or(0..ranking.count(), |ranks| *ranks.start()..ranks.end().saturating_add(1));
-        let most = catalog.plan.game.options().budget.unwrap_or(ranking.size().cells());
+        let ranking = &catalog.plan.ranking;
+        let cells = ranking.size().cells();
+        let most = catalog.plan.game.options().budget.unwrap_or(cells);
         let tiles = self.tiles.clone().unwrap_or(2..=most);
-        wanted.start = wanted.start.max(ranking.ranks_with_tiles(*tiles.start()).start);
-        wanted.end = wanted.end.min(ranking.ranks_with_tiles(ranking.size().cells().min(*tiles.end())).end);
-        if !catalog.holds(&wanted, &built) {
+        let mut start = ranking.ranks_with_tiles(*tiles.start()).start;
+        let mut end = ranking.ranks_with_tiles(cells.min(*tiles.end())).end;
+        if let Some(ranks) = &self.ranks {
+            start = start.max(*ranks.start());
+            end = end.min(ranks.end().saturating_add(1));
+        }
+        if !catalog.holds(&(start..end), &catalog.built_shards()?) {
             let problem = Error::not_covered("the catalog lacks some of these boards, so they are left out");
             job.warn(&problem.advise(Advice::SeeInfo(catalog.folder.path().into())));
         }
         Ok(())
     }
+}
 
-    /// Returns the number of rows. The file appears only once it is whole.
-    pub fn write(&self, database: &Database, path: &Path, format: Format, job: &Job) -> Result<u64> {
-        let source = Source::new(self, database, job)?;
-        let mut choice = None;
-        if let Some(wanted) = self.sample.filter(|_| self.weighting == Weighting::Uniform) {
-            let mut left = 0;
-            source.stream(&mut |boards| {
-                left += boards.len() as u64;
-                Ok(())
-            })?;
-            choice = Some((wanted.min(left), left, Dice::new(self.seed, 0)));
+/// Appends every row, and counts them.
+fn produce(source: &Source, mut sampler: Option<Sampler>, append: Append) -> Result<u64> {
+    let mut rows = 0;
+    let mut flush = |waiting: &mut Vec<Board>| {
+        let records: Vec<Record> = waiting.par_drain(..).map(|board| source.record(board)).collect::<Result<_>>()?;
+        rows += records.len() as u64;
+        append(&records)
+    };
+    let mut waiting = Vec::new();
+    source.stream(&mut |boards| {
+        for &board in boards {
+            if sampler.as_mut().is_none_or(Sampler::takes_next) {
+                waiting.push(board);
+            }
+            if waiting.len() == CHUNK_ROWS {
+                flush(&mut waiting)?;
+            }
         }
-        formats::write(path, format, &source.ranking, |write| {
-            let (mut waiting, mut rows) = (Vec::new(), 0);
-            let mut flush = |waiting: &mut Vec<Board>| {
-                rows += waiting.len() as u64;
-                write(&waiting.par_drain(..).map(|board| source.record(board)).collect::<Result<Vec<Record>>>()?)
-            };
-            source.stream(&mut |boards| {
-                for &board in boards {
-                    // Each row is taken with the chance that leaves every sample of the wanted size equally likely.
-                    let is_taken = choice.as_mut().is_none_or(|(wanted, left, dice)| {
-                        let is_taken = dice.unit() * (*left as f64) < *wanted as f64;
-                        (*wanted, *left) = (*wanted - u64::from(is_taken), left.saturating_sub(1));
-                        is_taken
-                    });
-                    waiting.extend(is_taken.then_some(board));
-                    if waiting.len() == CHUNK_ROWS {
-                        flush(&mut waiting)?;
-                    }
-                }
-                Ok(())
-            })?;
-            flush(&mut waiting).map(|()| rows)
-        })
+        Ok(())
+    })?;
+    flush(&mut waiting)?;
+    Ok(rows)
+}
+
+/// Draws rows from a stream so that every sample of the wanted size is equally likely.
+struct Sampler {
+    still_wanted: u64,
+    rows_left: u64,
+    dice: Dice,
+}
+
+impl Sampler {
+    /// Goes through the source once, to count it.
+    fn new(wanted: u64, source: &Source, seed: u64) -> Result<Self> {
+        let mut rows = 0;
+        source.stream(&mut |boards| {
+            rows += boards.len() as u64;
+            Ok(())
+        })?;
+        Ok(Self { still_wanted: wanted.min(rows), rows_left: rows, dice: Dice::new(seed, 0) })
+    }
+
+    fn takes_next(&mut self) -> bool {
+        let is_taken = self.dice.unit() * (self.rows_left as f64) < self.still_wanted as f64;
+        self.still_wanted -= u64::from(is_taken);
+        self.rows_left = self.rows_left.saturating_sub(1);
+        is_taken
     }
 }

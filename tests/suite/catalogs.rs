@@ -1,7 +1,8 @@
-//! Catalogs in parts, in jobs and at rising effort.
+//! Catalogs in parts, in jobs and at rising effort. However they are built, they hold the same boards and values.
 
 use crate::reference::{Rules, grid};
-use crate::support::{Sandbox, assert_close, number};
+use crate::support::{MOVES, Sandbox, assert_close, number};
+use serde_json::Value;
 
 const BUILD: &str = "enumerate 4x4 --tiles 2-4 --max-tile 64 --depth 2";
 
@@ -11,10 +12,8 @@ fn jobs_in_any_order_and_copied_together_give_the_same_bytes() {
     sandbox.json(&format!("{BUILD} -o whole"));
     sandbox.json(&format!("{BUILD} -o here --job 2/3"));
     let info = sandbox.json("info here");
-    assert_eq!(
-        (&info["complete"], &info["catalogs"][0]["missing"][0]["first"][0]),
-        (&false.into(), &"t02-classes-0-755.tbl".into())
-    );
+    assert_eq!(info["complete"], false);
+    assert_eq!(info["catalogs"][0]["missing"][0]["first"][0], "t02-classes-0-755.tbl");
     assert_eq!(sandbox.json("query here 1234000000000000")["value_kind"], "depth");
     sandbox.refuses(
         "query here 1100000000000000",
@@ -30,9 +29,7 @@ fn jobs_in_any_order_and_copied_together_give_the_same_bytes() {
         ("SLURM_ARRAY_TASK_COUNT", "3"),
     ];
     assert!(sandbox.command(&format!("{BUILD} -o there")).envs(array).output().unwrap().status.success());
-    sandbox.files("there").keys().for_each(|name| {
-        sandbox.write(&format!("here/{name}"), std::fs::read(sandbox.path("there").join(name)).unwrap())
-    });
+    sandbox.copy_in(&sandbox.path("there"), "here");
     assert_eq!(sandbox.files("here"), sandbox.files("whole"));
     assert_eq!(sandbox.json("info here")["complete"], true);
     assert_eq!(sandbox.json(&format!("{BUILD} -o here"))["shards_written"], 0);
@@ -88,4 +85,22 @@ fn a_dry_run_of_the_whole_space_writes_nothing() {
     let sandbox = Sandbox::new();
     assert_eq!(sandbox.json("enumerate 4x4 --tiles 2-16 --depth 2 --dry-run")["boards"], "184884258895036239");
     assert!(sandbox.files("").is_empty());
+}
+
+#[test]
+fn a_position_is_worth_its_best_move_at_a_coarse_step() {
+    let sandbox = Sandbox::new();
+    sandbox.json("enumerate 2x3 --from 110000 --from ee1000 --precision 16 --max-tile 16 -o db");
+    let answer = sandbox.json("query db 110000");
+    assert_eq!(answer["source"], "catalog");
+    assert_eq!(answer["value"], 484.0);
+
+    sandbox.json("export db --table catalog -o all.jsonl");
+    let text = std::fs::read_to_string(sandbox.path("all.jsonl")).unwrap();
+    let rows: Vec<Value> = text.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!(rows.iter().find(|row| row["board"] == answer["board"]).unwrap()["value"], 484.0);
+    for row in rows.iter().filter(|row| row["reachability"] == "reachable") {
+        let best = MOVES.iter().filter_map(|name| row[name].as_f64()).fold(0.0, f64::max);
+        assert_eq!(row["value"], best, "{row}");
+    }
 }

@@ -16,6 +16,8 @@ mod notations;
 mod players;
 mod properties;
 mod prover;
+#[cfg(unix)]
+mod recovery;
 mod reference;
 mod refusals;
 mod replays;

@@ -1,0 +1,51 @@
+//! The kinds of catalog. A kind and the name of its folder give each other exactly.
+
+use crate::depth::check_depth;
+use crate::store::Precision;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use std::fmt;
+
+/// Most boards of an exact catalog have no value, so its shards span more of them.
+const EXACT_SHARD_PLACES: u128 = 1 << 24;
+const DEPTH_SHARD_PLACES: u128 = 1 << 20;
+
+/// What a catalog holds. Each kind has a folder of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct CatalogKind {
+    /// Null for exact values.
+    pub depth: Option<u32>,
+    pub precision: Precision,
+    pub max_tile: u32,
+}
+
+impl CatalogKind {
+    pub fn folder_name(&self) -> String {
+        let values = self.depth.map_or("exact".into(), |depth| format!("depth{depth}"));
+        format!("catalog-{values}-{}bit-max{}", self.precision, self.max_tile)
+    }
+
+    pub fn from_folder_name(name: &str) -> Option<Self> {
+        let ["catalog", values, precision, max_tile] = name.split('-').collect::<Vec<_>>()[..] else { return None };
+        let depth = match values.strip_prefix("depth") {
+            Some(digits) => Some(digits.parse().ok().filter(|&depth| check_depth(depth).is_ok())?),
+            None => None,
+        };
+        let precision = precision.strip_suffix("bit")?.parse().ok()?;
+        let max_tile = max_tile.strip_prefix("max")?.parse().ok()?;
+        let kind = Self { depth, precision, max_tile };
+        (kind.folder_name() == name).then_some(kind)
+    }
+
+    /// The places of a whole shard.
+    pub(super) fn shard_places(&self) -> u128 {
+        if self.depth.is_some() { DEPTH_SHARD_PLACES } else { EXACT_SHARD_PLACES }
+    }
+}
+
+impl fmt::Display for CatalogKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let values = self.depth.map_or("exact values".into(), |depth| format!("depth {depth}"));
+        write!(f, "{values}, precision {}, tiles up to {}", self.precision, self.max_tile)
+    }
+}
