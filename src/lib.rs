@@ -3,7 +3,7 @@
 //! | To | Use |
 //! | --- | --- |
 //! | describe a game | [`Game`], [`GameOptions`], [`Board`], [`BoardReader`] |
-//! | build a database | [`solve`], [`enumerate`], under a [`Control`] |
+//! | build a database | [`solve`], [`solve_with`], [`enumerate`], under a [`Control`] |
 //! | ask it | [`Database`] |
 //! | name and number boards | [`BoardId`], [`Ranking`] |
 //! | do without a database | [`evaluate`], [`Prover`] |
@@ -47,6 +47,7 @@ mod export;
 mod game;
 mod index;
 mod kernel;
+mod lanes;
 mod layer;
 mod notation;
 mod players;
@@ -72,5 +73,5 @@ pub use index::{BoardId, Ranking};
 pub use notation::{BoardReader, Notation};
 pub use players::{PlayOptions, Played, Player, ScoreBin, play};
 pub use reach::{Proof, Prover};
-pub use solve::{SolveOptions, solve};
-pub use store::{Precision, Solved};
+pub use solve::{Outcome, SolveOptions, solve, solve_with};
+pub use store::{Engine, Precision, Solved};

@@ -19,14 +19,18 @@ def solve(
     game: Game | str,
     path: Path | None = None,
     *,
+    engine: str | None = None,
     precision: int | None = None,
     threads: int | None = None,
     memory: int | None = None,
     progress: Progress = False,
 ) -> Database:
-    """Solves a game into a folder, and opens it. `memory` is in bytes."""
+    """Solves a game into a folder, and opens it. `memory` is in bytes.
+
+    `engine` is "auto", "bitmap" or "lanes". By default it is bitmap wherever that fits this machine.
+    """
     native, folder = _place(game, path)
-    _native.solve(native, folder, (precision, threads, memory, observer(progress)))
+    _native.solve(native, folder, engine, (precision, threads, memory, observer(progress)))
     return Database(folder)
 
 

@@ -50,7 +50,7 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Outcome {
         shelf.add(folder)?;
     }
     for database in &shelf.databases {
-        database.finished_table()?;
+        database.finished_table()?.require_reached("an analysis")?;
     }
     let mut analyses = Vec::new();
     arguments.job.control().run(|job| {

@@ -5,9 +5,10 @@ use super::{
     output::{Output, field, meaning, table, value_text},
 };
 use crate::catalog::{CatalogInfo, Resubmit, Retry};
+use crate::database::TableInfo;
 use crate::error::{Result, invalid};
 use crate::units::{bytes, grouped};
-use crate::{Database, Info, SolutionInfo, Solved, TileCounts, ValueKind};
+use crate::{Database, Engine, Info, TileCounts, ValueKind, solve};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -20,14 +21,18 @@ pub struct Arguments {
     jobs: Option<u64>,
 }
 
-pub fn solved_lines(solved: &Solved, is_chance: bool) -> Vec<String> {
+pub fn outcome_lines(outcome: &solve::Outcome, is_chance: bool) -> Vec<String> {
     let kind = if is_chance { ValueKind::Chance } else { ValueKind::Score };
-    vec![
-        field("value", format_args!("{}  {}", value_text(solved.value, kind), meaning(kind, None))),
-        field("positions", format_args!("{}, of which {} lost", grouped(solved.positions), grouped(solved.lost))),
-        field("afterstates", grouped(solved.afterstates)),
-        field("top tile", solved.top_tile),
-    ]
+    let mut lines = vec![field("value", format_args!("{}  {}", value_text(outcome.value, kind), meaning(kind, None)))];
+    if let Some((positions, lost)) = outcome.positions.zip(outcome.lost) {
+        lines.push(field("positions", format_args!("{}, of which {} lost", grouped(positions), grouped(lost))));
+    }
+    lines.extend(outcome.afterstates.map(|afterstates| field("afterstates", grouped(afterstates))));
+    lines.extend(outcome.top_tile.map(|tile| field("top tile", tile)));
+    if outcome.engine == Engine::Lanes {
+        lines.push(field("engine", format_args!("lanes, which computes to within {:.2e}", outcome.computing_error)));
+    }
+    lines
 }
 
 pub fn counts_lines(tiles: &[TileCounts]) -> Vec<String> {
@@ -59,7 +64,7 @@ fn lines(info: &Info) -> Vec<String> {
     if let Some(command) = &info.unfinished_solve {
         lines.push(field("solution", format_args!("unfinished; run: {command}")));
     }
-    if let Some(solution) = &info.solution {
+    if let Some(solution) = &info.table {
         lines.extend(solution_lines(solution));
     }
     for catalog in &info.catalogs {
@@ -69,9 +74,9 @@ fn lines(info: &Info) -> Vec<String> {
     lines
 }
 
-fn solution_lines(solution: &SolutionInfo) -> Vec<String> {
-    let SolutionInfo { layers, precision, error_bound, .. } = solution;
-    let mut lines = solved_lines(&solution.solved, solution.value_kind == ValueKind::Chance);
+fn solution_lines(solution: &TableInfo) -> Vec<String> {
+    let TableInfo { layers, precision, error_bound, .. } = solution;
+    let mut lines = outcome_lines(&solution.outcome, solution.value_kind == ValueKind::Chance);
     lines.push(field("solution", format_args!("{layers} layers, {}", bytes(solution.bytes as f64))));
     lines.push(field("precision", format_args!("{precision} bits, error at most {error_bound:.2e}")));
     lines

@@ -1,11 +1,15 @@
+//! `tb2048 solve`.
+
 use super::{
     Outcome,
     game::{Destination, GameArguments},
-    info::solved_lines,
+    info::outcome_lines,
     job::JobArguments,
     output::{Output, field},
 };
-use crate::{SolveOptions, Solved};
+use crate::solve::{self, Choice, Forecast, Request};
+use crate::units::{bytes, duration};
+use crate::{Engine, SolveOptions};
 use schemars::JsonSchema;
 use serde::Serialize;
 use std::time::Duration;
@@ -14,6 +18,19 @@ use std::time::Duration;
 pub struct Arguments {
     #[command(flatten)]
     destination: Destination,
+    /// auto, bitmap or lanes. Lanes is faster on large games, but gives no counts and no reachability [default: bitmap
+    /// wherever it fits this machine]
+    #[arg(long, value_name = "ENGINE")]
+    engine: Option<Choice>,
+    /// Solve with lanes for the tiles from this one up: 8, 16, 32 or 64 [default: the fastest]
+    #[arg(long, value_name = "TILE", value_parser = parse_threshold, conflicts_with = "engine")]
+    lanes_from: Option<u8>,
+    /// Print the value of the start, and keep no table
+    #[arg(long)]
+    value_only: bool,
+    /// State the engine, time, memory and disk ahead, and stop there
+    #[arg(long)]
+    dry_run: bool,
     /// How often the work is saved
     #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = parse_seconds)]
     checkpoint_every: Duration,
@@ -24,19 +41,37 @@ pub struct Arguments {
 }
 
 pub fn parse_seconds(text: &str) -> Result<Duration, String> {
-    text.parse()
-        .ok()
-        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
-        .ok_or_else(|| "write a number of seconds".into())
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.ok_or_else(|| "write a number of seconds".into())
+}
+
+/// Gives the tile's exponent.
+fn parse_threshold(text: &str) -> Result<u8, String> {
+    let mut thresholds = crate::lanes::THRESHOLDS;
+    thresholds
+        .find(|&exponent| text == crate::game::tile_of(exponent).to_string())
+        .ok_or_else(|| "write 8, 16, 32 or 64".into())
 }
 
 #[derive(Serialize, JsonSchema)]
 pub struct Report {
     game: String,
-    /// The database's folder.
+    /// The database's folder. After a solve for the value only, nothing is left there.
     path: String,
     #[serde(flatten)]
-    solved: Solved,
+    outcome: solve::Outcome,
+}
+
+fn forecast_lines(forecast: &Forecast) -> Vec<String> {
+    vec![
+        field("engine", forecast.engine),
+        field("time", duration(forecast.seconds)),
+        field("memory", bytes(forecast.memory_bytes)),
+        field(
+            "disk",
+            format_args!("{}, and {} at the peak", bytes(forecast.disk_bytes), bytes(forecast.peak_disk_bytes)),
+        ),
+    ]
 }
 
 pub fn run(arguments: Arguments, out: &mut Output) -> Outcome {
@@ -47,9 +82,23 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Outcome {
         checkpoint_interval: arguments.checkpoint_every,
         control: arguments.job.stoppable_control(),
     };
-    let solved = crate::solve(&game, &path, &options)?;
+    let implied = arguments.lanes_from.map(|_| Choice::Only(Engine::Lanes));
+    let request = Request {
+        options: &options,
+        choice: arguments.engine.or(implied).unwrap_or_default(),
+        threshold: arguments.lanes_from,
+        is_value_only: arguments.value_only,
+    };
+    if arguments.dry_run {
+        return out.result(&request.forecast(&game, &path)?, forecast_lines);
+    }
+    let outcome = request.solve(&game, &path)?;
+    // This takes the progress bar off the terminal.
     drop(options);
-    out.result(&Report { game: game.to_string(), path: path.display().to_string(), solved }, |report| {
-        [vec![field("game", &game), field("database", &report.path)], solved_lines(&solved, game.has_goal())].concat()
+    out.result(&Report { game: game.to_string(), path: path.display().to_string(), outcome }, |report| {
+        let mut lines = vec![field("game", &game)];
+        lines.extend((!arguments.value_only).then(|| field("database", &report.path)));
+        lines.extend(outcome_lines(&outcome, game.has_goal()));
+        lines
     })
 }

@@ -47,3 +47,35 @@ pub fn spilled(folder: &Path, bytes: usize) -> Result<MmapMut> {
     // SAFETY: the file has no name, so nobody else can change it.
     unsafe { MmapMut::map_mut(&file) }.at(folder)
 }
+
+/// An array of 32-bit numbers, zero at first, that is either on the heap or in a nameless file.
+pub struct Arena {
+    map: MmapMut,
+    is_spilled: bool,
+}
+
+impl Arena {
+    pub fn new(numbers: usize, folder: &Path, is_spilled: bool) -> Result<Self> {
+        let bytes = numbers * size_of::<u32>();
+        let map = if is_spilled { spilled(folder, bytes)? } else { anonymous(bytes).at(folder)? };
+        Ok(Self { map, is_spilled })
+    }
+
+    pub fn numbers(&self) -> &[u32] {
+        bytemuck::cast_slice(&self.map)
+    }
+
+    pub fn numbers_mut(&mut self) -> &mut [u32] {
+        bytemuck::cast_slice_mut(&mut self.map)
+    }
+
+    /// Takes a file's pages out of this process's resident memory. They come back when used.
+    #[allow(unsafe_code)]
+    pub fn release(&self) {
+        #[cfg(unix)]
+        if self.is_spilled {
+            // SAFETY: the map is shared with its file, so what was written is kept there and comes back the same.
+            let _ = unsafe { self.map.unchecked_advise(memmap2::UncheckedAdvice::DontNeed) };
+        }
+    }
+}

@@ -7,6 +7,7 @@ mod address_space;
 mod allotment;
 
 pub use address_space::share_one_arena_if_limited;
+pub use allotment::memory as machine_memory;
 
 use crate::error::{Advice, Adviser, Error, ErrorKind, Result, ensure, invalid};
 use crate::units;
@@ -182,6 +183,12 @@ impl Job {
 
     pub fn note(&self, text: String) {
         self.tell(Event::Note(text));
+    }
+
+    /// Tells of a better way.
+    pub fn hint(&self, words: &str, advice: &Advice) {
+        let adviser = self.control.adviser.unwrap_or(Advice::to_string);
+        self.note(format!("hint: {words}; {}", adviser(advice)));
     }
 
     /// Tells of a problem that does not end the job.

@@ -3,6 +3,7 @@
 use super::{Database, ValueKind};
 use crate::catalog::{Catalog, CatalogInfo, TileCounts};
 use crate::error::{Result, Task};
+use crate::solve::Outcome;
 use crate::store::{Folder, Precision, Solved, Table};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -18,9 +19,12 @@ pub struct Info {
     pub fingerprint: String,
     /// Whether everything that was asked for is built.
     pub complete: bool,
-    /// The solution, once it is finished.
-    #[serde(flatten)]
+    /// The solution, once it is finished. It is `None` for a lane table, which has no counts.
+    #[serde(skip)]
     pub solution: Option<SolutionInfo>,
+    /// The finished solution of either engine.
+    #[serde(flatten)]
+    pub(crate) table: Option<TableInfo>,
     /// The command that finishes a solve that was begun.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unfinished_solve: Option<String>,
@@ -50,24 +54,51 @@ pub struct SolutionInfo {
     pub bytes: u64,
 }
 
-impl SolutionInfo {
+/// A finished solution of either engine.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct TableInfo {
+    #[serde(flatten)]
+    pub outcome: Outcome,
+    /// What the values measure.
+    pub value_kind: ValueKind,
+    /// The bits of a stored value.
+    pub precision: Precision,
+    /// The most that storing, and computing in 32 bits, have changed a value.
+    pub error_bound: f64,
+    /// The number of tile sums that have a layer.
+    pub layers: usize,
+    /// The values stored. A lane table has more than play reaches.
+    pub stored_values: u64,
+    /// The solution's size on disk.
+    pub bytes: u64,
+}
+
+impl TableInfo {
     fn of(table: &dyn Table) -> Result<Self> {
         let scale = table.scale();
+        let part_bytes: u64 = table.parts().iter().map(|part| table.file_bytes(part)).sum::<Result<_>>()?;
         Ok(Self {
-            solved: table.require_reached("a count of the positions")?.solved(),
+            outcome: Outcome::of(table),
             value_kind: ValueKind::of(scale, None),
             precision: scale.precision,
-            error_bound: scale.error_bound(),
+            error_bound: scale.error_bound() + table.computing_error(),
             layers: table.sums().len(),
-            bytes: table.parts().iter().map(|part| table.file_bytes(part)).sum::<Result<u64>>()?,
+            stored_values: table.stored_values(),
+            bytes: part_bytes + table.index_bytes(),
         })
+    }
+
+    fn with_counts(&self, solved: Solved) -> SolutionInfo {
+        let Self { value_kind, precision, error_bound, layers, bytes, .. } = *self;
+        SolutionInfo { solved, value_kind, precision, error_bound, layers, bytes }
     }
 }
 
 impl Database {
     /// The counts, the sizes, and whatever is missing. It opens every file, and reads no block.
     pub fn info(&self) -> Result<Info> {
-        let solution = self.table().map(SolutionInfo::of).transpose()?;
+        let table = self.table().map(TableInfo::of).transpose()?;
+        let solved = self.table().and_then(Table::reached).map(|reached| reached.solved());
         let catalogs: Vec<CatalogInfo> = self.catalogs().iter().map(Catalog::info).collect::<Result<_>>()?;
         let lacks_solution = self.table().is_none() && needs_solution(&self.folder, self.catalogs());
         let is_whole = |catalog: &CatalogInfo| catalog.missing.is_empty() && catalog.shards > 0;
@@ -75,7 +106,8 @@ impl Database {
             game: self.game_name().into(),
             fingerprint: format!("{:016x}", self.folder.fingerprint()),
             complete: !lacks_solution && catalogs.iter().all(is_whole),
-            solution,
+            solution: table.as_ref().zip(solved).map(|(table, solved)| table.with_counts(solved)),
+            table,
             unfinished_solve: lacks_solution.then(|| solve_task(&self.folder, self.catalogs()).command_line()),
             tiles: most_settled_counts(&catalogs),
             catalogs,

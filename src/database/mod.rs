@@ -13,7 +13,7 @@ mod shelf;
 mod uncovered;
 
 pub use answer::{Answer, Source, Valuation, ValueKind};
-pub use info::{Info, SolutionInfo, needs_solution, solve_task};
+pub use info::{Info, SolutionInfo, TableInfo, needs_solution, solve_task};
 pub use reading::{Fit, Reading};
 pub use rows::{EvalRow, Identity, QueryRow, Rankings, ReachRow, Verdict};
 pub use shelf::{Databases, Shelf};

@@ -45,6 +45,11 @@ pub enum Advice {
         jobs: f64,
     },
 
+    /// The lane engine would be much faster.
+    UseLanes,
+    /// The work needs a table of the bitmap engine.
+    UseBitmap,
+
     // Games.
     AddGoal,
     /// A start has tiles too great for the solver.
@@ -111,6 +116,8 @@ impl fmt::Display for Advice {
             Self::SmallerShare { most_tiles, jobs } => {
                 write!(f, "try at most {most_tiles} tiles, a range of ranks, or one of {jobs:.0} shares at a time")
             }
+            Self::UseLanes => write!(f, "the lane engine does that"),
+            Self::UseBitmap => write!(f, "solve the game into another folder with the bitmap engine"),
             Self::AddGoal => write!(f, "add one, such as 128"),
             Self::ReadAsLarge => write!(f, "write the top tiles as large ones, with x"),
             Self::GreaterGoal => write!(f, "choose a greater goal, or write its top tiles as large ones, with x"),

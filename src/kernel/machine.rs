@@ -13,10 +13,15 @@ pub struct Isa(pub Level);
 impl Isa {
     /// AVX2 where the processor has it, unless `TB2048_PORTABLE` is set. Both write the same bytes.
     pub fn detect() -> Self {
-        static DETECTED: LazyLock<Isa> = LazyLock::new(|| {
-            let portable = std::env::var_os("TB2048_PORTABLE").is_some_and(|value| !value.is_empty() && value != "0");
-            Isa(if portable { Level::baseline() } else { Isa::best() })
-        });
+        static DETECTED: LazyLock<Isa> =
+            LazyLock::new(|| Isa(if is_portable_wanted() { Level::baseline() } else { Isa::best() }));
+        *DETECTED
+    }
+
+    /// As [`Self::detect`], but AVX-512 where the processor has it. Only the lane engine has rows long enough to gain.
+    pub fn widest() -> Self {
+        static DETECTED: LazyLock<Isa> =
+            LazyLock::new(|| if is_portable_wanted() { Isa::detect() } else { Isa(Level::new()) });
         *DETECTED
     }
 
@@ -25,6 +30,16 @@ impl Isa {
         return Level::new().as_avx2().map_or(Level::baseline(), Level::Avx2);
         #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
         Level::new()
+    }
+
+    /// As [`Self::run`], with AVX-512 too. Each closure is compiled once more for it, so only the lane engine uses this.
+    #[inline(always)]
+    pub fn run_widest<R>(self, work: impl FnOnce() -> R) -> R {
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        if let Some(avx512) = self.0.as_avx512() {
+            return avx512.vectorize(work);
+        }
+        self.run(work)
     }
 
     /// Runs scalar code with the instruction set's population count and shifts. Mark the closure `#[inline(always)]`.
@@ -36,6 +51,10 @@ impl Isa {
         }
         work()
     }
+}
+
+fn is_portable_wanted() -> bool {
+    std::env::var_os("TB2048_PORTABLE").is_some_and(|value| !value.is_empty() && value != "0")
 }
 
 /// Interleaves two vectors' bytes within each half, which AVX2 does in one instruction a result.

@@ -17,6 +17,7 @@
 mod batch;
 mod choice;
 mod images;
+pub mod indices;
 mod layout;
 pub mod machine;
 mod planes;

@@ -24,6 +24,8 @@ pub fn advise(advice: &Advice) -> String {
         Advice::SmallerShare { most_tiles, jobs } => {
             format!("try tiles=(2, {most_tiles}), a range of ranks=, or one share at a time with job=(0, {jobs:.0})")
         }
+        Advice::UseLanes => "engine=\"lanes\" does that".into(),
+        Advice::UseBitmap => "solve the game into another folder with engine=\"bitmap\"".into(),
         Advice::AddGoal => "add one, such as goal=128".into(),
         Advice::ReadAsLarge => "read the top tiles as large with large=".into(),
         Advice::GreaterGoal => "choose a greater goal, or read its top tiles as large with large=".into(),
@@ -45,6 +47,7 @@ fn call(task: &Task) -> Option<String> {
         let value = match *name {
             "precision" | "depth" | "effort" | "max_tile" => value.clone(),
             "tiles" | "global_ids" | "ranks" => pair(value, '-'),
+            "engine" => literal(value),
             "job" => pair(value, '/'),
             _ => return None,
         };

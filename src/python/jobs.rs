@@ -5,6 +5,7 @@
 use super::{advice::advise, arrays::Game, json};
 use crate::control::{Control, Event, lock};
 use crate::error::Result;
+use crate::solve::Request;
 use crate::{EnumerateOptions, Precision, Selection, SolveOptions};
 use pyo3::prelude::*;
 use std::{
@@ -83,11 +84,13 @@ pub fn watched<T: Send>(
 pub struct Resources(Option<u32>, Option<usize>, Option<u64>, Option<Py<PyAny>>);
 
 #[pyfunction]
-pub fn solve(py: Python, game: &Game, path: PathBuf, resources: Resources) -> PyResult<String> {
+pub fn solve(py: Python, game: &Game, path: PathBuf, engine: Option<&str>, resources: Resources) -> PyResult<String> {
+    let choice = engine.map(str::parse).transpose()?.unwrap_or_default();
     let Resources(precision, threads, memory, progress) = resources;
     let precision = precision.map(Precision::try_from).transpose()?;
     let solved = watched(py, threads, memory, progress, |control| {
-        crate::solve(&game.0, path, &SolveOptions { precision, control, ..Default::default() })
+        let options = SolveOptions { precision, control, ..Default::default() };
+        Request { choice, ..Request::new(&options) }.solve(&game.0, &path)
     })?;
     Ok(json(&solved))
 }

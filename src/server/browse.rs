@@ -109,10 +109,14 @@ fn protoboard_can_occur(game: &Game, board: &Board) -> bool {
 
 /// What the database has stored, or else what a little proving finds.
 fn reachability(app: &App, place: &Place, board: &Board, is_over: IsOver) -> Result<Reachability> {
-    if let Some(database) = app.database(place)? {
-        if let Some(table) = database.table() {
-            return table.reaches(board);
+    let database = app.database(place)?;
+    if let Some(table) = database.and_then(|database| database.table()) {
+        // A lane table leaves most boards open, and the prover is asked about those.
+        let stored = table.reaches(board)?;
+        if stored != Reachability::Open {
+            return Ok(stored);
         }
+    } else if let Some(database) = database {
         match database.ask(board, Question::STORED_POSITION) {
             Ok(answer) => return Ok(answer.reachability),
             Err(error) if matches!(error.kind(), ErrorKind::NotCovered | ErrorKind::Invalid) => {}

@@ -88,7 +88,9 @@ fn prove(app: &App, place: &Place, board: &Board, is_over: IsOver) -> Result<Pro
         Fit::Outside(why) => return Err(Error::not_covered(format!("board {board} is outside {game}: {why}"))),
     };
     let prover = app.prover(place, board.size())?;
-    let Some(table) = app.database(place)?.and_then(|database| database.table()) else {
+    let Some(table) =
+        app.database(place)?.and_then(|database| database.table()).filter(|table| table.reached().is_some())
+    else {
         return prover.prove_until(&reading.board, u64::MAX, is_over);
     };
     let is_reached = |afterstate: &Board| Ok(table.reachability(afterstate)? == Reachability::Reachable);

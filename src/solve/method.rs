@@ -3,7 +3,7 @@
 
 use super::{Scratch, scratch::Stamped, session::Session};
 use crate::error::{Advice, Result, Task, ensure};
-use crate::store::{Folder, Precision, scale_of_any_part};
+use crate::store::{Encoding, Engine, Folder, Precision, Table, encoding_of_any_part};
 use serde::{Deserialize, Serialize};
 
 const FILE_NAME: &str = "method.tbl";
@@ -11,12 +11,17 @@ const FILE_NAME: &str = "method.tbl";
 /// How a solve was asked for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Method {
-    pub precision: Precision,
+    pub encoding: Encoding,
+    pub is_value_only: bool,
     /// Whether a repair, and not the user, began it.
     pub is_rebuilding: bool,
 }
 
 impl Method {
+    pub fn of(table: &dyn Table) -> Self {
+        Self { encoding: table.encoding(), ..Self::default() }
+    }
+
     /// That of the folder's unfinished solve.
     pub fn recorded(folder: &Folder) -> Result<Option<Self>> {
         Ok(Scratch::of(folder).find(FILE_NAME, "")?.map(|saved| saved.state))
@@ -24,7 +29,7 @@ impl Method {
 
     /// That of the work in a folder whose summary is missing or damaged, as far as anything there shows it.
     pub fn surviving(folder: &Folder) -> Result<Option<Self>> {
-        let of_parts = scale_of_any_part(folder)?.map(|scale| Self { precision: scale.precision, ..Self::default() });
+        let of_parts = encoding_of_any_part(folder)?.map(|encoding| Self { encoding, ..Self::default() });
         Ok(Self::recorded(folder)?.or(of_parts))
     }
 
@@ -41,19 +46,34 @@ impl Method {
 
     /// The solve of a folder's game by this method.
     pub fn task(self, folder: &Folder) -> Task {
-        let task = folder.task("solve");
-        if self.precision == Precision::default() { task } else { task.with("precision", self.precision) }
+        let mut task = folder.task("solve");
+        if self.encoding.precision != Precision::default() {
+            task = task.with("precision", self.encoding.precision);
+        }
+        if self.encoding.engine() != Engine::Bitmap {
+            task = task.with("engine", self.encoding.engine());
+        }
+        if self.is_value_only { task.with("value_only", "") } else { task }
     }
 }
 
-/// Fails if the options ask for another precision than the folder's.
-pub fn check_precision(folder: &Folder, found: Precision, wanted: Option<Precision>) -> Result<()> {
-    let wanted = wanted.unwrap_or(found);
+/// Fails if an option is asked for with another value than the folder's solution has.
+pub fn check_option<T: PartialEq + std::fmt::Display>(
+    folder: &Folder,
+    name: &str,
+    found: T,
+    wanted: Option<T>,
+) -> Result<()> {
+    let Some(wanted) = wanted else { return Ok(()) };
     let path = folder.path().display();
     ensure!(
         found == wanted,
         advice = Advice::OtherFolder,
-        "{path} holds a solution with other options: precision is {found} there and {wanted} here"
+        "{path} holds a solution with other options: {name} is {found} there and {wanted} here"
     );
     Ok(())
+}
+
+pub fn check_precision(folder: &Folder, found: Precision, wanted: Option<Precision>) -> Result<()> {
+    check_option(folder, "precision", found, wanted)
 }

@@ -3,30 +3,37 @@
 //! Whatever happens on the way, a finished solution has the bytes of an undisturbed run. Only the holder of the
 //! folder's lock writes in `solution/`, and what a stop or a crash leaves in `solution/scratch/` is checked before use.
 
+mod backward;
 mod bitmap;
+mod choice;
 mod committer;
+mod forecast;
+mod lanes;
 mod method;
+mod outcome;
+mod repair;
 mod scratch;
 mod session;
 mod start_value;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use bitmap::{check_solvable, estimated_cost};
+pub use outcome::Outcome;
+
+pub(crate) use bitmap::check_solvable;
+pub(crate) use choice::Choice;
+pub(crate) use forecast::{Forecast, Prospects, estimated_cost};
 pub(crate) use method::{Method, check_precision};
+pub(crate) use repair::{Repair, clear_stale_lock, rebuild, repair, unfinished_task};
 pub(crate) use scratch::Scratch;
 
 use crate::container::{FolderLock, atomic};
 use crate::control::{Control, Job};
-use crate::error::{Advice, Error, ErrorKind, Result, Task};
+use crate::error::{Error, Result};
 use crate::game::Game;
-use crate::store::{Folder, Part, Precision, Solved, Table, open_table, scale_of_any_part};
-use crate::units;
+use crate::store::{Engine, Folder, Part, Precision, Solved, Table, encoding_of_any_part, open_table};
 use session::Session;
 use std::{path::Path, time::Duration};
-
-/// Estimates are rough, so only a solve that looks this many times too large for the disk gets a warning.
-const HOPELESS_FACTOR: f64 = 4.0;
 
 /// How to run [`solve`].
 #[derive(Clone, Debug)]
@@ -46,7 +53,7 @@ impl Default for SolveOptions {
     }
 }
 
-/// Solves a game into a database folder, or continues the solve that was begun there.
+/// Solves a game into a database folder with the bitmap engine, or continues the solve that was begun there.
 ///
 /// ```
 /// use tb2048::{Game, SolveOptions};
@@ -64,107 +71,137 @@ pub fn solve(game: &Game, folder: impl AsRef<Path>, options: &SolveOptions) -> R
     })
 }
 
+/// As [`solve`], with either engine.
+///
+/// ```
+/// use tb2048::{Engine, Game, SolveOptions};
+///
+/// let folder = tempfile::tempdir()?;
+/// let game = Game::plain("2x3".parse()?);
+/// let outcome = tb2048::solve_with(Engine::Lanes, &game, folder.path(), &SolveOptions::default())?;
+/// assert_eq!(outcome.positions, None);
+/// assert!(outcome.computing_error < 1e-3);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn solve_with(engine: Engine, game: &Game, folder: impl AsRef<Path>, options: &SolveOptions) -> Result<Outcome> {
+    Request { choice: Choice::Only(engine), ..Request::new(options) }.solve(game, folder.as_ref())
+}
+
 /// As [`solve`], within a job that is already running.
 pub(crate) fn solve_in(folder: &Folder, options: &SolveOptions, job: &Job) -> Result<Box<dyn Table>> {
-    check_solvable(folder.game())?;
-    folder.create()?;
-    atomic::clear_stale(folder.path())?;
-    // A finished solve may have been killed before it tidied up. One that was not needs no lock, so it may be read-only.
-    let is_untidy = Scratch::of(folder).exists() || FolderLock::is_left_in(folder.path());
-    if is_untidy || !atomic::exists(&folder.summary_path())? {
-        let session = Session::begin(folder, options, job)?;
-        // Another solve may have finished before we had the lock.
-        if open_table(folder)?.is_none() {
-            let method = choose_method(folder, options)?;
-            warn_if_hopeless(folder, job);
-            method.record(&session)?;
-            session.run(|| bitmap::solve(&session, method.precision, None))?;
-        }
-        session.end()?;
-    }
-    let table =
-        open_table(folder)?.ok_or_else(|| Error::damaged(&folder.solution_path(), "its summary has vanished"))?;
-    check_precision(folder, table.scale().precision, options.precision)?;
-    for part in table.parts() {
-        table.file_bytes(part)?;
-    }
-    Ok(table)
-}
-
-/// Some damaged files of a solution. Another release may have written it, so its own layout and cuts are kept.
-#[derive(Clone, Copy)]
-pub(crate) struct Repair<'a> {
-    pub table: &'a dyn Table,
-    pub parts: &'a [Part],
-}
-
-/// Writes some files of a solution again. If it is stopped, the same repair goes on from its last checkpoint.
-pub(crate) fn repair(repair: Repair, job: &Job) -> Result<()> {
-    let options = SolveOptions::default();
-    let session = Session::begin(repair.table.folder(), &options, job)?;
-    session.run(|| bitmap::solve(&session, repair.table.scale().precision, Some(repair)))?;
-    session.end()
-}
-
-/// Writes a whole solution again, as it was made. If it is stopped, the same call goes on. `fallback` is the precision
-/// for a folder in which nothing shows it any more.
-pub(crate) fn rebuild(folder: &Folder, fallback: Option<Precision>, job: &Job) -> Result<()> {
-    let options = SolveOptions::default();
-    let session = Session::begin(folder, &options, job)?;
-    let method = Method { is_rebuilding: true, ..former_method(folder, fallback)? };
-    if atomic::exists(&folder.summary_path())? {
-        // A checkpoint beside a summary would vouch for the files that are now in doubt.
-        session.scratch.remove()?;
-    }
-    method.record(&session)?;
-    atomic::remove_if_there(&folder.summary_path())?;
-    session.run(|| bitmap::solve(&session, method.precision, None))?;
-    session.end()
-}
-
-fn former_method(folder: &Folder, fallback: Option<Precision>) -> Result<Method> {
-    let assumed = Method { precision: fallback.unwrap_or_default(), ..Method::default() };
-    Ok(Method::surviving(folder)?.unwrap_or(assumed))
-}
-
-/// The solve that would give a folder its solution.
-pub(crate) fn unfinished_task(folder: &Folder, fallback: Option<Precision>) -> Task {
-    former_method(folder, fallback).unwrap_or_default().task(folder)
+    Request { choice: Choice::Only(Engine::Bitmap), ..Request::new(options) }.solve_in(folder, job)?;
+    finished_table(folder)
 }
 
 /// The precision that an unfinished solve is bound to, because it has written a file with it.
 pub(crate) fn begun_precision(folder: &Folder) -> Result<Option<Precision>> {
-    Ok(scale_of_any_part(folder)?.map(|scale| scale.precision))
+    Ok(encoding_of_any_part(folder)?.map(|encoding| encoding.precision))
 }
 
-/// Removes the lock of a solve that is dead.
-pub(crate) fn clear_stale_lock(folder: &Folder, job: &Job) -> Result<()> {
-    if FolderLock::is_left_in(folder.path()) {
-        FolderLock::acquire(folder.path(), || job.check_stop())?;
-    }
-    Ok(())
+/// Everything that a front end can ask of a solve.
+#[derive(Clone, Copy)]
+pub(crate) struct Request<'a> {
+    pub options: &'a SolveOptions,
+    pub choice: Choice,
+    /// For the lane engine, the least exponent of a big tile. By default it is chosen by cost.
+    pub threshold: Option<u8>,
+    /// Keep nothing but checkpoints, and at the end not those.
+    pub is_value_only: bool,
 }
 
-/// Until a file is written, the options may still choose another precision than the solve was begun with.
-fn choose_method(folder: &Folder, options: &SolveOptions) -> Result<Method> {
-    if let Some(begun) = begun_precision(folder)? {
-        check_precision(folder, begun, options.precision)?;
+impl<'a> Request<'a> {
+    pub fn new(options: &'a SolveOptions) -> Self {
+        Self { options, choice: Choice::Usual, threshold: None, is_value_only: false }
     }
-    let former = former_method(folder, None)?;
-    Ok(Method { precision: options.precision.unwrap_or(former.precision), ..former })
+
+    pub fn solve(&self, game: &Game, path: &Path) -> Result<Outcome> {
+        let folder = Folder::for_build(path, game)?;
+        self.options.control.run(|job| self.solve_in(&folder, job))
+    }
+
+    /// What [`Self::solve`] would take in an empty folder. It writes nothing.
+    pub fn forecast(&self, game: &Game, path: &Path) -> Result<Forecast> {
+        let folder = Folder::for_build(path, game)?;
+        self.options.control.run(|job| choice::choose(&folder, &Prospects::of(game, self.threshold), self, job))
+    }
+
+    /// `None` if no table is written.
+    fn table_precision(&self) -> Option<Precision> {
+        (!self.is_value_only).then(|| self.options.precision.unwrap_or_default())
+    }
+
+    fn solve_in(&self, folder: &Folder, job: &Job) -> Result<Outcome> {
+        // A finished solve that tidied up after itself needs no lock, so its folder may be read-only.
+        let is_untidy = Scratch::of(folder).exists() || FolderLock::is_left_in(folder.path());
+        if !is_untidy && atomic::exists(&folder.summary_path())? {
+            atomic::clear_stale(folder.path())?;
+            return self.check_finished(folder);
+        }
+        // Chosen before anything is written, so that a game which is refused leaves no folder.
+        let method = choice::method(folder, self, job)?;
+        folder.create()?;
+        atomic::clear_stale(folder.path())?;
+        let session = Session::begin(folder, self.options, job)?;
+        // Another solve may have begun or finished before we had the lock.
+        if open_table(folder)?.is_some() {
+            session.end()?;
+            return self.check_finished(folder);
+        }
+        let method = if Method::surviving(folder)?.is_some() { choice::method(folder, self, job)? } else { method };
+        method.record(&session)?;
+        let goal = if self.is_value_only { Goal::Value } else { Goal::Table };
+        let outcome = run_engine(&session, method, goal)?;
+        session.end()?;
+        if self.is_value_only {
+            folder.remove_if_unused()?;
+            return Ok(outcome);
+        }
+        self.check_finished(folder)
+    }
+
+    /// Fails unless the folder's solution is the one asked for, and all its files are there.
+    fn check_finished(&self, folder: &Folder) -> Result<Outcome> {
+        let table = finished_table(folder)?;
+        check_precision(folder, table.scale().precision, self.options.precision)?;
+        method::check_option(folder, "engine", table.encoding().engine(), self.choice.engine())?;
+        for part in table.parts() {
+            table.file_bytes(part)?;
+        }
+        Ok(Outcome::of(&*table))
+    }
 }
 
-fn warn_if_hopeless(folder: &Folder, job: &Job) {
-    let (seconds, bytes) = estimated_cost(folder.game());
-    let free = folder.free_disk() as f64;
-    if bytes > HOPELESS_FACTOR * free {
-        let problem = format!(
-            "this game looks hopeless here: it may have {} positions and take {} and {} of disk, of which {} is free",
-            units::roughly(folder.game().estimated_positions()),
-            units::duration(seconds / job.threads as f64),
-            units::bytes(bytes),
-            units::bytes(free),
-        );
-        job.warn(&Error::new(ErrorKind::DoesNotFit, problem).advise(Advice::SmallerGame));
+fn finished_table(folder: &Folder) -> Result<Box<dyn Table>> {
+    open_table(folder)?.ok_or_else(|| Error::damaged(&folder.solution_path(), "its summary has vanished"))
+}
+
+/// What a run of an engine is for.
+#[derive(Clone, Copy)]
+enum Goal<'a> {
+    Table,
+    /// Only the value of the start.
+    Value,
+    Repair(Repair<'a>),
+}
+
+impl<'a> Goal<'a> {
+    fn is_whole_table(self) -> bool {
+        matches!(self, Self::Table)
     }
+
+    fn repair(self) -> Option<Repair<'a>> {
+        if let Self::Repair(repair) = self { Some(repair) } else { None }
+    }
+
+    fn writes(self, part: &Part) -> bool {
+        self.is_whole_table() || self.repair().is_some_and(|repair| repair.parts.contains(part))
+    }
+}
+
+fn run_engine(session: &Session, method: Method, goal: Goal) -> Result<Outcome> {
+    let precision = method.encoding.precision;
+    session.run(|| match method.encoding.threshold {
+        Some(threshold) => lanes::solve(session, threshold, precision, goal),
+        None => bitmap::solve(session, precision, goal).map(Outcome::counted),
+    })
 }

@@ -109,14 +109,21 @@ impl<'a> Scratch<'a> {
     }
 }
 
-/// Writes numbers just as they are in memory, as one group of blocks.
-pub fn append_numbers<T: Pod>(writer: &mut Writer, group: u32, numbers: &[T], job: &Job) -> Result<()> {
+/// Writes numbers just as they are in memory, as one group of blocks. `passed` is called after each stretch of them.
+pub fn append_numbers<T: Pod>(
+    writer: &mut Writer,
+    group: u32,
+    numbers: &[T],
+    job: &Job,
+    passed: impl Fn(),
+) -> Result<()> {
     let bytes: &[u8] = bytemuck::cast_slice(numbers);
     let blocks: Vec<(u64, &[u8])> = (0..).zip(bytes.chunks(BLOCK_BYTES)).collect();
-    for stretch in blocks.chunks(4 * job.threads) {
+    for stretch in blocks.chunks(16 * job.threads) {
         job.check_stop_after(SAVING_GRACE)?;
         let compress = |&(number, raw): &(u64, &[u8])| Block::new(Compression::Fastest, group, number, raw);
         writer.append(&stretch.par_iter().map(compress).collect::<Vec<_>>())?;
+        passed();
     }
     Ok(())
 }

@@ -75,6 +75,17 @@ impl Folder {
         Ok(())
     }
 
+    /// Takes the database away again if it holds nothing but its manifest.
+    pub fn remove_if_unused(&self) -> Result<()> {
+        // Neither folder goes if anything is in it, and nothing then depends on its going.
+        let _ = fs::remove_dir(self.solution_path());
+        if atomic::list(&self.path)? == [manifest::FILE_NAME] {
+            atomic::remove_if_there(&self.path.join(manifest::FILE_NAME))?;
+            let _ = fs::remove_dir(&self.path);
+        }
+        Ok(())
+    }
+
     pub fn with_access(self, access: Access) -> Self {
         Self { access, ..self }
     }

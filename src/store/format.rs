@@ -3,7 +3,11 @@
 //! A kind of file is written with the version that brought it in, so a database that uses nothing new stays readable
 //! by earlier releases. To add a kind of table, give it a [`FileKind`] and a line in [`open_table`].
 
-use super::{Folder, Part, Scale, Table, bitmap::BitmapTable};
+use super::{
+    Encoding, Folder, Part, Table,
+    bitmap::BitmapTable,
+    lanes::{LanePartDescription, LaneTable},
+};
 use crate::container::{Container, Header, Writer, atomic};
 use crate::error::{Error, ErrorKind, Result};
 use std::{fmt, path::Path};
@@ -12,6 +16,8 @@ use std::{fmt, path::Path};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Version {
     One = 1,
+    /// Adds the lane engine's tables.
+    Two = 2,
 }
 
 impl Version {
@@ -19,6 +25,7 @@ impl Version {
     pub fn of(number: u64, path: &Path) -> Result<Self> {
         match number {
             1 => Ok(Self::One),
+            2 => Ok(Self::Two),
             _ => Err(Error::unsupported(path, format_args!("format version {number}"))),
         }
     }
@@ -32,10 +39,13 @@ pub enum FileKind {
     Shard,
     Request,
     Scratch,
+    LaneSummary,
+    Lanes,
 }
 
 impl FileKind {
-    const ALL: [Self; 5] = [Self::Summary, Self::Layers, Self::Shard, Self::Request, Self::Scratch];
+    const ALL: [Self; 7] =
+        [Self::Summary, Self::Layers, Self::Shard, Self::Request, Self::Scratch, Self::LaneSummary, Self::Lanes];
 
     fn tag(self) -> [u8; 4] {
         match self {
@@ -44,11 +54,16 @@ impl FileKind {
             Self::Shard => *b"SHRD",
             Self::Request => *b"REQU",
             Self::Scratch => *b"SCRA",
+            Self::LaneSummary => *b"LSUM",
+            Self::Lanes => *b"LANE",
         }
     }
 
     fn version(self) -> Version {
-        Version::One
+        match self {
+            Self::Summary | Self::Layers | Self::Shard | Self::Request | Self::Scratch => Version::One,
+            Self::LaneSummary | Self::Lanes => Version::Two,
+        }
     }
 
     /// Fails for a version or a kind from a later release.
@@ -66,16 +81,22 @@ impl FileKind {
 
     /// Opens a file that must be of this kind, and of the database's game.
     pub fn open(self, folder: &Folder, path: &Path) -> Result<Container> {
-        Container::open(path, folder.access(), |header| {
-            let found = Self::of(header, path)?;
-            if found != self {
+        Ok(Self::open_one_of(&[self], folder, path)?.1)
+    }
+
+    fn open_one_of(kinds: &[Self], folder: &Folder, path: &Path) -> Result<(Self, Container)> {
+        let mut found = kinds[0];
+        let file = Container::open(path, folder.access(), |header| {
+            found = Self::of(header, path)?;
+            if !kinds.contains(&found) {
                 return Err(Error::damaged(
                     path,
-                    format_args!("it is a {found:?} table where a {self:?} table belongs"),
+                    format_args!("it is a {found:?} table where a {:?} table belongs", kinds[0]),
                 ));
             }
             check_game(header, folder, path)
-        })
+        })?;
+        Ok((found, file))
     }
 }
 
@@ -99,19 +120,28 @@ pub fn open_table(folder: &Folder) -> Result<Option<Box<dyn Table>>> {
     if !atomic::exists(&path)? {
         return Ok(None);
     }
-    let summary = FileKind::Summary.open(folder, &path)?;
-    Ok(Some(Box::new(BitmapTable::open(folder, &summary)?)))
+    Ok(Some(match FileKind::open_one_of(&[FileKind::Summary, FileKind::LaneSummary], folder, &path)? {
+        (FileKind::LaneSummary, summary) => Box::new(LaneTable::open(folder, summary)?),
+        (_, summary) => Box::new(BitmapTable::open(folder, &summary)?),
+    }))
 }
 
-/// The scale of the first file of layers that can be read. It outlasts the summary, and is there before it.
-pub fn scale_of_any_part(folder: &Folder) -> Result<Option<Scale>> {
+/// That of the first file of layers that can be read. Those files outlast the summary, and are there before it.
+pub fn encoding_of_any_part(folder: &Folder) -> Result<Option<Encoding>> {
     let directory = folder.solution_path();
     for name in atomic::list(&directory)?.iter().filter(|name| Part::is_file_name(name)) {
-        match FileKind::Layers.open(folder, &directory.join(name)).and_then(|file| file.description::<Part>()) {
-            Ok(part) => return Ok(Some(part.scale)),
+        match encoding_of_part(folder, &directory.join(name)) {
+            Ok(encoding) => return Ok(Some(encoding)),
             Err(error) if error.kind() == ErrorKind::Io => return Err(error),
             Err(_) => {}
         }
     }
     Ok(None)
+}
+
+fn encoding_of_part(folder: &Folder, path: &Path) -> Result<Encoding> {
+    let (kind, file) = FileKind::open_one_of(&[FileKind::Layers, FileKind::Lanes], folder, path)?;
+    let threshold =
+        if kind == FileKind::Lanes { Some(file.description::<LanePartDescription>()?.threshold) } else { None };
+    Ok(Encoding { precision: file.description::<Part>()?.scale.precision, threshold })
 }

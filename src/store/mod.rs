@@ -4,16 +4,20 @@
 //! does not know how one is encoded, and `format.rs` alone knows which format versions there are.
 
 pub mod bitmap;
+mod cache;
+mod encoding;
 mod folder;
 mod format;
+pub mod lanes;
 mod manifest;
 mod named_game;
 mod part;
 mod scale;
 mod table;
 
+pub use encoding::{Encoding, Engine};
 pub use folder::Folder;
-pub use format::{FileKind, foreign, open_table, scale_of_any_part};
+pub use format::{FileKind, encoding_of_any_part, foreign, open_table};
 pub use manifest::Manifest;
 pub use named_game::named_game;
 pub use part::Part;

@@ -47,6 +47,11 @@ impl Part {
         format!("layers-{:06}-{:06}.tbl", self.first_sum, self.last_sum)
     }
 
+    /// Whose file this is, for a message about one in the wrong place.
+    pub(super) fn owner(&self) -> String {
+        format!("a {}-bit solution, as its {}", self.scale.precision, self.file_name())
+    }
+
     pub fn is_file_name(name: &str) -> bool {
         name.starts_with("layers-") && name.ends_with(".tbl")
     }

@@ -101,6 +101,12 @@ impl Scale {
         f64::from_bits((biased_exponent as u64) << FRACTION_BITS)
     }
 
+    /// The fixed-point scale with the same range and this many bits.
+    pub fn narrowed(self, precision: Precision) -> Self {
+        let step_exponent = self.step_exponent + self.precision as i8 - precision as i8;
+        Self { precision, step_exponent, ..self }
+    }
+
     /// The most that storing changes a value. A chance kept off 0 or 1 can move a whole step.
     pub fn error_bound(self) -> f64 {
         match self.precision {
@@ -125,8 +131,9 @@ impl Scale {
     }
 
     /// Whether a stored value can follow from stored successors that give `derived`.
-    pub fn agrees(self, stored: f64, derived: f64) -> bool {
-        let is_close = (stored - derived).abs() <= 2.0 * self.error_bound() + derived * FLOAT_NOISE;
+    /// Computing the value may itself have been off by `slack`.
+    pub fn agrees(self, stored: f64, derived: f64, slack: f64) -> bool {
+        let is_close = (stored - derived).abs() <= 2.0 * self.error_bound() + slack + derived * FLOAT_NOISE;
         let agree_on = |certainty: f64| (stored == certainty) == (derived == certainty);
         is_close && (!self.chance || agree_on(0.0) && agree_on(1.0))
     }

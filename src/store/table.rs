@@ -3,9 +3,9 @@
 //! A kind of table implements the few methods of [`Table`], all about afterstates. What follows for positions and
 //! moves is written once, below it.
 
-use super::{Folder, Part, Scale, bitmap::BitmapTable};
+use super::{Encoding, Folder, Part, Scale, bitmap::BitmapTable};
 use crate::control::Job;
-use crate::error::{Error, Result};
+use crate::error::{Advice, Error, Result};
 use crate::game::{Board, Game, Moves, Reachability};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -75,6 +75,9 @@ pub struct Solved {
 pub struct Overview {
     pub(super) folder: Folder,
     pub(super) scale: Scale,
+    /// As in [`Encoding`].
+    pub(super) threshold: Option<u8>,
+    pub(super) error_per_layer: f64,
     pub(super) start_value: f64,
 
     /// The tile sums that have a layer, in ascending order.
@@ -117,7 +120,7 @@ pub trait Table: Send + Sync + UnwindSafe + RefUnwindSafe {
     /// An afterstate may be given in any of its images.
     fn lookup(&self, afterstate: &Board) -> Result<Lookup>;
 
-    /// Lists these layers in turn. Afterstates have one place each, and won positions are left out.
+    /// Lists these layers in turn. A place has at most one afterstate, and won positions are left out.
     fn scan(
         &self,
         side: Side,
@@ -131,6 +134,16 @@ pub trait Table: Send + Sync + UnwindSafe + RefUnwindSafe {
 
     /// Reads every block of one file. `advance` is told of the stored values as they are passed.
     fn check_file(&self, part: &Part, advance: &mut dyn FnMut(u64) -> Result<()>) -> Result<()>;
+
+    /// The size of whatever the summary holds beside its description.
+    fn index_bytes(&self) -> u64 {
+        0
+    }
+
+    /// Reads all of that.
+    fn check_index(&self) -> Result<()> {
+        Ok(())
+    }
 
     /// Decodes everything into memory, after which no lookup reads a file.
     fn preload(&self, job: &Job) -> Result<()>;
@@ -157,6 +170,19 @@ impl dyn Table + '_ {
 
     pub fn scale(&self) -> Scale {
         self.overview().scale
+    }
+
+    pub fn encoding(&self) -> Encoding {
+        Encoding { precision: self.scale().precision, threshold: self.overview().threshold }
+    }
+
+    /// The most error that computing one layer adds to those above it. It is 0 for values computed in 64 bits.
+    pub fn error_per_layer(&self) -> f64 {
+        self.overview().error_per_layer
+    }
+
+    pub fn computing_error(&self) -> f64 {
+        self.error_per_layer() * self.sums().len() as f64
     }
 
     /// The value of the start, before any rounding.
@@ -191,7 +217,9 @@ impl dyn Table + '_ {
     pub fn require_reached(&self, work: &str) -> Result<&BitmapTable> {
         self.reached().ok_or_else(|| {
             let path = self.folder().path().display();
-            Error::invalid(format!("{work} must know which boards games reach, and the table in {path} does not say"))
+            let problem =
+                format!("{work} must know which boards games reach, and the lane table in {path} does not say");
+            Error::invalid(problem).advise(Advice::UseBitmap)
         })
     }
 

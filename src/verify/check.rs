@@ -73,6 +73,9 @@ impl Check<'_> {
             self.job.progress("checksums", done, total);
             self.job.check_stop()
         };
+        if let Err(error) = table.check_index() {
+            self.findings.note(error, Remedy::Solution)?;
+        }
         for part in table.parts() {
             if let Err(error) = table.check_file(part, &mut advance) {
                 self.findings.note(error, Remedy::Part(*part))?;

@@ -56,7 +56,7 @@ fn check_places(table: &dyn Table, layer: &dyn Listing, places: Range<u64>) -> R
     for afterstate in &afterstates {
         let stored = table.afterstate_value(afterstate)?;
         let derived = table.game().expect(afterstate, |position| table.position_value(position))?;
-        if !table.scale().agrees(stored, derived) {
+        if !table.scale().agrees(stored, derived, table.error_per_layer()) {
             let reason =
                 format!("the afterstate {afterstate} has the value {stored}, but its successors give {derived}");
             return Err(Error::damaged(&table.path_of(layer.sum()), reason));

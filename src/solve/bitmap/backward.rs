@@ -1,53 +1,25 @@
 //! The backward pass: every board's value, from the last layer to the first.
 //!
 //! A layer's afterstates get their values from the positions two and four above it, and its positions from its own
-//! afterstates. Only afterstates are written. Checkpoints fall between files, so they never move a file's bounds.
+//! afterstates. So only the positions of two layers are held, and only afterstates are written.
 
 use super::{
-    Solver,
-    frontier::{self, Checkpoint, Frontier, ValuedLayer},
-    plan,
+    Solver, plan, scratch_context,
     trail::{LayerSurvey, Trail},
 };
-use crate::container::{Block, Writer, atomic};
+use crate::container::{Block, Container, Writer};
 use crate::error::Result;
-use crate::layer::Layer;
-use crate::solve::{Repair, committer::Committer, scratch::Saved};
+use crate::kernel::machine::zeroed;
+use crate::layer::{IndexedLayer, Layer};
+use crate::solve::{backward::Pass, scratch, start_value::StartValue};
 use crate::store::{
     FileKind, Part, Precision, Scale, Side,
     bitmap::{PartDescription, word_block},
 };
-use std::{thread, time::Duration};
+use std::time::Duration;
 
 /// After a request to stop, the file in hand gets this long to be finished.
 const FINISHING_GRACE: Duration = Duration::from_secs(3);
-
-/// Writes the solution, or repairs some of its files.
-pub fn run(solver: &Solver, trail: &Trail, precision: Precision, repair: Option<Repair>) -> Result<()> {
-    let session = solver.session;
-    let saved = frontier::find_checkpoint(&session.scratch, &solver.sweeper.kernel.layout)?;
-    session.job.check_memory(plan::peak_memory(trail, precision), "the forward pass is saved; the backward pass")?;
-
-    let scale = plan::scale(solver, trail, precision)?;
-    let mut parts = match repair {
-        Some(repair) => repair.table.parts().to_vec(),
-        None => plan::parts(trail.layers(), scale),
-    };
-    let mut pass = Backward { solver, trail, repair, frontier: Frontier::default(), positions_done: 0 };
-    if let Some(saved) = saved {
-        pass.resume(&saved, &mut parts)?;
-    }
-    if let Some(repair) = repair {
-        // Nothing below the lowest damaged file is needed.
-        parts.retain(|part| repair.parts.iter().any(|damaged| damaged.first_sum <= part.first_sum));
-    }
-    thread::scope(|scope| pass.write_parts(&parts, Committer::new(scope)))?;
-    if repair.is_none() {
-        session.check_lock()?;
-        plan::summary(solver, trail, scale, pass.frontier.start.mean(scale.chance)).write(session.folder)?;
-    }
-    Ok(())
-}
 
 /// Both sides of one layer, as the forward pass found them.
 struct Boards {
@@ -55,96 +27,52 @@ struct Boards {
     afterstates: Layer,
 }
 
+/// One side of a layer, with a value for each board.
+struct ValuedLayer {
+    sum: u32,
+    index: IndexedLayer,
+    values: Vec<f64>,
+}
+
 /// The file that a part's layers go to. Its blocks wait here, to be written beside the next sweep.
-struct Output {
-    writer: Writer,
+struct Output<'a> {
+    writer: &'a mut Writer,
     scale: Scale,
     unwritten: Vec<Block>,
 }
 
-impl Output {
+impl Output<'_> {
     fn catch_up(&mut self) -> Result<()> {
         self.writer.append(&std::mem::take(&mut self.unwritten))
     }
 }
 
-struct Backward<'a> {
+pub struct Backward<'a> {
     solver: &'a Solver<'a>,
     trail: &'a Trail<'a>,
-    repair: Option<Repair<'a>>,
-    frontier: Frontier,
+    precision: Precision,
+    /// The positions of the lowest layer done, and of the one two above it.
+    frontier: Vec<ValuedLayer>,
+    start: StartValue,
     positions_done: u64,
 }
 
-impl<'a> Backward<'a> {
-    /// Takes up a checkpoint and drops the parts above it, unless one of those still has to be written.
-    fn resume(&mut self, saved: &Saved<Checkpoint>, parts: &mut Vec<Part>) -> Result<()> {
-        let session = self.solver.session;
-        let done_from = saved.state.done_from;
-        for part in parts.iter().filter(|part| part.first_sum >= done_from) {
-            let is_done = match self.repair {
-                Some(repair) => !repair.parts.contains(part),
-                None => saved.state.wrote_every_file && atomic::exists(&part.path_in(session.folder))?,
-            };
-            if !is_done {
-                return Ok(());
-            }
-        }
-        session.job.note(format!("resuming the backward pass below layer {done_from}"));
-        self.frontier = Frontier::restore(saved, self.trail, self.solver)?;
-        let layers_done = self.trail.layers().iter().filter(|layer| layer.sum >= done_from);
-        self.positions_done = layers_done.map(|layer| layer.positions.boards).sum();
-        parts.retain(|part| part.first_sum < done_from);
-        Ok(())
+impl Pass for Backward<'_> {
+    type Description = PartDescription;
+    const FILE_KIND: FileKind = FileKind::Layers;
+
+    fn context(&self) -> String {
+        scratch_context(&self.solver.sweeper.kernel.layout)
     }
 
-    fn write_parts<'scope>(&mut self, parts: &[Part], mut committer: Committer<'scope, '_>) -> Result<()>
-    where
-        'a: 'scope,
-    {
-        let session = self.solver.session;
-        for (number, &part) in parts.iter().enumerate().rev() {
-            let mut output = self.open_output(&part)?;
-            self.value_part(&part, &mut output)?;
-            if let Some(Output { writer, .. }) = output {
-                let description = PartDescription::new(&part, &self.solver.sweeper.kernel.layout);
-                committer.start(move || session.commit(writer, &part.file_name(), &description))?;
-            }
-
-            let Some(next) = parts[..number].last() else { break };
-            let go_on = session.job.check_stop().and_then(|()| self.check_disk(next));
-            session.checkpoint(go_on, self.frontier.checkpoint_bytes(), || {
-                committer.wait()?;
-                self.trail.sync()?;
-                self.frontier.save(self.solver, part.first_sum, self.repair.is_none())
-            })?;
-        }
-        committer.wait()
+    fn description(&self, part: &Part) -> PartDescription {
+        PartDescription::new(part, &self.solver.sweeper.kernel.layout)
     }
 
-    /// `None` for a sound file that a repair only passes through.
-    fn open_output(&self, part: &Part) -> Result<Option<Output>> {
-        if self.repair.is_some_and(|repair| !repair.parts.contains(part)) {
-            return Ok(None);
-        }
-        let folder = self.solver.session.folder;
-        let writer = FileKind::Layers.create(folder, &folder.solution_path())?;
-        Ok(Some(Output { writer, scale: part.scale, unwritten: Vec::new() }))
-    }
-
-    /// Fails while there is still room for a checkpoint beside the last one.
-    fn check_disk(&self, next: &Part) -> Result<()> {
-        let bytes_from = |first_sum: u32| {
-            let layers = self.trail.layers().iter().filter(|layer| (first_sum..=next.last_sum).contains(&layer.sum));
-            let raw_bytes: u64 = layers.map(|layer| plan::raw_bytes(layer, next.scale.precision)).sum();
-            raw_bytes + 2 * self.frontier.checkpoint_bytes()
-        };
-        self.solver.session.check_disk(bytes_from(next.first_sum), "at most, the rest of the solve", bytes_from(0))
-    }
-
-    /// Values the layers of one file, from the top down. Neither sweep keeps every thread busy on a small layer, so
-    /// each has the reading, indexing, compressing and writing that it does not depend on run beside it.
-    fn value_part(&mut self, part: &Part, output: &mut Option<Output>) -> Result<()> {
+    /// Neither sweep keeps every thread busy on a small layer, so each has the reading, indexing, compressing and
+    /// writing that it does not depend on run beside it.
+    fn value_part(&mut self, part: &Part, writer: Option<&mut Writer>) -> Result<()> {
+        let output = &mut writer.map(|writer| Output { writer, scale: part.scale, unwritten: Vec::new() });
         let trail = self.trail;
         let total = trail.positions();
         let mut layers = trail.layers().iter().rev().filter(|layer| part.holds(layer.sum));
@@ -152,7 +80,7 @@ impl<'a> Backward<'a> {
         while let Some(boards) = in_hand {
             let afterstates = self.value_afterstates(&boards.afterstates, output)?;
             // The layer four above is of no more use, and its memory is needed.
-            self.frontier.layers.retain(|layer| layer.sum == afterstates.sum + 2);
+            self.frontier.retain(|layer| layer.sum == afterstates.sum + 2);
 
             let (positions, read_ahead) = rayon::join(
                 || self.value_positions(&boards.positions, &afterstates),
@@ -165,9 +93,54 @@ impl<'a> Backward<'a> {
             self.add_starts(Side::Afterstates, &afterstates);
             self.positions_done += positions.values.len() as u64;
             self.solver.session.job.progress("backward", self.positions_done, total);
-            self.frontier.layers.push(positions);
+            self.frontier.push(positions);
         }
         output.as_mut().map_or(Ok(()), Output::catch_up)
+    }
+
+    fn raw_bytes(&self, first_sum: u32, last_sum: u32) -> u64 {
+        let layers = self.trail.layers().iter().filter(|layer| (first_sum..=last_sum).contains(&layer.sum));
+        layers.map(|layer| plan::raw_bytes(layer, self.precision)).sum()
+    }
+
+    fn checkpoint_bytes(&self) -> u64 {
+        self.frontier.iter().map(|layer| size_of_val(layer.values.as_slice()) as u64).sum()
+    }
+
+    fn start(&mut self) -> &mut StartValue {
+        &mut self.start
+    }
+
+    /// Only the values are saved, at full precision. Their boards are in the trail, which must then be durable too.
+    fn save(&self, writer: &mut Writer) -> Result<()> {
+        self.trail.sync()?;
+        for layer in &self.frontier {
+            scratch::append_numbers(writer, layer.sum, &layer.values, self.solver.session.job, || {})?;
+        }
+        Ok(())
+    }
+
+    fn restore(&mut self, checkpoint: &Container, done_from: u32) -> Result<()> {
+        let layers_done = self.trail.layers().iter().filter(|layer| layer.sum >= done_from);
+        self.positions_done = layers_done.clone().map(|layer| layer.positions.boards).sum();
+        for layer in layers_done.filter(|layer| layer.sum <= done_from + 2) {
+            let positions = self.trail.read(layer.sum, Side::Positions)?;
+            let mut values = zeroed(positions.len());
+            scratch::read_numbers(checkpoint, layer.sum, &mut values)?;
+            self.frontier.push(ValuedLayer { sum: layer.sum, index: self.solver.sweeper.index(&positions), values });
+        }
+        Ok(())
+    }
+}
+
+impl<'a> Backward<'a> {
+    pub fn new(solver: &'a Solver, trail: &'a Trail, precision: Precision) -> Self {
+        Self { solver, trail, precision, frontier: Vec::new(), start: StartValue::default(), positions_done: 0 }
+    }
+
+    fn positions_at(&self, sum: u32) -> Option<(&IndexedLayer, &[f64])> {
+        let layer = self.frontier.iter().find(|layer| layer.sum == sum)?;
+        Some((&layer.index, &layer.values))
     }
 
     fn read(&self, layer: Option<&LayerSurvey>) -> Result<Option<Boards>> {
@@ -181,7 +154,7 @@ impl<'a> Backward<'a> {
     fn value_afterstates(&self, afterstates: &Layer, output: &mut Option<Output>) -> Result<ValuedLayer> {
         let sweeper = &self.solver.sweeper;
         let sum = afterstates.sum;
-        let above = [self.frontier.at(sum + 2), self.frontier.at(sum + 4)];
+        let above = [self.positions_at(sum + 2), self.positions_at(sum + 4)];
         let sweep = || sweeper.afterstate_values(afterstates, above, FINISHING_GRACE);
         let write_and_index = || {
             output.as_mut().map_or(Ok(()), Output::catch_up)?;
@@ -219,7 +192,7 @@ impl<'a> Backward<'a> {
         let Some(starts) = self.solver.starts.at(side, layer.sum) else { return };
         for (&board, &chance) in starts.boards.iter().zip(&starts.chances) {
             let index = layer.index.index_of(&self.solver.sweeper.numbering, board);
-            self.frontier.start.add(layer.values[index], chance);
+            self.start.add(layer.values[index], chance);
         }
     }
 }

@@ -1,26 +1,22 @@
 //! The bitmap engine: forward by layer to find the boards that games reach, and then back to value them.
 //!
-//! `forward.rs` leaves every layer's boards in the [`trail`]. `plan.rs` derives the files and the scale from that.
-//! `backward.rs` values the layers from the top down and writes them, holding only a [`frontier`] of two.
+//! `forward.rs` leaves every layer's boards in the trail. `plan.rs` derives the files and the scale from that.
+//! `backward.rs` values the layers from the top down.
 
 mod backward;
 mod forward;
-mod frontier;
 mod plan;
 mod starts;
 mod trail;
 
-use super::{Repair, session::Session};
+use super::{Goal, backward::Pass, session::Session};
 use crate::error::{Advice, Result, ensure};
 use crate::game::Game;
 use crate::kernel::Layout;
 use crate::layer::Sweeper;
-use crate::store::Precision;
+use crate::store::{Precision, Solved};
+use backward::Backward;
 use starts::Starts;
-
-/// What a position costs on large games, for estimates.
-const CORE_SECONDS_PER_POSITION: f64 = 140e-9;
-const BYTES_PER_POSITION: f64 = 2.0;
 
 /// What both passes work with.
 struct Solver<'a> {
@@ -30,23 +26,30 @@ struct Solver<'a> {
     starts: Starts,
 }
 
-/// Writes the solution, or only the files of a repair.
-pub(super) fn solve(session: &Session, precision: Precision, repair: Option<Repair>) -> Result<()> {
+/// Solves a game. It writes the solution, some files of it, or nothing. After a repair, the value means nothing.
+pub(super) fn solve(session: &Session, precision: Precision, goal: Goal) -> Result<Solved> {
     let game = session.folder.game();
-    let layout = match repair {
+    let layout = match goal.repair() {
         Some(repair) => repair.table.require_reached("this repair")?.layout().clone(),
         None => Layout::for_game(game),
     };
     let sweeper = Sweeper::new(game, layout, session.job);
     let solver = Solver { session, game, starts: Starts::new(&sweeper.kernel), sweeper };
     let trail = forward::run(&solver)?;
-    backward::run(&solver, &trail, precision, repair)
-}
 
-/// A guess at the core-seconds and the bytes of disk that a solve takes.
-pub(crate) fn estimated_cost(game: &Game) -> (f64, f64) {
-    let positions = game.estimated_positions();
-    (positions * CORE_SECONDS_PER_POSITION, positions * BYTES_PER_POSITION)
+    session.job.check_memory(plan::peak_memory(&trail, precision), "the forward pass is saved; the backward pass")?;
+    let scale = plan::scale(&solver, &trail, precision)?;
+    let parts =
+        goal.repair().map_or_else(|| plan::parts(trail.layers(), scale), |repair| repair.table.parts().to_vec());
+    let mut pass = Backward::new(&solver, &trail, precision);
+    super::backward::run(&mut pass, session, parts, goal)?;
+
+    let solved = plan::solved(&trail, pass.start().mean(scale.chance));
+    if goal.is_whole_table() {
+        session.check_lock()?;
+        plan::summary(&solver, &trail, scale, solved).write(session.folder)?;
+    }
+    Ok(solved)
 }
 
 /// Fails if a start has a tile that does not fit a packed board.

@@ -102,21 +102,25 @@ fn potential_bound(sum: u32, top_exponent: u8) -> u64 {
     top_tiles * potential(top_exponent) + lesser_tiles.map(potential).sum::<u64>()
 }
 
-pub fn summary(solver: &Solver, trail: &Trail, scale: Scale, value: f64) -> Summary {
+pub fn solved(trail: &Trail, value: f64) -> Solved {
+    let layers = trail.layers();
+    Solved {
+        value,
+        positions: layers.iter().map(|layer| layer.positions.boards - layer.won).sum(),
+        lost: layers.iter().map(|layer| layer.lost).sum(),
+        afterstates: layers.iter().map(|layer| layer.afterstates.boards).sum(),
+        top_tile: tile_of(trail.top_exponent()),
+    }
+}
+
+pub fn summary(solver: &Solver, trail: &Trail, scale: Scale, solved: Solved) -> Summary {
     let counts = |layer: &LayerSurvey| LayerCounts {
         sum: layer.sum,
         positions: layer.positions.boards - layer.won,
         afterstates: layer.afterstates.boards,
         words: layer.afterstates.words,
     };
-    let layers: Vec<LayerCounts> = trail.layers().iter().map(counts).collect();
-    let solved = Solved {
-        value,
-        positions: layers.iter().map(|layer| layer.positions).sum(),
-        lost: trail.layers().iter().map(|layer| layer.lost).sum(),
-        afterstates: layers.iter().map(|layer| layer.afterstates).sum(),
-        top_tile: tile_of(trail.top_exponent()),
-    };
+    let layers = trail.layers().iter().map(counts).collect();
     Summary::new(solved, scale, &solver.sweeper.kernel.layout, layers, parts(trail.layers(), scale))
 }
 

@@ -13,15 +13,17 @@ use crate::game::Board;
 use crate::kernel::Layout;
 use crate::layer::{Layer, MISSING, Numbering, Word};
 use crate::store::{
-    FileKind, Folder, Listing, Lookup, Part, Scale, Side, Solved, Table, foreign, part::OpenParts, table::Overview,
+    FileKind, Folder, Listing, Lookup, Part, Scale, Side, Solved, Table,
+    cache::{BlockCache, Decoded},
+    foreign,
+    part::OpenParts,
+    table::Overview,
 };
-use quick_cache::{Weighter, sync::Cache};
-use rustc_hash::FxBuildHasher;
-use std::sync::{Arc, OnceLock};
+
+use std::sync::OnceLock;
 
 /// Enough for all of 3x3.
 const CACHE_BYTES: u64 = 256 << 20;
-const EXPECTED_CACHED_BLOCKS: usize = 16384;
 
 /// Asking for one position in this many afterstates decodes most blocks anyway.
 const AFTERSTATES_PER_PRELOADING_POSITION: u64 = 256;
@@ -61,13 +63,9 @@ impl Searchable {
 /// A layer's tile sum, and a block's number within that layer.
 type BlockName = (u32, usize);
 
-#[derive(Clone)]
-struct ByBytes;
-
-impl Weighter<BlockName, Arc<Searchable>> for ByBytes {
-    fn weight(&self, _: &BlockName, block: &Arc<Searchable>) -> u64 {
-        const OVERHEAD: usize = 256;
-        (size_of_val(&block.keys[..]) + size_of_val(&block.words[..]) + block.values.len() + OVERHEAD) as u64
+impl Decoded for Searchable {
+    fn bytes(&self) -> usize {
+        self.keys.bytes() + self.words.bytes() + self.values.bytes()
     }
 }
 
@@ -81,7 +79,7 @@ pub struct BitmapTable {
     /// For each layer, the key that each of its blocks starts with. A cached block is then found without its file.
     first_keys: Vec<OnceLock<Vec<u64>>>,
     files: OpenParts,
-    blocks: Cache<BlockName, Arc<Searchable>, ByBytes, FxBuildHasher>,
+    blocks: BlockCache<BlockName, Searchable>,
     preloaded: OnceLock<Unpacked>,
 }
 
@@ -94,6 +92,8 @@ impl BitmapTable {
         let overview = Overview {
             folder: folder.clone(),
             scale: summary.scale,
+            threshold: None,
+            error_per_layer: 0.0,
             start_value: summary.solved.value,
             layer_values: summary.layers.iter().map(|layer| layer.afterstates).collect(),
             sums: summary.layers.iter().map(|layer| layer.sum).collect(),
@@ -108,7 +108,7 @@ impl BitmapTable {
             numbering: Numbering::new(&layout),
             layout,
             files: OpenParts::new(),
-            blocks: Cache::with(EXPECTED_CACHED_BLOCKS, CACHE_BYTES, ByBytes, FxBuildHasher, Default::default()),
+            blocks: BlockCache::new(CACHE_BYTES),
             preloaded: OnceLock::new(),
         })
     }
@@ -172,8 +172,7 @@ impl BitmapTable {
         let file = FileKind::Layers.open(self.folder(), &part.path_in(self.folder()))?;
         let found: PartDescription = file.description()?;
         if found.part != *part {
-            let owner = format!("a {}-bit solution, as its {}", found.part.scale.precision, found.part.file_name());
-            return Err(foreign(file.path(), owner));
+            return Err(foreign(file.path(), found.part.owner()));
         }
         if found != PartDescription::new(part, &self.layout) {
             return Err(file.damaged("another release wrote it, with its boards packed another way"));
@@ -196,11 +195,11 @@ impl BitmapTable {
         Ok(self.first_keys[layer].get_or_init(|| keys))
     }
 
-    fn read_block(&self, sum: u32, first_key: u64) -> Result<Arc<Searchable>> {
+    fn read_block(&self, sum: u32, first_key: u64) -> Result<Searchable> {
         self.with_file(sum, |file| {
             let block = file.find(sum, first_key).ok_or_else(|| file.damaged("it has changed since it was opened"))?;
             let block = WordBlock::read(file, block, self.scale().precision.bytes())?;
-            Ok(Arc::new(Searchable::new(block)))
+            Ok(Searchable::new(block))
         })
     }
 
@@ -209,7 +208,7 @@ impl BitmapTable {
         let (key, bit) = self.numbering.locate(packed);
         let first_keys = self.first_keys(layer)?;
         let Some(number) = first_keys.partition_point(|&first| first <= key).checked_sub(1) else { return Ok(None) };
-        let block = self.blocks.get_or_insert_with(&(sum, number), || self.read_block(sum, first_keys[number]))?;
+        let block = self.blocks.get((sum, number), || self.read_block(sum, first_keys[number]))?;
         Ok(block.value(key, bit, self.scale()))
     }
 

@@ -1,0 +1,147 @@
+//! Everything about a game that does not depend on its values, made when first needed and shared by every thread.
+//!
+//! Rows are kept to the end. The rest is in caches of bounded size: it is a pure function of the game, so losing some
+//! of it costs time and changes nothing.
+
+use super::{
+    Family, Geometry, Multiset, View,
+    census::Census,
+    edges::{Edges, NO_ROW},
+    merges::Merges,
+    orders::{Orders, Placing},
+    rows::Rows,
+    skeleton::{Births, Pairs, SLOT, Skeleton},
+};
+use crate::game::{MAX_CELLS, tile_of};
+use crate::kernel::indices::Indices;
+use quick_cache::{OptionsBuilder, Weighter, sync::Cache};
+use rustc_hash::FxBuildHasher;
+use std::{
+    hash::Hash,
+    sync::{Arc, OnceLock},
+};
+
+/// What any entry of a cache takes, beside its lists.
+const ENTRY_BYTES: u64 = 128;
+
+#[derive(Clone)]
+struct ByBytes;
+
+impl<K, T> Weighter<K, (Arc<T>, u64)> for ByBytes {
+    fn weight(&self, _: &K, &(_, bytes): &(Arc<T>, u64)) -> u64 {
+        ENTRY_BYTES + bytes
+    }
+}
+
+struct Memo<K, T>(Cache<K, (Arc<T>, u64), ByBytes, FxBuildHasher>);
+
+impl<K: Eq + Hash + Clone, T> Memo<K, T> {
+    fn new(bytes: u64) -> Self {
+        // One shard, because an entry larger than its shard would never be kept.
+        let mut options = OptionsBuilder::new();
+        options.shards(1).estimated_items_capacity(1 << 14).weight_capacity(bytes);
+        let options = options.build().expect("the capacities are given");
+        Self(Cache::with_options(options, ByBytes, FxBuildHasher, Default::default()))
+    }
+
+    /// Other threads that want the same entry wait for it, so `make` must not start parallel work.
+    fn get(&self, key: K, make: impl FnOnce() -> T, bytes: impl FnOnce(&T) -> u64) -> Arc<T> {
+        let weighed = || {
+            let made = make();
+            let bytes = bytes(&made);
+            Ok::<_, std::convert::Infallible>((Arc::new(made), bytes))
+        };
+        let Ok((entry, _)) = self.0.get_or_insert_with(&key, weighed);
+        entry
+    }
+}
+
+pub struct Atlas {
+    pub geometry: Geometry,
+    census: Census,
+    /// By the number of slots, and then by half the sum of the small tiles.
+    rows: Vec<Vec<OnceLock<Rows>>>,
+    edges: Memo<Family, Edges>,
+    orders: Memo<Multiset, Orders>,
+    /// By a shape, and the slot that each slot goes to.
+    permutations: Memo<(Multiset, [u8; MAX_CELLS]), Indices>,
+    merges: Memo<(Multiset, Births), Merges>,
+}
+
+impl Atlas {
+    pub fn new(geometry: Geometry, cache_bytes: u64) -> Self {
+        let half_sums = MAX_CELLS * tile_of(geometry.threshold - 1) as usize / 2 + 3;
+        let sixteenth = cache_bytes / 16;
+        Self {
+            census: Census::new(&geometry),
+            rows: (0..=MAX_CELLS).map(|_| (0..half_sums).map(|_| OnceLock::new()).collect()).collect(),
+            edges: Memo::new(6 * sixteenth),
+            orders: Memo::new(sixteenth),
+            permutations: Memo::new(6 * sixteenth),
+            merges: Memo::new(3 * sixteenth),
+            geometry,
+        }
+    }
+
+    pub fn rows(&self, family: Family) -> &Rows {
+        self.rows[family.slots][family.small_sum as usize / 2]
+            .get_or_init(|| Rows::new(&self.geometry, &self.census, family))
+    }
+
+    /// Building edges takes every thread, so no thread may wait for another's: two callers would both build them.
+    pub(super) fn edges(&self, family: Family) -> Arc<Edges> {
+        if let Some((edges, _)) = self.edges.0.get(&family) {
+            return edges;
+        }
+        let edges = Arc::new(Edges::new(self, family));
+        self.edges.0.insert(family, (edges.clone(), edges.bytes()));
+        edges
+    }
+
+    pub(super) fn merges(&self, tiles: Multiset, births: Births) -> Arc<Merges> {
+        self.merges.get((tiles, births), || Merges::new(tiles, births, self.geometry.threshold), Merges::bytes)
+    }
+
+    pub(super) fn map_lanes(&self, placing: &Placing) -> Indices {
+        let orders = |tiles: Multiset| self.orders.get(tiles.shape(), || Orders::new(tiles.shape()), Orders::bytes);
+        orders(placing.tiles).map_into(&orders(placing.within), placing)
+    }
+
+    /// For each lane in the frame, its lane in a view. `None` if the view keeps the slots in order.
+    pub(super) fn permutation(&self, shape: Multiset, slots: Skeleton, view: &View) -> Option<Arc<Indices>> {
+        let viewed = slots.reordered(&view.from_frame);
+        let mut destinations = [0; MAX_CELLS];
+        let mut count = 0;
+        for place in slots.places_of(SLOT, MAX_CELLS) {
+            destinations[count] = viewed.places_of(SLOT, view.to_frame[place].into()).count() as u8;
+            count += 1;
+        }
+        if destinations[..count].is_sorted() || shape.kinds().count() == 1 {
+            return None;
+        }
+        let make =
+            || self.map_lanes(&Placing { tiles: shape, within: shape, slots: &destinations[..count], fixed: &[] });
+        Some(self.permutations.get((shape, destinations), make, |lanes| Indices::bytes_for(lanes.len() as u64)))
+    }
+
+    /// Whether any group of a family has two big tiles that are not large.
+    pub(super) fn can_merge(&self, family: Family) -> bool {
+        let large_in_slots = self.geometry.game.options().large_count() - self.geometry.kept_tiles;
+        family.slots >= large_in_slots + 2
+    }
+
+    pub(super) fn family_after(&self, before: Family, births: Births, merging: Pairs) -> Family {
+        let born = births.count();
+        Family {
+            slots: before.slots + born - merging.count_ones() as usize,
+            small_sum: before.small_sum - born as u32 * tile_of(self.geometry.threshold),
+        }
+    }
+
+    /// The row that a position slides to when some of its slots merge, or [`NO_ROW`] if that move is illegal.
+    pub(super) fn merged_row(&self, family: Family, position: Skeleton, view: &View, merging: Pairs) -> u32 {
+        let lines = &self.geometry.courses[view.course].lines;
+        let slid = position.reordered(&view.from_frame).slide(lines, self.geometry.threshold, merging);
+        self.rows(self.family_after(family, slid.births, merging)).find(view.course, slid.skeleton).unwrap_or(NO_ROW)
+    }
+}

@@ -1,0 +1,202 @@
+//! The positions of one family, and where their spawns come from and their slides go, as rows.
+//!
+//! None of it depends on which big tiles fill the slots, so it is worked out once for every group of the family.
+
+use super::{
+    Atlas, Family,
+    rows::{Block, Rows},
+    skeleton::{Births, Pairs, Skeleton},
+};
+use crate::game::{Move, tile_of};
+use rayon::prelude::*;
+use std::ops::Range;
+
+/// Stands for the row of a move that is illegal.
+pub const NO_ROW: u32 = u32::MAX;
+
+/// One move of a position.
+#[derive(Clone, Copy)]
+pub struct Slide {
+    /// Where its rows start in the block's `targets`: that with no big tiles merging, and then that of each touching
+    /// pair merging alone. The rows of several merges at once are too many to keep.
+    pub first_target: u32,
+    pub touching: Pairs,
+    /// A place in the family's `births`.
+    pub births: u16,
+    pub view: u8,
+}
+
+pub struct Position {
+    pub skeleton: Skeleton,
+    /// Of its small tiles.
+    pub potential: u32,
+    pub slides: [Slide; 4],
+}
+
+/// The spawns of one new tile on the sources of one block.
+#[derive(Default)]
+pub struct Spawns {
+    /// The positions that follow each source, end to end.
+    positions: Vec<u32>,
+    ends: Vec<u32>,
+}
+
+impl Spawns {
+    /// The positions that follow the block's source with this number. None does if the tile never appears.
+    #[inline(always)]
+    pub fn of(&self, source: usize) -> &[u32] {
+        let Some(&end) = self.ends.get(source) else { return &[] };
+        let start = source.checked_sub(1).map_or(0, |before| self.ends[before]);
+        &self.positions[start as usize..end as usize]
+    }
+}
+
+/// The positions with the same slots.
+pub struct EdgeBlock {
+    pub slots: Skeleton,
+    pub positions: Vec<Position>,
+    pub targets: Vec<u32>,
+    /// For a new 2 and a new 4.
+    pub spawns: [Spawns; 2],
+    /// For each of them, the sources and the rows of the block that it appears on.
+    pub sources: [Range<usize>; 2],
+    pub rows: [Range<usize>; 2],
+}
+
+pub struct Edges {
+    /// In ascending order of their slots.
+    pub blocks: Vec<EdgeBlock>,
+    /// The births that occur. The first is none.
+    pub births: Vec<Births>,
+}
+
+impl Edges {
+    /// What a position takes in memory, on average.
+    pub const POSITION_BYTES: f64 = 110.0;
+
+    pub fn new(atlas: &Atlas, family: Family) -> Self {
+        let below = [1, 2].map(|exponent| {
+            let small_sum = family.small_sum.checked_sub(tile_of(exponent))?;
+            Some(atlas.rows(Family { small_sum, ..family }))
+        });
+        let mut all_slots: Vec<Skeleton> =
+            below.iter().flatten().flat_map(|rows| &rows.blocks).map(|block| block.slots).collect();
+        all_slots.sort_unstable();
+        all_slots.dedup();
+        let built: Vec<Builder> =
+            all_slots.par_iter().map(|&slots| Builder::run(atlas, family, slots, below)).collect();
+
+        // Each block has numbered the births as it met them.
+        let mut edges = Self { blocks: Vec::new(), births: vec![Births::NONE] };
+        for Builder { mut block, births, .. } in built {
+            let numbers: Vec<u16> = births.into_iter().map(|births| number_in(&mut edges.births, births)).collect();
+            for slide in block.positions.iter_mut().flat_map(|position| &mut position.slides) {
+                slide.births = numbers[usize::from(slide.births)];
+            }
+            edges.blocks.push(block);
+        }
+        edges
+    }
+
+    pub fn bytes(&self) -> u64 {
+        let of_spawns = |spawns: &Spawns| size_of_val(&spawns.positions[..]) + size_of_val(&spawns.ends[..]);
+        let of_block = |block: &EdgeBlock| {
+            let spawns: usize = block.spawns.iter().map(of_spawns).sum();
+            size_of::<EdgeBlock>() + size_of_val(&block.positions[..]) + size_of_val(&block.targets[..]) + spawns
+        };
+        self.blocks.iter().map(of_block).sum::<usize>() as u64
+    }
+}
+
+/// The place of some births in a list, to which they are added if they are new.
+fn number_in(list: &mut Vec<Births>, births: Births) -> u16 {
+    let known = list.iter().position(|&other| other == births);
+    known.unwrap_or_else(|| {
+        list.push(births);
+        list.len() - 1
+    }) as u16
+}
+
+struct Builder<'a> {
+    atlas: &'a Atlas,
+    family: Family,
+    block: EdgeBlock,
+    births: Vec<Births>,
+}
+
+impl<'a> Builder<'a> {
+    fn run(atlas: &'a Atlas, family: Family, slots: Skeleton, below: [Option<&Rows>; 2]) -> Self {
+        let mut block = EdgeBlock {
+            slots,
+            positions: Vec::new(),
+            targets: Vec::new(),
+            spawns: Default::default(),
+            sources: Default::default(),
+            rows: Default::default(),
+        };
+        let mut spawned: [Vec<Skeleton>; 2] = Default::default();
+        for (side, exponent) in [(0, 1), (1, 2)] {
+            let Some((rows, found)) = below[side].and_then(|rows| Some((rows, find_block(rows, slots)?))) else {
+                continue;
+            };
+            block.sources[side] = found.sources.clone();
+            block.rows[side] = found.rows.clone();
+            if !atlas.geometry.game.new_exponents().any(|new| new == exponent) {
+                continue;
+            }
+            for source in &rows.sources[found.sources.clone()] {
+                let empty_places = source.skeleton.places_of(0, atlas.geometry.places());
+                spawned[side].extend(empty_places.map(|place| source.skeleton.with(place, exponent)));
+                block.spawns[side].ends.push(spawned[side].len() as u32);
+            }
+        }
+
+        let mut skeletons = spawned.concat();
+        skeletons.sort_unstable();
+        skeletons.dedup();
+        for (spawns, spawned) in block.spawns.iter_mut().zip(&spawned) {
+            spawns.positions =
+                spawned.iter().map(|spawn| skeletons.partition_point(|known| known < spawn) as u32).collect();
+        }
+        let mut builder = Self { atlas, family, block, births: Vec::new() };
+        builder.block.positions = skeletons.into_iter().map(|skeleton| builder.position(skeleton)).collect();
+        builder.block.targets.shrink_to_fit();
+        builder
+    }
+
+    fn position(&mut self, skeleton: Skeleton) -> Position {
+        Position {
+            skeleton,
+            potential: skeleton.potential(),
+            slides: Move::ALL.map(|direction| self.slide(skeleton, direction)),
+        }
+    }
+
+    fn slide(&mut self, position: Skeleton, direction: Move) -> Slide {
+        let geometry = &self.atlas.geometry;
+        let (view_number, slid) = geometry.slide(position, direction);
+        let view = &geometry.views[view_number];
+        let viewed = position.reordered(&view.from_frame);
+        let family = self.atlas.family_after(self.family, slid.births, 0);
+        let slide = Slide {
+            first_target: self.block.targets.len() as u32,
+            touching: if self.atlas.can_merge(self.family) { slid.touching } else { 0 },
+            births: number_in(&mut self.births, slid.births),
+            view: view_number as u8,
+        };
+        let unmerged =
+            if slid.skeleton == viewed { None } else { self.atlas.rows(family).find(view.course, slid.skeleton) };
+        self.block.targets.push(unmerged.unwrap_or(NO_ROW));
+        let mut pairs = slide.touching;
+        while pairs != 0 {
+            let lowest = pairs & pairs.wrapping_neg();
+            self.block.targets.push(self.atlas.merged_row(self.family, position, view, lowest));
+            pairs ^= lowest;
+        }
+        slide
+    }
+}
+
+fn find_block(rows: &Rows, slots: Skeleton) -> Option<&Block> {
+    rows.blocks.binary_search_by_key(&slots, |block| block.slots).ok().map(|place| &rows.blocks[place])
+}

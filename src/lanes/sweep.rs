@@ -1,0 +1,394 @@
+//! One step back: the positions of one tile sum are valued, and passed straight on to the afterstates below them.
+//!
+//! Positions are never stored. A task takes one block of one group, values its positions in a buffer of its own, and
+//! then finishes the afterstates two below and takes the means for those four below. It reads only finished layers
+//! and writes only its own rows, so tasks are independent, and their order changes no value.
+
+use super::{
+    Atlas, Averaging, Family, LayerMap, Multiset, PADDING,
+    arithmetic::{Spawned, chunks, chunks_mut, raise_to},
+    edges::{EdgeBlock, Edges, NO_ROW, Position, Slide},
+    geometry::MAX_VIEWS,
+    merges::Merges,
+    orders::Placing,
+    skeleton::Pairs,
+};
+use crate::control::{Job, PerThread};
+use crate::error::Result;
+use crate::kernel::{
+    indices::{CHUNK, Indices},
+    machine::{self, Isa},
+};
+use crate::layer::share;
+use rayon::prelude::*;
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
+
+/// After a request to stop, the step in hand gets this long to be finished.
+const FINISHING_GRACE: Duration = Duration::from_secs(3);
+
+/// A step, and how far it has come.
+pub struct Step<'a> {
+    /// The tile sum of the positions.
+    sum: u32,
+    /// The layers of afterstates with that sum, two less and four less.
+    maps: [&'a LayerMap; 3],
+    /// The big tiles of each group of positions that is still to do, in descending order.
+    waiting: Vec<Multiset>,
+    /// How much of each output is written.
+    written: [usize; 2],
+}
+
+impl<'a> Step<'a> {
+    pub fn new(sum: u32, maps: [&'a LayerMap; 3]) -> Self {
+        let mut waiting: Vec<Multiset> =
+            maps[1..].iter().flat_map(|map| &map.groups).map(|group| group.tiles).collect();
+        waiting.sort_unstable_by(|a, b| b.cmp(a));
+        waiting.dedup();
+        Self { sum, maps, waiting, written: [0; 2] }
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.waiting.is_empty()
+    }
+
+    /// The next groups, in ascending order: at least one, and then as many as have about this many values.
+    fn take_part(&mut self, atlas: &Atlas, part_values: usize) -> Vec<Multiset> {
+        let mut part = Vec::new();
+        let mut values = 0;
+        while let Some(tiles) = self.waiting.pop_if(|_| part.is_empty() || values < part_values) {
+            values += atlas.rows(Family::of(tiles, self.sum - 2)).len() * tiles.width() as usize;
+            part.push(tiles);
+        }
+        part
+    }
+}
+
+/// One thread's buffers.
+#[derive(Default)]
+struct Buffers {
+    /// A row for each position of the block.
+    positions: Vec<u32>,
+    /// Two rows for work in hand.
+    row: Vec<u32>,
+    spare_row: Vec<u32>,
+}
+
+pub struct Sweeper<'a> {
+    atlas: &'a Atlas,
+    averaging: Averaging,
+    job: &'a Job,
+    buffers: PerThread<Buffers>,
+}
+
+impl<'a> Sweeper<'a> {
+    pub fn new(atlas: &'a Atlas, averaging: Averaging, job: &'a Job) -> Self {
+        Self { atlas, averaging, job, buffers: PerThread::new(Buffers::default) }
+    }
+
+    /// Does the next part of a step, of about `part_values`. Only what that part touches needs to be in memory.
+    ///
+    /// It reads the values of the step's first layer, and the mean after a new 4 for each source of the second. It
+    /// writes the values of the second layer, and the means for the third. Each array is padded.
+    pub fn work_part(
+        &self,
+        step: &mut Step,
+        part_values: usize,
+        read: [&[u32]; 2],
+        write: [&mut [u32]; 2],
+    ) -> Result<()> {
+        let groups = step.take_part(self.atlas, part_values);
+        let inputs = &Inputs { sum: step.sum, maps: step.maps, afterstates: read[0], means: read[1] };
+        let [finished, next_means] = write;
+        let outputs = &mut [&mut finished[step.written[0]..], &mut next_means[step.written[1]..]];
+
+        let mut families: Vec<Family> = groups.iter().map(|&tiles| Family::of(tiles, inputs.sum)).collect();
+        families.sort_unstable();
+        families.dedup();
+        let edges: BTreeMap<Family, Arc<Edges>> =
+            families.into_par_iter().map(|family| (family, self.atlas.edges(family))).collect();
+        let work_on = |&tiles: &Multiset| GroupWork::new(self, inputs, tiles, &edges[&Family::of(tiles, inputs.sum)]);
+        let works: Vec<GroupWork> = groups.iter().map(work_on).collect();
+
+        let mut tasks = Vec::new();
+        for work in &works {
+            tasks.extend(work.edges.blocks.iter().map(|block| Task::new(work, block, outputs)));
+        }
+        tasks.retain(|task| !task.finished.is_empty() || !task.next_means.is_empty());
+        for task in &tasks {
+            step.written[0] += task.finished.len();
+            step.written[1] += task.next_means.len();
+        }
+        let at_once = share(tasks.len());
+        tasks.into_par_iter().with_max_len(at_once).try_for_each(|mut task| {
+            self.job.check_stop_after(FINISHING_GRACE)?;
+            let buffers = &mut *self.buffers.mine();
+            Isa::widest().run_widest(
+                #[inline(always)]
+                || task.run(buffers),
+            );
+            Ok(())
+        })
+    }
+}
+
+struct Inputs<'a> {
+    sum: u32,
+    maps: [&'a LayerMap; 3],
+    afterstates: &'a [u32],
+    means: &'a [u32],
+}
+
+/// Where the values of the afterstates with some big tiles are.
+#[derive(Clone, Copy)]
+enum Target {
+    Stored {
+        first: usize,
+        width: usize,
+    },
+    /// They are all won, or else no planned afterstate leads to them and their value is never used.
+    Same(u32),
+}
+
+/// The outcomes of the slides with some births, each with its target.
+struct Destinations {
+    merges: Arc<Merges>,
+    targets: Vec<Target>,
+}
+
+/// What the tasks of one group share.
+struct GroupWork<'a> {
+    atlas: &'a Atlas,
+    averaging: Averaging,
+    inputs: &'a Inputs<'a>,
+    tiles: Multiset,
+    shape: Multiset,
+    width: usize,
+    /// Of the positions.
+    family: Family,
+    edges: &'a Edges,
+    /// The big tiles' share of every value.
+    potential: u32,
+    /// For the lanes in which nothing merges and nothing is born.
+    own_target: Target,
+    /// By the number of their births.
+    destinations: Vec<OnceLock<Destinations>>,
+}
+
+impl<'a> GroupWork<'a> {
+    fn new(sweeper: &'a Sweeper, inputs: &'a Inputs, tiles: Multiset, edges: &'a Edges) -> Self {
+        let mut work = Self {
+            atlas: sweeper.atlas,
+            averaging: sweeper.averaging,
+            inputs,
+            tiles,
+            shape: tiles.shape(),
+            width: tiles.width() as usize,
+            family: Family::of(tiles, inputs.sum),
+            edges,
+            potential: tiles.potential() as u32 * sweeper.averaging.steps_per_point(),
+            own_target: Target::Same(0),
+            destinations: edges.births.iter().map(|_| OnceLock::new()).collect(),
+        };
+        work.own_target = work.target(tiles);
+        work
+    }
+
+    fn target(&self, tiles: Multiset) -> Target {
+        match self.inputs.maps[0].find(tiles) {
+            Some(group) => Target::Stored { first: group.first, width: group.width },
+            None if self.atlas.geometry.is_won(tiles) => Target::Same(self.averaging.won()),
+            None => Target::Same(0),
+        }
+    }
+
+    #[inline(always)]
+    fn destinations(&self, births: u16) -> &Destinations {
+        self.destinations[usize::from(births)].get_or_init(|| {
+            let merges = self.atlas.merges(self.tiles, self.edges.births[usize::from(births)]);
+            let targets = merges.outcomes.iter().map(|outcome| self.target(outcome.result)).collect();
+            Destinations { merges, targets }
+        })
+    }
+}
+
+/// One block of one group.
+struct Task<'a> {
+    work: &'a GroupWork<'a>,
+    block: &'a EdgeBlock,
+    finished: &'a mut [u32],
+    next_means: &'a mut [u32],
+}
+
+/// For each view, the lane there of each lane in the frame. `None` where they are the same.
+type Permutations = [Option<Arc<Indices>>; MAX_VIEWS];
+
+impl<'a> Task<'a> {
+    fn new<'o: 'a>(work: &'a GroupWork<'a>, block: &'a EdgeBlock, outputs: &mut [&'o mut [u32]; 2]) -> Self {
+        let mut take = |side: usize, rows: usize| {
+            let is_planned = work.inputs.maps[1 + side].find(work.tiles).is_some();
+            let values = if is_planned { rows * work.width } else { 0 };
+            outputs[side].split_off_mut(..values).expect("the blocks' rows add up to the layer")
+        };
+        Self { work, block, finished: take(0, block.rows[0].len()), next_means: take(1, block.sources[1].len()) }
+    }
+
+    #[inline(always)]
+    fn run(&mut self, buffers: &mut Buffers) {
+        let work = self.work;
+        let mut permutations = Permutations::default();
+        for (permutation, view) in permutations.iter_mut().zip(&work.atlas.geometry.views) {
+            *permutation = work.atlas.permutation(work.shape, self.block.slots, view);
+        }
+        let lengths = [self.block.positions.len() * work.width, work.width, work.width];
+        for (buffer, length) in
+            [&mut buffers.positions, &mut buffers.row, &mut buffers.spare_row].into_iter().zip(lengths)
+        {
+            if buffer.len() < length + PADDING {
+                *buffer = machine::zeroed(length + PADDING);
+            }
+        }
+        self.value_positions(&permutations, buffers);
+        self.finish_afterstates(&permutations, buffers);
+        self.take_means(buffers);
+    }
+
+    /// Rows are valued in ascending order, so what spills past one is overwritten by the next.
+    #[inline(always)]
+    fn value_positions(&self, permutations: &Permutations, buffers: &mut Buffers) {
+        let work = self.work;
+        let is_playable = work.inputs.sum <= work.atlas.geometry.game.last_playable_sum();
+        for (number, position) in self.block.positions.iter().enumerate() {
+            let best = chunks_mut(&mut buffers.positions, number * work.width, work.width);
+            // A lost position keeps its potential, and any move is worth at least that.
+            best.fill([work.potential + position.potential * work.averaging.steps_per_point(); CHUNK]);
+            for slide in position.slides.iter().filter(|_| is_playable) {
+                let Some(offered) = self.slide_values(position, slide, &mut buffers.row) else { continue };
+                match &permutations[usize::from(slide.view)] {
+                    Some(lanes) => lanes.gather_greater(offered, best),
+                    None => raise_to(best, chunks(offered, 0, work.width)),
+                }
+            }
+        }
+    }
+
+    /// A move's value in each lane of its view, 0 where it is illegal. `None` if it is so in every lane.
+    #[inline(always)]
+    fn slide_values<'b>(&'b self, position: &Position, slide: &Slide, row: &'b mut [u32]) -> Option<&'b [u32]> {
+        let work = self.work;
+        let afterstates = work.inputs.afterstates;
+        let unmerged_row = self.block.targets[slide.first_target as usize];
+        let unmerged = match work.own_target {
+            Target::Stored { first, width } if slide.births == 0 && unmerged_row != NO_ROW => {
+                Some(&afterstates[first + unmerged_row as usize * width..])
+            }
+            _ => None,
+        };
+        if slide.births == 0 && slide.touching == 0 {
+            return unmerged;
+        }
+        let Destinations { merges, targets } = work.destinations(slide.births);
+        let mut is_changed = false;
+        for same in merges.by_pairs.iter().filter(|same| same.pairs & !slide.touching == 0) {
+            if !std::mem::replace(&mut is_changed, true) {
+                match unmerged {
+                    Some(values) => chunks_mut(row, 0, work.width).copy_from_slice(chunks(values, 0, work.width)),
+                    // With a birth, the first outcome names every lane.
+                    None if slide.births != 0 => {}
+                    None => chunks_mut(row, 0, work.width).fill([0; CHUNK]),
+                }
+            }
+            let target_row = self.target_row(position, slide, same.pairs);
+            for outcome in same.outcomes.clone() {
+                let landings = merges.landings(&merges.outcomes[outcome], work.atlas);
+                match targets[outcome] {
+                    _ if target_row == NO_ROW => landings.from.scatter_one(0, row),
+                    Target::Same(value) => landings.from.scatter_one(value, row),
+                    Target::Stored { first, width } => {
+                        landings.from.scatter_gathered(
+                            &landings.to,
+                            &afterstates[first + target_row as usize * width..],
+                            row,
+                        );
+                    }
+                }
+            }
+        }
+        if is_changed { Some(row) } else { unmerged }
+    }
+
+    #[inline(always)]
+    fn target_row(&self, position: &Position, slide: &Slide, merging: Pairs) -> u32 {
+        let targets = &self.block.targets[slide.first_target as usize..];
+        match merging.count_ones() {
+            0 => targets[0],
+            1 => targets[1 + (slide.touching & (merging - 1)).count_ones() as usize],
+            _ => {
+                let view = &self.work.atlas.geometry.views[usize::from(slide.view)];
+                self.work.atlas.merged_row(self.work.family, position.skeleton, view, merging)
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn finish_afterstates(&mut self, permutations: &Permutations, buffers: &mut Buffers) {
+        let work = self.work;
+        let Some(group) = work.inputs.maps[1].find(work.tiles) else { return };
+        let rows = work.atlas.rows(group.family);
+        let won_lanes = self.won_lanes();
+        let mut outputs = self.finished.chunks_exact_mut(work.width);
+        for (number, source) in self.block.sources[0].clone().enumerate() {
+            let twos = Spawned { values: &buffers.positions, rows: self.block.spawns[0].of(number), width: work.width };
+            let means = chunks(work.inputs.means, group.first_of_sources + source * work.width, work.width);
+            work.averaging.finish(&twos, means, chunks_mut(&mut buffers.row, 0, work.width));
+            for lanes in &won_lanes {
+                lanes.scatter_one(work.averaging.won(), &mut buffers.row);
+            }
+            for (row, output) in rows.sources[source].rows.clone().zip(&mut outputs) {
+                let viewed = match &permutations[usize::from(rows.views[row as usize])] {
+                    Some(lanes) => {
+                        // Scattering straight into the layer would miss the cache all over the row.
+                        lanes.scatter(&buffers.row, &mut buffers.spare_row);
+                        &buffers.spare_row
+                    }
+                    None => &buffers.row,
+                };
+                output.copy_from_slice(&viewed[..work.width]);
+            }
+        }
+    }
+
+    /// Where the goal counts only on some cells, the lanes that have it on each of those.
+    fn won_lanes(&self) -> Vec<Indices> {
+        let work = self.work;
+        let Some(goal) = work.atlas.geometry.game.options().goal else { return Vec::new() };
+        let mut won_lanes = Vec::new();
+        for kind in work.tiles.kinds_from(goal) {
+            for slot in work.atlas.geometry.goal_slots(self.block.slots) {
+                let others: Vec<u8> = (0..work.family.slots as u8).filter(|&other| other != slot).collect();
+                let tiles = work.tiles.without(kind, 1);
+                won_lanes.push(work.atlas.map_lanes(&Placing {
+                    tiles,
+                    within: work.tiles,
+                    slots: &others,
+                    fixed: &[(slot, kind)],
+                }));
+            }
+        }
+        won_lanes
+    }
+
+    #[inline(always)]
+    fn take_means(&mut self, buffers: &mut Buffers) {
+        let work = self.work;
+        for (number, output) in self.next_means.chunks_exact_mut(work.width).enumerate() {
+            let fours =
+                Spawned { values: &buffers.positions, rows: self.block.spawns[1].of(number), width: work.width };
+            work.averaging.mean(&fours, chunks_mut(&mut buffers.row, 0, work.width));
+            output.copy_from_slice(&buffers.row[..work.width]);
+        }
+    }
+}

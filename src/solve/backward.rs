@@ -1,0 +1,112 @@
+//! What both engines' backward passes share: the files from the top down, checkpoints between them, and resuming.
+//!
+//! An engine only values the layers of one file at a time, and saves and restores what it holds. Checkpoints fall
+//! between files, so they never move a file's bounds, and one is written only once the files above it are durable.
+
+use super::{Goal, committer::Committer, scratch::Stamped, session::Session, start_value::StartValue};
+use crate::container::{Container, Writer, atomic};
+use crate::error::Result;
+use crate::store::{FileKind, Part};
+use serde::{Deserialize, Serialize};
+use std::thread;
+
+const CHECKPOINT: &str = "backward.tbl";
+
+/// An engine on its way down through the layers.
+pub trait Pass {
+    type Description: Serialize + Send + 'static;
+    const FILE_KIND: FileKind;
+
+    /// Whatever the meaning of a checkpoint depends on, beside the game.
+    fn context(&self) -> String;
+
+    fn description(&self, part: &Part) -> Self::Description;
+
+    /// Values the layers of the next file down, and appends them to the writer if there is one.
+    fn value_part(&mut self, part: &Part, writer: Option<&mut Writer>) -> Result<()>;
+
+    /// The most that the layers with these sums take on disk.
+    fn raw_bytes(&self, first_sum: u32, last_sum: u32) -> u64;
+
+    fn checkpoint_bytes(&self) -> u64;
+
+    /// Of the starts in all the layers done.
+    fn start(&mut self) -> &mut StartValue;
+
+    /// Appends all that the layers below need of those above.
+    fn save(&self, writer: &mut Writer) -> Result<()>;
+
+    /// The inverse of `save`, which was called when every layer from `done_from` up was valued.
+    fn restore(&mut self, checkpoint: &Container, done_from: u32) -> Result<()>;
+}
+
+#[derive(Serialize, Deserialize)]
+struct Checkpoint {
+    done_from: u32,
+    /// False if some files were skipped, so that it cannot vouch for them.
+    wrote_every_file: bool,
+    start: StartValue,
+}
+
+/// Goes down through `parts`, which are in ascending order, as far as the goal needs.
+pub fn run<P: Pass>(pass: &mut P, session: &Session, mut parts: Vec<Part>, goal: Goal) -> Result<()> {
+    resume(pass, session, &mut parts, goal)?;
+    if let Some(repair) = goal.repair() {
+        // Nothing below the lowest damaged file is needed.
+        parts.retain(|part| repair.parts.iter().any(|damaged| damaged.first_sum <= part.first_sum));
+    }
+    thread::scope(|scope| {
+        let mut committer = Committer::new(scope);
+        for (number, &part) in parts.iter().enumerate().rev() {
+            if goal.writes(&part) {
+                let mut writer = P::FILE_KIND.create(session.folder, &session.folder.solution_path())?;
+                pass.value_part(&part, Some(&mut writer))?;
+                let description = pass.description(&part);
+                committer.start(move || session.commit(writer, &part.file_name(), &description))?;
+            } else {
+                pass.value_part(&part, None)?;
+            }
+
+            let Some(next) = parts[..number].last() else { break };
+            let go_on = session.job.check_stop().and_then(|()| check_disk(pass, session, next, goal));
+            session.checkpoint(go_on, pass.checkpoint_bytes(), || {
+                committer.wait()?;
+                save(pass, session, part.first_sum, goal)
+            })?;
+        }
+        committer.wait()
+    })
+}
+
+/// Takes up a checkpoint and drops the parts above it, unless one of those still has to be written.
+fn resume(pass: &mut impl Pass, session: &Session, parts: &mut Vec<Part>, goal: Goal) -> Result<()> {
+    let Some(saved) = session.scratch.find::<Checkpoint>(CHECKPOINT, &pass.context())? else { return Ok(()) };
+    let done_from = saved.state.done_from;
+    for part in parts.iter().filter(|part| part.first_sum >= done_from && goal.writes(part)) {
+        let is_vouched_for = saved.state.wrote_every_file && goal.is_whole_table();
+        if !is_vouched_for || !atomic::exists(&part.path_in(session.folder))? {
+            return Ok(());
+        }
+    }
+    session.job.note(format!("resuming the backward pass below layer {done_from}"));
+    pass.restore(&saved.file, done_from)?;
+    *pass.start() = saved.state.start;
+    parts.retain(|part| part.first_sum < done_from);
+    Ok(())
+}
+
+fn save(pass: &mut impl Pass, session: &Session, done_from: u32, goal: Goal) -> Result<()> {
+    let mut writer = session.scratch.create()?;
+    pass.save(&mut writer)?;
+    let checkpoint = Checkpoint { done_from, wrote_every_file: goal.is_whole_table(), start: *pass.start() };
+    session.commit(writer, CHECKPOINT, &Stamped::new(&pass.context(), checkpoint))
+}
+
+/// Fails while there is still room for a checkpoint beside the last one.
+fn check_disk(pass: &impl Pass, session: &Session, next: &Part, goal: Goal) -> Result<()> {
+    let bytes_from = |first_sum: u32| {
+        let files = if goal.writes(next) { pass.raw_bytes(first_sum, next.last_sum) } else { 0 };
+        files + 2 * pass.checkpoint_bytes()
+    };
+    session.check_disk(bytes_from(next.first_sum), "at most, the rest of the solve", bytes_from(0))
+}

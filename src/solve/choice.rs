@@ -1,0 +1,146 @@
+//! Which engine solves a game: the one asked for, that of the work already in the folder, or one chosen by forecast.
+//!
+//! Left to itself, a solve keeps to the bitmap engine wherever that fits, because only its tables have counts and
+//! decide reachability.
+
+use super::{
+    Method, Request, check_solvable,
+    forecast::{Forecast, Prospects},
+    method::check_option,
+};
+use crate::control::{Job, machine_memory};
+use crate::error::{Advice, Error, ErrorKind, Result, ensure, invalid};
+use crate::lanes::Design;
+use crate::store::{Encoding, Engine, Folder, Precision, encoding_of_any_part};
+use crate::units;
+use std::str::FromStr;
+
+/// Below this guess at its positions, a game is solved within seconds, and no forecast is worth its time.
+const FEW_POSITIONS: f64 = 1e8;
+
+/// A hint is given if the lane engine would be this many times as fast, and save this many seconds.
+const HINT_FACTOR: f64 = 3.0;
+const HINT_SECONDS: f64 = 30.0;
+
+/// Forecasts are rough, so only a solve that looks this many times too large for the disk gets a warning.
+const HOPELESS_FACTOR: f64 = 4.0;
+
+/// How the engine is chosen.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Choice {
+    /// The bitmap engine wherever it fits this machine.
+    #[default]
+    Usual,
+    Fastest,
+    Only(Engine),
+}
+
+impl Choice {
+    pub fn engine(self) -> Option<Engine> {
+        if let Self::Only(engine) = self { Some(engine) } else { None }
+    }
+}
+
+impl FromStr for Choice {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match name.to_ascii_lowercase().as_str() {
+            "auto" => Ok(Self::Fastest),
+            "bitmap" => Ok(Self::Only(Engine::Bitmap)),
+            "lanes" => Ok(Self::Only(Engine::Lanes)),
+            _ => Err(invalid!("engine is `{name}`; it must be auto, bitmap or lanes")),
+        }
+    }
+}
+
+/// The method of a solve that is about to begin or go on. It fails if the folder holds work of another.
+pub fn method(folder: &Folder, request: &Request, job: &Job) -> Result<Method> {
+    let wanted = request.options.precision;
+    // Until a file is written, the precision can still be changed.
+    if let Some(begun) = encoding_of_any_part(folder)? {
+        check_option(folder, "precision", begun.precision, wanted)?;
+    }
+    let method = match Method::surviving(folder)? {
+        Some(mut begun) => {
+            check_option(folder, "engine", begun.encoding.engine(), request.choice.engine())?;
+            check_option(folder, "value-only", begun.is_value_only, Some(request.is_value_only))?;
+            begun.encoding.precision = wanted.unwrap_or(begun.encoding.precision);
+            begun
+        }
+        None => {
+            let encoding =
+                Encoding { precision: wanted.unwrap_or_default(), threshold: threshold(folder, request, job)? };
+            Method { encoding, is_value_only: request.is_value_only, is_rebuilding: false }
+        }
+    };
+    match method.encoding.engine() {
+        Engine::Bitmap => check_solvable(folder.game())?,
+        Engine::Lanes => check_lane_precision(method.encoding.precision)?,
+    }
+    Ok(method)
+}
+
+fn check_lane_precision(precision: Precision) -> Result<()> {
+    ensure!(precision != Precision::Bits64, "the lane engine computes in 32 bits, so its precision is 16 or 32");
+    Ok(())
+}
+
+/// The lane engine's threshold, or `None` for the bitmap engine.
+fn threshold(folder: &Folder, request: &Request, job: &Job) -> Result<Option<u8>> {
+    let game = folder.game();
+    if request.choice == Choice::Only(Engine::Lanes) {
+        return Ok(Some(Design::choose(game, request.threshold)?.geometry.threshold));
+    }
+    if request.choice != Choice::Fastest && game.estimated_positions() < FEW_POSITIONS {
+        return Ok(None);
+    }
+    let prospects = Prospects::of(game, None);
+    let chosen = choose(folder, &prospects, request, job)?;
+    explain(folder, &prospects, chosen, request, job);
+    Ok(prospects.design.ok().filter(|_| chosen.engine == Engine::Lanes).map(|design| design.geometry.threshold))
+}
+
+/// The forecast of the engine that a new solve would use.
+pub fn choose(folder: &Folder, prospects: &Prospects, request: &Request, job: &Job) -> Result<Forecast> {
+    let precision = request.table_precision();
+    let bitmap = prospects.bitmap(precision, job.threads);
+    let lanes = check_lane_precision(precision.unwrap_or_default()).and_then(|()| prospects.lanes(precision, job));
+    let fits = bitmap.memory_bytes <= machine_memory().max(job.memory) as f64
+        && bitmap.peak_disk_bytes <= folder.free_disk() as f64;
+    Ok(match request.choice {
+        Choice::Only(Engine::Lanes) => lanes?,
+        Choice::Only(Engine::Bitmap) => bitmap,
+        _ if lanes.is_err() => bitmap,
+        _ if !fits => lanes?,
+        // With no table, the counts are all that the bitmap engine would add.
+        Choice::Usual if !request.is_value_only => bitmap,
+        Choice::Usual | Choice::Fastest => prospects.faster(precision, job),
+    })
+}
+
+/// Says which engine was chosen where the user left that open, and what else they should know before they wait.
+fn explain(folder: &Folder, prospects: &Prospects, chosen: Forecast, request: &Request, job: &Job) {
+    let time = units::duration(chosen.seconds.max(1.0));
+    if request.choice == Choice::Fastest || chosen.engine == Engine::Lanes {
+        job.note(format!("solving with the {} engine, in about {time}", chosen.engine));
+    } else if request.choice == Choice::Usual
+        && let Ok(lanes) = prospects.lanes(request.table_precision(), job)
+        && chosen.seconds > HINT_FACTOR * lanes.seconds + HINT_SECONDS
+    {
+        let lanes_time = units::duration(lanes.seconds);
+        job.hint(
+            &format!("this takes about {time}, and would take about {lanes_time} without counts and reachability"),
+            &Advice::UseLanes,
+        );
+    }
+    let free = folder.free_disk() as f64;
+    if chosen.peak_disk_bytes > HOPELESS_FACTOR * free {
+        let disk = units::bytes(chosen.peak_disk_bytes);
+        let problem = format!(
+            "this game looks hopeless here: it may take {time} and {disk} of disk, of which {} is free",
+            units::bytes(free)
+        );
+        job.warn(&Error::new(ErrorKind::DoesNotFit, problem).advise(Advice::SmallerGame));
+    }
+}

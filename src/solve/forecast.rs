@@ -1,0 +1,116 @@
+//! What a solve will take with either engine, and so which engine to use.
+//!
+//! Both forecasts rest on the lane engine's count of the boards that fit (`lanes/cost.rs`). The constants were fitted to
+//! measured solves, and docs/performance.md compares them.
+
+use super::{check_solvable, lanes::Budget};
+use crate::control::Job;
+use crate::error::Result;
+use crate::game::Game;
+use crate::lanes::Design;
+use crate::store::{Engine, Precision};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+/// The reachable positions for each value that the lane engine stores.
+const POSITIONS_PER_VALUE: f64 = 0.55;
+
+/// What a position costs the bitmap engine, with few cells and with many.
+const SECONDS_PER_POSITION: f64 = 140e-9;
+const DISK_BYTES_PER_POSITION: f64 = 2.0;
+/// For each position of the widest layer.
+const MEMORY_BYTES_PER_POSITION: f64 = 29.0;
+/// The forward pass's boards, which are kept to the end.
+const SCRATCH_BYTES_PER_POSITION: f64 = 0.9;
+
+/// What writing a value costs the lane engine.
+const SECONDS_PER_WRITTEN_VALUE: f64 = 5e-9;
+const DISK_BYTES_PER_VALUE: f64 = 1.5;
+
+/// The program itself, and its threads.
+const BASE_MEMORY_BYTES: f64 = 15e6;
+
+/// What a solve will take.
+#[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
+pub struct Forecast {
+    pub engine: Engine,
+    /// On the threads given.
+    pub seconds: f64,
+    pub memory_bytes: f64,
+    /// What is left on disk at the end.
+    pub disk_bytes: f64,
+    /// The most that is on disk at any time, with checkpoints and layers that do not fit the memory.
+    pub peak_disk_bytes: f64,
+}
+
+/// What is known of a game's size before it is solved.
+pub struct Prospects<'a> {
+    game: &'a Game,
+    /// The lane engine's design, or why it has none.
+    pub design: Result<Design>,
+}
+
+impl<'a> Prospects<'a> {
+    /// This takes up to a few seconds on the largest games.
+    pub fn of(game: &'a Game, threshold: Option<u8>) -> Self {
+        Self { game, design: Design::choose(game, threshold) }
+    }
+
+    /// The positions in all, and in the widest layer.
+    fn positions(&self) -> (f64, f64) {
+        match &self.design {
+            Ok(design) => (design.size.values * POSITIONS_PER_VALUE, design.size.widest_layer * POSITIONS_PER_VALUE),
+            // A game of many layers is about as wide as a hundredth of it.
+            Err(_) => (self.game.estimated_positions(), self.game.estimated_positions() / 100.0),
+        }
+    }
+
+    /// `precision` is `None` if no table is written.
+    pub fn bitmap(&self, precision: Option<Precision>, threads: usize) -> Forecast {
+        let (positions, widest) = self.positions();
+        let disk_bytes = positions * DISK_BYTES_PER_POSITION * share_of_32_bits(precision);
+        Forecast {
+            engine: Engine::Bitmap,
+            seconds: positions * SECONDS_PER_POSITION / threads as f64,
+            memory_bytes: BASE_MEMORY_BYTES + widest * MEMORY_BYTES_PER_POSITION,
+            disk_bytes,
+            peak_disk_bytes: disk_bytes + positions * SCRATCH_BYTES_PER_POSITION,
+        }
+    }
+
+    /// Fails if the lane engine cannot solve the game in the job's memory.
+    pub fn lanes(&self, precision: Option<Precision>, job: &Job) -> Result<Forecast> {
+        let size = self.design.as_ref().map_err(Clone::clone)?.size;
+        let budget = Budget::new(&size, job)?;
+        let writing = if precision.is_some() { size.values * SECONDS_PER_WRITTEN_VALUE } else { 0.0 };
+        let disk_bytes = size.values * DISK_BYTES_PER_VALUE * share_of_32_bits(precision);
+        // A checkpoint is half of the frontier, and there are two while one is written.
+        let scratch_bytes = budget.frontier_bytes * if budget.is_spilled { 2.0 } else { 1.0 };
+        Ok(Forecast {
+            engine: Engine::Lanes,
+            seconds: (size.core_seconds + writing) / job.threads as f64,
+            memory_bytes: BASE_MEMORY_BYTES + budget.heap_bytes,
+            disk_bytes,
+            peak_disk_bytes: disk_bytes + scratch_bytes,
+        })
+    }
+
+    /// The engine that would end sooner, of those that can solve the game.
+    pub fn faster(&self, precision: Option<Precision>, job: &Job) -> Forecast {
+        let bitmap = self.bitmap(precision, job.threads);
+        match self.lanes(precision, job) {
+            Ok(lanes) if lanes.seconds < bitmap.seconds || check_solvable(self.game).is_err() => lanes,
+            _ => bitmap,
+        }
+    }
+}
+
+fn share_of_32_bits(precision: Option<Precision>) -> f64 {
+    precision.map_or(0.0, |precision| precision.bytes() as f64 / 4.0)
+}
+
+/// A quick guess at the bitmap engine's core-seconds and bytes of disk, good to an order of magnitude.
+pub fn estimated_cost(game: &Game) -> (f64, f64) {
+    let positions = game.estimated_positions();
+    (positions * SECONDS_PER_POSITION, positions * DISK_BYTES_PER_POSITION)
+}

@@ -1,0 +1,107 @@
+//! All that the lane engine needs of the layers above: the last layer's values, and the means for the next.
+//!
+//! A step writes into spare arrays, which then change places with these. Values are whole numbers, so a checkpoint of
+//! them is exact.
+
+use super::Budget;
+use crate::container::{Container, Writer, mapping::Arena};
+use crate::control::Job;
+use crate::error::Result;
+use crate::lanes::{LayerMap, PADDING, Step, Sweeper};
+use crate::solve::{scratch, session::Session};
+use std::collections::BTreeMap;
+
+/// The groups of blocks in a checkpoint.
+const AFTERSTATES: u32 = 0;
+const MEANS: u32 = 1;
+
+static NO_LAYER: LayerMap = LayerMap { groups: Vec::new(), values: 0, source_values: 0 };
+
+pub struct Frontier<'a> {
+    maps: &'a BTreeMap<u32, LayerMap>,
+    /// The tile sum of the layer last finished.
+    sum: u32,
+    afterstates: Arena,
+    /// For the layer two below that.
+    means: Arena,
+    spare_afterstates: Arena,
+    spare_means: Arena,
+}
+
+impl<'a> Frontier<'a> {
+    pub fn new(maps: &'a BTreeMap<u32, LayerMap>, budget: &Budget, session: &Session) -> Result<Self> {
+        let most_values = maps.values().map(|map| map.values).max().unwrap_or(0);
+        let most_means = maps.values().map(|map| map.source_values).max().unwrap_or(0);
+        if budget.is_spilled {
+            let bytes = (2 * (most_values + most_means) * size_of::<u32>()) as u64;
+            session.check_disk(bytes, "keeping layers that do not fit the memory", bytes)?;
+        }
+        let arena = |numbers: usize| Arena::new(numbers + PADDING, session.folder.path(), budget.is_spilled);
+        Ok(Self {
+            maps,
+            sum: u32::MAX,
+            afterstates: arena(most_values)?,
+            means: arena(most_means)?,
+            spare_afterstates: arena(most_values)?,
+            spare_means: arena(most_means)?,
+        })
+    }
+
+    fn map(&self, sum: Option<u32>) -> &'a LayerMap {
+        sum.and_then(|sum| self.maps.get(&sum)).unwrap_or(&NO_LAYER)
+    }
+
+    /// The values of the layer last finished, and then others that mean nothing.
+    pub fn afterstates(&self) -> &[u32] {
+        self.afterstates.numbers()
+    }
+
+    /// Finishes the next layer down. If that is not two below the last, nothing leads from it to the last.
+    pub fn step_to(&mut self, sum: u32, sweeper: &Sweeper, part_values: usize) -> Result<()> {
+        let maps = [Some(sum + 2), Some(sum), sum.checked_sub(2)].map(|sum| self.map(sum));
+        debug_assert!(self.sum == sum + 2 || maps[0].values + maps[1].values == 0);
+        let mut step = Step::new(sum + 2, maps);
+        while !step.is_done() {
+            let inputs = [self.afterstates.numbers(), self.means.numbers()];
+            let outputs = [self.spare_afterstates.numbers_mut(), self.spare_means.numbers_mut()];
+            sweeper.work_part(&mut step, part_values, inputs, outputs)?;
+            self.release();
+        }
+        std::mem::swap(&mut self.afterstates, &mut self.spare_afterstates);
+        std::mem::swap(&mut self.means, &mut self.spare_means);
+        self.sum = sum;
+        Ok(())
+    }
+
+    /// Lets go of what was read from or written to nameless files.
+    pub fn release(&self) {
+        [&self.afterstates, &self.means, &self.spare_afterstates, &self.spare_means]
+            .into_iter()
+            .for_each(Arena::release);
+    }
+
+    /// How many values and how many means are in use.
+    fn lengths(&self) -> [usize; 2] {
+        [self.map(Some(self.sum)).values, self.map(self.sum.checked_sub(2)).source_values]
+    }
+
+    pub fn checkpoint_bytes(&self) -> u64 {
+        (self.lengths().iter().sum::<usize>() * size_of::<u32>()) as u64
+    }
+
+    pub fn save(&self, writer: &mut Writer, job: &Job) -> Result<()> {
+        let [values, means] = self.lengths();
+        scratch::append_numbers(writer, AFTERSTATES, &self.afterstates.numbers()[..values], job, || self.release())?;
+        scratch::append_numbers(writer, MEANS, &self.means.numbers()[..means], job, || self.release())
+    }
+
+    pub fn restore(&mut self, checkpoint: &Container, sum: u32) -> Result<()> {
+        self.sum = sum;
+        let [values, means] = self.lengths();
+        scratch::read_numbers(checkpoint, AFTERSTATES, &mut self.afterstates.numbers_mut()[..values])?;
+        self.release();
+        scratch::read_numbers(checkpoint, MEANS, &mut self.means.numbers_mut()[..means])?;
+        self.release();
+        Ok(())
+    }
+}

@@ -1,0 +1,40 @@
+//! Which engine wrote a solution, and the other choices that its bytes depend on.
+
+use super::Precision;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use std::fmt;
+
+/// A way to solve a game exactly.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Engine {
+    /// Finds the boards that games reach, and values those in 64 bits. Its table has counts, and decides reachability.
+    Bitmap,
+    /// Values every order of the big tiles at once, in 32 bits. It is the faster on large games. Its table also holds
+    /// boards that no game reaches, so it has no counts, and most boards' reachability is open.
+    Lanes,
+}
+
+impl fmt::Display for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Bitmap => "bitmap",
+            Self::Lanes => "lanes",
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Encoding {
+    pub precision: Precision,
+    /// For the lane engine, the least exponent of a big tile. `None` means the bitmap engine.
+    pub threshold: Option<u8>,
+}
+
+impl Encoding {
+    pub fn engine(self) -> Engine {
+        if self.threshold.is_some() { Engine::Lanes } else { Engine::Bitmap }
+    }
+}

@@ -1,0 +1,152 @@
+//! A lane table's boards, a layer at a time: one of each symmetry class, whether or not a game reaches it.
+
+use super::{LaneTable, blocks::Pair};
+use crate::error::{Error, Result};
+use crate::game::{Board, tile_of};
+use crate::lanes::{Family, Multiset, Skeleton};
+use crate::store::{Listing, Lookup, Table};
+use std::{
+    collections::{BTreeMap, btree_map::Entry},
+    ops::Range,
+};
+
+/// An afterstate's place is that of its value. The second place of one that is stored twice has no board.
+pub struct AfterstateListing<'a> {
+    table: &'a LaneTable,
+    sum: u32,
+    /// The layer's number. It is used only if the layer has groups.
+    layer: usize,
+    groups: &'a [Pair],
+    /// The course and the skeleton of each row.
+    rows: BTreeMap<Family, Vec<(usize, Skeleton)>>,
+}
+
+impl<'a> AfterstateListing<'a> {
+    pub fn new(table: &'a LaneTable, sum: u32) -> Result<Self> {
+        let mut listing = Self { table, sum, layer: 0, groups: &[], rows: BTreeMap::new() };
+        let Ok(layer) = table.overview().sums.binary_search(&sum) else { return Ok(listing) };
+        listing.layer = layer;
+        listing.groups = table.groups(layer)?;
+        for group in listing.groups {
+            let family = Family::of(Multiset(group.key), sum);
+            if let Entry::Vacant(unread) = listing.rows.entry(family) {
+                unread.insert(table.read_rows(family)?);
+            }
+        }
+        Ok(listing)
+    }
+
+    /// `None` if the index and the list of groups do not agree.
+    fn board_at(&self, place: u64) -> Option<Board> {
+        let group = self.groups[..self.groups.partition_point(|group| group.value <= place)].last()?;
+        let tiles = Multiset(group.key);
+        let row = (place - group.value) / tiles.width();
+        let lane = (place - group.value) % tiles.width();
+        let &(course, skeleton) = self.rows[&Family::of(tiles, self.sum)].get(row as usize)?;
+        self.table.geometry().join(course, skeleton, &tiles.order_of(lane)).filter(|board| board.tile_sum() == self.sum)
+    }
+}
+
+impl Listing for AfterstateListing<'_> {
+    fn sum(&self) -> u32 {
+        self.sum
+    }
+
+    fn places(&self) -> u64 {
+        (self.table as &dyn Table).stored_values_in(self.sum)
+    }
+
+    fn boards(&self, places: Range<u64>) -> Result<Vec<Board>> {
+        let malformed = || {
+            let reason = format!("its index does not match layer {}", self.sum);
+            Error::damaged(&self.table.overview().folder.summary_path(), reason)
+        };
+        let mut boards = Vec::new();
+        for place in places {
+            let board = self.board_at(place).ok_or_else(malformed)?;
+            if self.table.place_of(self.layer, &board)?.ok_or_else(malformed)? == place {
+                boards.push(board);
+            }
+        }
+        Ok(boards)
+    }
+}
+
+/// The first place has the game's first positions. Then come the places of the afterstates two and four below, each
+/// with the positions that follow it and no afterstate before it.
+pub struct PositionListing<'a> {
+    table: &'a dyn Table,
+    sum: u32,
+    /// Canonical, and in ascending order.
+    first_positions: Vec<Board>,
+    /// Each with the exponent of the new tile.
+    below: Vec<(AfterstateListing<'a>, u8)>,
+}
+
+impl<'a> PositionListing<'a> {
+    pub fn new(table: &'a LaneTable, sum: u32) -> Result<Self> {
+        let game = &table.geometry().game;
+        let mut below = Vec::new();
+        for exponent in game.new_exponents().filter(|&exponent| tile_of(exponent) <= sum) {
+            below.push((AfterstateListing::new(table, sum - tile_of(exponent))?, exponent));
+        }
+        let here = game.first_positions().into_iter().filter(|(position, _)| position.tile_sum() == sum);
+        let mut first_positions: Vec<Board> = here.map(|(position, _)| game.canonical(&position)).collect();
+        first_positions.sort_unstable();
+        first_positions.dedup();
+        Ok(Self { table, sum, first_positions, below })
+    }
+
+    fn add_positions(&self, afterstate: &Board, exponent: u8, boards: &mut Vec<Board>) -> Result<()> {
+        let game = self.table.game();
+        let spawned = game
+            .spawns(afterstate)
+            .filter(|(position, _)| position.tile_sum() == afterstate.tile_sum() + tile_of(exponent));
+        let mut positions: Vec<Board> = spawned.map(|(position, _)| game.canonical(&position)).collect();
+        positions.sort_unstable();
+        positions.dedup();
+        for position in positions {
+            let is_first_position = self.first_positions.binary_search(&position).is_ok();
+            if !is_first_position
+                && !game.is_won(&position)
+                && self.first_parent(&position)? == Some(game.canonical(afterstate))
+            {
+                boards.push(position);
+            }
+        }
+        Ok(())
+    }
+
+    fn first_parent(&self, position: &Board) -> Result<Option<Board>> {
+        let game = self.table.game();
+        for afterstate in game.before_spawn(position) {
+            if self.table.lookup(&afterstate)? != Lookup::Absent {
+                return Ok(Some(game.canonical(&afterstate)));
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl Listing for PositionListing<'_> {
+    fn sum(&self) -> u32 {
+        self.sum
+    }
+
+    fn places(&self) -> u64 {
+        1 + self.below.iter().map(|(afterstates, _)| afterstates.places()).sum::<u64>()
+    }
+
+    fn boards(&self, places: Range<u64>) -> Result<Vec<Board>> {
+        let mut boards = if places.contains(&0) { self.first_positions.clone() } else { Vec::new() };
+        let mut first = 1;
+        for (afterstates, exponent) in &self.below {
+            let within = |place: u64| place.saturating_sub(first).min(afterstates.places());
+            for afterstate in afterstates.boards(within(places.start)..within(places.end))? {
+                self.add_positions(&afterstate, *exponent, &mut boards)?;
+            }
+            first += afterstates.places();
+        }
+        Ok(boards)
+    }
+}

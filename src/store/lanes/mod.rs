@@ -1,0 +1,15 @@
+//! The lane engine's tables, format version 2: a value for every afterstate that is not proved unreachable.
+//!
+//! A layer is one run of values, laid out as `lanes/group.rs` has it, and cut into blocks of equal length. No board is
+//! stored. A list of the layer's groups and an index of each family's rows turn a board into its place.
+
+mod blocks;
+mod listing;
+mod summary;
+mod table;
+mod values;
+
+pub use blocks::encode_groups;
+pub use summary::{LaneLayer, LanePartDescription, LaneSummary};
+pub use table::LaneTable;
+pub use values::{BLOCK_VALUES, Narrowing};

@@ -1,0 +1,53 @@
+//! What a lane table's files say of themselves, in JSON. schema/ describes the same types.
+
+use super::blocks;
+use crate::control::Job;
+use crate::error::Result;
+use crate::lanes::{Atlas, Family};
+use crate::store::{FileKind, Folder, Part, Scale, folder::SUMMARY};
+use rayon::prelude::*;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// The description of a lane table's `solution/summary.tbl`, which is written last.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct LaneSummary {
+    /// The value of the start.
+    pub value: f64,
+    pub scale: Scale,
+    /// The least exponent of a big tile.
+    pub threshold: u8,
+    /// The most error that computing one layer in 32 bits adds to those above it.
+    pub error_per_layer: f64,
+    /// Every tile sum that a position or an afterstate can have, in ascending order.
+    pub layers: Vec<LaneLayer>,
+    /// The files of layers, in ascending order.
+    pub parts: Vec<Part>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
+pub struct LaneLayer {
+    pub sum: u32,
+    /// The values stored.
+    pub values: u64,
+}
+
+impl LaneSummary {
+    /// Marks the solution as finished, and writes the index of these families' rows with it.
+    pub fn write(&self, folder: &Folder, atlas: &Atlas, families: &[Family], job: &Job) -> Result<()> {
+        let mut writer = FileKind::LaneSummary.create(folder, &folder.solution_path())?;
+        for side_by_side in families.chunks(4 * job.threads) {
+            let indexes: Vec<_> = side_by_side.par_iter().map(|&family| blocks::encode_index(atlas, family)).collect();
+            indexes.iter().try_for_each(|blocks| writer.append(blocks))?;
+        }
+        writer.commit(SUMMARY, self)
+    }
+}
+
+/// The description of a file of lanes. It repeats the summary's threshold, so that two solves are never mixed.
+#[derive(PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct LanePartDescription {
+    #[serde(flatten)]
+    pub part: Part,
+    pub threshold: u8,
+}
