@@ -85,7 +85,7 @@ struct Trained {
 
 fn train(arguments: &Arguments, game: &Game, database: Option<&Database>, job: &Job) -> Result<Trained> {
     let Some(inputs) = arguments.player.inputs() else {
-        let parameters = weights::learn(game, arguments.rounds, arguments.seed);
+        let parameters = weights::learn(game, arguments.rounds, arguments.seed, job);
         return Ok(Trained { parameters, examples: None });
     };
     let examples = examples(arguments, game, database, job)?;

@@ -43,15 +43,27 @@ impl Indices {
         &self.indices[..self.len]
     }
 
+    /// Sets `out[i]` to what `combine` makes of it and of `source[self[i]]`.
+    #[inline(always)]
+    fn gather_with(&self, source: &[u32], out: &mut [[u32; CHUNK]], combine: impl Fn(u32, u32) -> u32) {
+        assert!(self.bound <= source.len());
+        for (out, indices) in out.iter_mut().zip(self.indices.as_chunks::<CHUNK>().0) {
+            // SAFETY: every index is below the bound, which is within the source.
+            let gathered: [u32; CHUNK] = indices.map(|index| unsafe { *source.get_unchecked(index as usize) });
+            *out = std::array::from_fn(|lane| combine(out[lane], gathered[lane]));
+        }
+    }
+
     /// Raises `best[i]` to `source[self[i]]`, in whole chunks.
     #[inline(always)]
     pub fn gather_greater(&self, source: &[u32], best: &mut [[u32; CHUNK]]) {
-        assert!(self.bound <= source.len());
-        for (best, indices) in best.iter_mut().zip(self.indices.as_chunks::<CHUNK>().0) {
-            // SAFETY: every index is below the bound, which is within the source.
-            let offered: [u32; CHUNK] = indices.map(|index| unsafe { *source.get_unchecked(index as usize) });
-            *best = std::array::from_fn(|lane| best[lane].max(offered[lane]));
-        }
+        self.gather_with(source, best, u32::max);
+    }
+
+    /// Sets `out[i]` to `source[self[i]]`, in whole chunks.
+    #[inline(always)]
+    pub fn gather(&self, source: &[u32], out: &mut [[u32; CHUNK]]) {
+        self.gather_with(source, out, |_, gathered| gathered);
     }
 
     /// Sets `out[self[i]]` to the i-th of the values.

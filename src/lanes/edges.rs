@@ -7,7 +7,7 @@ use super::{
     rows::{Block, Rows},
     skeleton::{Births, Pairs, Skeleton},
 };
-use crate::game::{Move, tile_of};
+use crate::game::{Move, cells_of, tile_of};
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -187,11 +187,14 @@ impl<'a> Builder<'a> {
         let unmerged =
             if slid.skeleton == viewed { None } else { self.atlas.rows(family).find(view.course, slid.skeleton) };
         self.block.targets.push(unmerged.unwrap_or(NO_ROW));
-        let mut pairs = slide.touching;
-        while pairs != 0 {
-            let lowest = pairs & pairs.wrapping_neg();
-            self.block.targets.push(self.atlas.merged_row(self.family, position, view, lowest));
-            pairs ^= lowest;
+        if slide.touching != 0 {
+            let merged_rows = self.atlas.rows(Family { slots: family.slots - 1, ..family });
+            let lines = &geometry.courses[view.course].lines;
+            for place in cells_of(slid.second_places) {
+                let line = &lines[lines.partition_point(|line| line.end <= place)];
+                let merged = slid.skeleton.closing_up(place, line.end);
+                self.block.targets.push(merged_rows.find(view.course, merged).unwrap_or(NO_ROW));
+            }
         }
         slide
     }

@@ -16,7 +16,8 @@ use std::sync::OnceLock;
 
 /// Lane `from[i]` of a position becomes lane `to[i]` of its afterstate.
 pub struct Landings {
-    pub from: Indices,
+    /// `None` where nothing merges, so that every lane lands, in order.
+    pub from: Option<Indices>,
     pub to: Indices,
 }
 
@@ -86,7 +87,10 @@ impl Merges {
 
     /// The memory that it takes once every outcome is listed.
     pub fn bytes(&self) -> u64 {
-        let of_outcome = |outcome| 2 * Indices::bytes_for(self.unmerged(outcome).width()) + size_of::<Outcome>() as u64;
+        let of_outcome = |outcome: &Outcome| {
+            let lists = if outcome.pairs.is_empty() { 1 } else { 2 };
+            lists * Indices::bytes_for(self.unmerged(outcome).width()) + size_of::<Outcome>() as u64
+        };
         self.outcomes.iter().map(of_outcome).sum()
     }
 
@@ -124,7 +128,10 @@ impl Merges {
         let map = |within: Multiset, there: &Slots| {
             atlas.map_lanes(&Placing { tiles, within, slots: &there.free, fixed: &there.fixed })
         };
-        Landings { from: map(self.tiles, &before), to: map(outcome.result, &after) }
+        Landings {
+            from: (!outcome.pairs.is_empty()).then(|| map(self.tiles, &before)),
+            to: map(outcome.result, &after),
+        }
     }
 }
 

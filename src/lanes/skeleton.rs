@@ -50,6 +50,8 @@ pub struct Slid {
     /// The slots that come to touch, and so merge in the lanes where their tiles are equal.
     pub touching: Pairs,
     pub births: Births,
+    /// For each pair that touches, the place of its second slot afterwards, as a set of bits.
+    pub second_places: u16,
 }
 
 fn is_small(nibble: u8) -> bool {
@@ -77,6 +79,12 @@ impl Skeleton {
     #[inline(always)]
     pub fn reordered(self, sources: &Reordering) -> Self {
         (0..MAX_CELLS).fold(Self(0), |image, place| image.with(place, self.at(usize::from(sources[place]) % MAX_CELLS)))
+    }
+
+    /// Takes out the tile at a place, and moves the rest of its line up. The line ends at `line_end`.
+    pub fn closing_up(self, place: usize, line_end: usize) -> Self {
+        let rest_of_line = u64::MAX >> (BITS * (MAX_CELLS - line_end + place)) << (BITS * place);
+        Self(self.0 & !rest_of_line | (self.0 & rest_of_line) >> BITS & rest_of_line)
     }
 
     /// The slots alone.
@@ -112,7 +120,7 @@ impl Skeleton {
     /// The slide in which just the pairs `merging` merge, beside the small tiles. Two tiles of the exponent just below
     /// `threshold` make a slot.
     pub fn slide(self, lines: &[Range<usize>], threshold: u8, merging: Pairs) -> Slid {
-        let mut slid = Slid { skeleton: Self(0), touching: 0, births: Births::NONE };
+        let mut slid = Slid { skeleton: Self(0), touching: 0, births: Births::NONE, second_places: 0 };
         let mut slots_seen = 0;
         for line in lines {
             let mut filled = line.start;
@@ -122,6 +130,7 @@ impl Skeleton {
                 slots_seen += usize::from(tile == SLOT);
                 let pair: Pairs = if tile == SLOT && last == SLOT { 1 << (slots_seen - 2) } else { 0 };
                 slid.touching |= pair;
+                slid.second_places |= u16::from(pair != 0) << filled;
                 if pair & merging != 0 {
                     last = 0;
                 } else if tile == last && is_small(tile) {
@@ -155,7 +164,8 @@ mod tests {
         let lines = [0..4, 4..8, 8..12];
         let slid = skeleton("f0ff22f1ee11").slide(&lines, 3, 0);
         assert_eq!(slid.skeleton, skeleton("fff0ff10ee20"));
-        assert_eq!(slid.touching, 0b011);
+        assert_eq!((slid.touching, slid.second_places), (0b011, 0b110));
+        assert_eq!(slid.skeleton.closing_up(5, 8), skeleton("fff0f100ee20"));
         assert_eq!((slid.births.count(), slid.births.before(3)), (1, 1));
         assert_eq!(skeleton("f0ff22f1ee11").slide(&lines, 3, 0b010).skeleton, skeleton("ff00ff10ee20"));
     }

@@ -304,15 +304,16 @@ impl<'a> Task<'a> {
             let target_row = self.target_row(position, slide, same.pairs);
             for outcome in same.outcomes.clone() {
                 let landings = merges.landings(&merges.outcomes[outcome], work.atlas);
-                match targets[outcome] {
-                    _ if target_row == NO_ROW => landings.from.scatter_one(0, row),
-                    Target::Same(value) => landings.from.scatter_one(value, row),
-                    Target::Stored { first, width } => {
-                        landings.from.scatter_gathered(
-                            &landings.to,
-                            &afterstates[first + target_row as usize * width..],
-                            row,
-                        );
+                let target = if target_row == NO_ROW { Target::Same(0) } else { targets[outcome] };
+                let values = |first: usize, width: usize| &afterstates[first + target_row as usize * width..];
+                match (&landings.from, target) {
+                    (Some(from), Target::Same(value)) => from.scatter_one(value, row),
+                    (Some(from), Target::Stored { first, width }) => {
+                        from.scatter_gathered(&landings.to, values(first, width), row)
+                    }
+                    (None, Target::Same(value)) => chunks_mut(row, 0, work.width).fill([value; CHUNK]),
+                    (None, Target::Stored { first, width }) => {
+                        landings.to.gather(values(first, width), chunks_mut(row, 0, work.width))
                     }
                 }
             }

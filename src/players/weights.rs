@@ -4,6 +4,7 @@
 //! of the best move and away from that of the worst. The weights always add up to 1.
 
 use super::{Dice, Player, Starts, best_by};
+use crate::control::Job;
 use crate::error::Result;
 use crate::game::{Board, Game, Move, Size, tile_of};
 
@@ -90,7 +91,7 @@ fn edge(size: Size, side: Move, inset: usize) -> impl Iterator<Item = usize> {
 }
 
 /// Learns weights by Q-learning on the opening moves.
-pub fn learn(game: &Game, rounds: u64, seed: u64) -> Vec<f64> {
+pub fn learn(game: &Game, rounds: u64, seed: u64, job: &Job) -> Vec<f64> {
     let size = game.size();
     let starts = Starts::new(game);
     let mut weights = vec![1.0 / size.cells() as f64; size.cells()];
@@ -102,6 +103,7 @@ pub fn learn(game: &Game, rounds: u64, seed: u64) -> Vec<f64> {
             learn_from_opening(game, start, &weights, &mut values, dice);
         }
         shift_weights(size, &mut weights, &values);
+        job.progress("rounds", round + 1, rounds);
     }
     weights
 }

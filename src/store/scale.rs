@@ -152,13 +152,15 @@ impl Scale {
         (steps + (1u64 << FRACTION_BITS) as f64).to_bits() as u32
     }
 
+    /// The whole number that a fixed-point value is stored as.
+    #[inline(always)]
+    pub fn steps_of(self, value: f64) -> u32 {
+        self.steps(value, 1.0 / self.step())
+    }
+
     /// A value as it would read back.
     pub fn round(self, value: f64) -> f64 {
-        if self.precision == Precision::Bits64 {
-            value
-        } else {
-            f64::from(self.steps(value, 1.0 / self.step())) * self.step()
-        }
+        if self.precision == Precision::Bits64 { value } else { f64::from(self.steps_of(value)) * self.step() }
     }
 
     /// Appends the values to `bytes`.

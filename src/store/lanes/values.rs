@@ -1,11 +1,28 @@
 //! A block of a lane table's values. They are the engine's own whole numbers, narrowed if the table has 16 bits.
+//!
+//! Boards that differ only in the order of tiles that no longer matter have equal values, so most values are the one
+//! before them, or one seen a little earlier. Two passes without branches take those out. That gives about the size that
+//! zstd's own search does, several times as fast, so zstd is only asked for its least effort.
 
-use crate::container::{Block, Compression, Container};
+use crate::container::{Block, Compression, Container, bytes::Cursor};
 use crate::error::Result;
+use crate::kernel::machine::Isa;
 use crate::store::{Precision, Scale};
 
 /// Every block of a layer but its last holds this many values.
 pub const BLOCK_VALUES: usize = 8192;
+
+/// The values seen, each at the top byte of its product with this number.
+type Recent = [u32; 256];
+const HASH_FACTOR: u32 = 0x9e37_79b1;
+
+/// Flags are found a word at a time.
+const WORD_FLAGS: usize = 64;
+
+#[inline(always)]
+fn recent_place(value: u32) -> u8 {
+    value.wrapping_mul(HASH_FACTOR).to_be_bytes()[0]
+}
 
 /// From the 32 bits in which values are computed to the bits of the table.
 #[derive(Clone, Copy)]
@@ -18,25 +35,127 @@ impl Narrowing {
     /// The block whose first value has this place in its layer.
     pub fn encode(self, sum: u32, first: usize, values: &[u32]) -> Block {
         debug_assert!(first.is_multiple_of(BLOCK_VALUES) && values.len() <= BLOCK_VALUES);
-        let mut raw = Vec::new();
-        if self.stored == self.computed {
-            raw.extend(values.iter().flat_map(|value| value.to_le_bytes()));
-        } else {
-            let unrounded: Vec<f64> = values.iter().map(|&value| f64::from(value) * self.computed.step()).collect();
-            self.stored.encode(&unrounded, &mut raw);
-        }
-        Block::new(Compression::Numbers, sum, first as u64, &raw)
+        let raw = Isa::detect().run(
+            #[inline(always)]
+            || {
+                if self.stored == self.computed {
+                    return encode(values, self.stored.precision);
+                }
+                let narrow = |&value: &u32| self.stored.steps_of(f64::from(value) * self.computed.step());
+                encode(&values.iter().map(narrow).collect::<Vec<u32>>(), self.stored.precision)
+            },
+        );
+        Block::new(Compression::Fastest, sum, first as u64, &raw)
     }
+}
+
+#[inline(always)]
+fn push_flags(raw: &mut Vec<u8>, flags: u64, count: usize) {
+    raw.extend_from_slice(&flags.to_le_bytes()[..count.div_ceil(8)]);
+}
+
+#[inline(always)]
+fn encode(values: &[u32], precision: Precision) -> Vec<u8> {
+    let mut raw = Vec::with_capacity(5 * values.len());
+    let changes = take_changes(values, &mut raw);
+
+    // Both lists get every value, and only the right one moves on.
+    let mut recent: Recent = [0; _];
+    let mut places = vec![0; changes.len() + 1];
+    let mut news = vec![0; changes.len() + 1];
+    let mut seen = 0;
+    for (word, changes) in changes.chunks(WORD_FLAGS).enumerate() {
+        let mut flags = 0;
+        for (bit, &value) in changes.iter().enumerate() {
+            let place = recent_place(value);
+            let is_recent = std::mem::replace(&mut recent[usize::from(place)], value) == value;
+            places[seen] = place;
+            news[word * WORD_FLAGS + bit - seen] = value;
+            seen += usize::from(is_recent);
+            flags |= u64::from(is_recent) << bit;
+        }
+        push_flags(&mut raw, flags, changes.len());
+    }
+    raw.extend_from_slice(&places[..seen]);
+    let news = news[..changes.len() - seen].iter();
+    match precision {
+        Precision::Bits16 => raw.extend(news.flat_map(|&value| (value as u16).to_le_bytes())),
+        _ => raw.extend(news.flat_map(|value| value.to_le_bytes())),
+    }
+    raw
+}
+
+/// The values that differ from the one before, which for the first is 0. Their flags go to `raw`.
+#[inline(always)]
+fn take_changes(values: &[u32], raw: &mut Vec<u8>) -> Vec<u32> {
+    let mut changes = vec![0; values.len() + 1];
+    let mut count = 0;
+    let mut last = 0;
+    for values in values.chunks(WORD_FLAGS) {
+        let mut flags = 0;
+        // This is a few vector operations, and long runs are common.
+        if values.iter().fold(0, |differences, value| differences | (value ^ last)) != 0 {
+            for (bit, &value) in values.iter().enumerate() {
+                let is_change = std::mem::replace(&mut last, value) != value;
+                changes[count] = value;
+                count += usize::from(is_change);
+                flags |= u64::from(is_change) << bit;
+            }
+        }
+        push_flags(raw, flags, values.len());
+    }
+    changes.truncate(count);
+    changes
+}
+
+/// The first `count` flags of the bytes that come next.
+fn take_flags<'a>(cursor: &mut Cursor<'a>, count: usize) -> Option<impl Iterator<Item = bool> + Clone + use<'a>> {
+    let bytes = cursor.take(count.div_ceil(8))?;
+    Some((0..count).map(move |flag| bytes[flag / 8] >> (flag % 8) & 1 == 1))
+}
+
+/// `None` unless the bytes hold just `count` values.
+fn decode(mut cursor: Cursor, precision: Precision, count: usize) -> Option<Vec<u32>> {
+    let is_change = take_flags(&mut cursor, count)?;
+    let is_recent = take_flags(&mut cursor, is_change.clone().map(usize::from).sum())?;
+    let mut places = cursor.take(is_recent.clone().map(usize::from).sum())?.iter();
+    let mut recent: Recent = [0; _];
+    let mut changes = vec![0];
+    for is_recent in is_recent {
+        let value = match precision {
+            _ if is_recent => recent[usize::from(*places.next()?)],
+            Precision::Bits16 => u16::from_le_bytes(cursor.array()?).into(),
+            _ => cursor.u32()?,
+        };
+        recent[usize::from(recent_place(value))] = value;
+        changes.push(value);
+    }
+    let mut current = 0;
+    let values = is_change.map(|is_change| {
+        current += usize::from(is_change);
+        changes[current]
+    });
+    cursor.0.is_empty().then(|| values.collect())
 }
 
 /// A block's values, as whole numbers of steps. It must have `count` of them.
 pub fn read(file: &Container, block: usize, precision: Precision, count: usize) -> Result<Vec<u32>> {
-    let raw = file.read(block)?;
-    if raw.len() != count * precision.bytes() {
-        return Err(file.malformed(block));
+    decode(Cursor(&file.read(block)?), precision, count).ok_or_else(|| file.malformed(block))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn values_read_back_and_cut_ones_do_not() {
+        for (count, precision) in [(1, Precision::Bits32), (67, Precision::Bits16), (1000, Precision::Bits32)] {
+            // Runs, returns to earlier values, and values that push each other out.
+            let value = |place: u32| if (200..400).contains(&place) { 7 } else { (place / 2).pow(2) % 701 };
+            let values: Vec<u32> = (0..count).map(value).collect();
+            let raw = encode(&values, precision);
+            assert_eq!(decode(Cursor(&raw), precision, values.len()), Some(values.clone()));
+            assert_eq!(decode(Cursor(&raw[..raw.len() - 1]), precision, values.len()), None);
+        }
     }
-    Ok(match precision {
-        Precision::Bits16 => raw.as_chunks().0.iter().map(|&bytes| u16::from_le_bytes(bytes).into()).collect(),
-        _ => raw.as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes)).collect(),
-    })
 }
