@@ -11,7 +11,7 @@ use super::{
     multiset::LEAST_BIG_EXPONENT,
     rows::Rows,
 };
-use crate::error::{Error, ErrorKind, Result, ensure};
+use crate::error::{Advice, Error, ErrorKind, Result, ensure};
 use crate::game::{Board, Game, tile_of};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -28,6 +28,9 @@ const SECONDS_PER_SKELETON: f64 = 1.5e-6;
 
 /// About this many positions follow a row's source.
 const POSITIONS_PER_ROW: f64 = 1.5;
+
+/// A guess of this many positions shows a game to be out of reach, without planning it.
+const HOPELESS_POSITIONS: f64 = 1e16;
 
 /// A lane is numbered in 32 bits, and a gather takes it as signed.
 const MAX_WIDTH: u64 = i32::MAX as u64;
@@ -84,6 +87,19 @@ impl Design {
     /// The fastest design, or that with the given threshold.
     pub fn choose(game: &Game, threshold: Option<u8>) -> Result<Self> {
         Self::check(game)?;
+        let too_large = || {
+            Error::new(ErrorKind::DoesNotFit, format!("{game} is far too large for the lane engine"))
+                .advise(Advice::SmallerGame)
+        };
+        if game.estimated_positions() > HOPELESS_POSITIONS {
+            return Err(too_large());
+        }
+        if let Some((goal, least_big_tile)) = game.options().goal.zip(threshold.map(tile_of)) {
+            ensure!(
+                goal >= least_big_tile,
+                "the goal must be among the tiles in lanes, which start at {least_big_tile}"
+            );
+        }
         let first_afterstates = first_afterstates(game);
         // The goal must be a big tile, so that a skeleton never wins.
         let is_allowed = |&candidate: &u8| {
@@ -99,7 +115,7 @@ impl Design {
             }
             best = Some(design);
         }
-        best.ok_or_else(|| Error::new(ErrorKind::DoesNotFit, format!("{game} is far too large for the lane engine")))
+        best.ok_or_else(too_large)
     }
 
     fn new(game: &Game, threshold: u8, first_afterstates: &[Board]) -> Option<Self> {

@@ -118,6 +118,10 @@ impl Geometry {
         THRESHOLDS.contains(&threshold).then(|| Self { game: game.clone(), threshold, courses, views, kept_tiles })
     }
 
+    pub fn course_cells(&self) -> Vec<Vec<u8>> {
+        self.courses.iter().map(|course| course.cells.clone()).collect()
+    }
+
     /// The number of open cells.
     pub fn places(&self) -> usize {
         self.courses[0].cells.len()

@@ -7,6 +7,15 @@
 //!
 //! Nothing is ever left out on a guess. A board is missing only if no slide can give it (`census.rs`), or no sequence
 //! of merges can give its tiles (`plan.rs`). So every value is exact, but a stored board may be unreachable.
+//!
+//! | Job | Files |
+//! | --- | --- |
+//! | Split a board, and slide its skeleton | `geometry`, `skeleton` |
+//! | Number the lanes, and map them to each other | `multiset`, `orders`, `merges` |
+//! | Say which groups and rows there are, and where | `plan`, `census`, `rows`, `group` |
+//! | Work out the rules once a row, and keep all of that | `edges`, `atlas` |
+//! | Compute the values | `sweep`, `task`, `arithmetic` |
+//! | Choose the threshold | `cost` |
 
 mod arithmetic;
 mod atlas;
@@ -22,6 +31,7 @@ mod plan;
 mod rows;
 mod skeleton;
 mod sweep;
+mod task;
 
 pub use arithmetic::{Averaging, PADDING};
 pub use atlas::Atlas;

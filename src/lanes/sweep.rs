@@ -1,31 +1,19 @@
 //! One step back: the positions of one tile sum are valued, and passed straight on to the afterstates below them.
 //!
-//! Positions are never stored. A task takes one block of one group, values its positions in a buffer of its own, and
-//! then finishes the afterstates two below and takes the means for those four below. It reads only finished layers
-//! and writes only its own rows, so tasks are independent, and their order changes no value.
+//! A step finishes the afterstates two below, and takes the means after a new 4 for those four below. It goes through
+//! its groups in parts, and through each part in tasks on every thread. No part depends on another.
 
 use super::{
-    Atlas, Averaging, Family, LayerMap, Multiset, PADDING,
-    arithmetic::{Spawned, chunks, chunks_mut, raise_to},
-    edges::{EdgeBlock, Edges, NO_ROW, Position, Slide},
-    geometry::MAX_VIEWS,
-    merges::Merges,
-    orders::Placing,
-    skeleton::Pairs,
+    Atlas, Averaging, Family, LayerMap, Multiset,
+    edges::Edges,
+    task::{Buffers, GroupWork, Inputs, Task},
 };
 use crate::control::{Job, PerThread};
 use crate::error::Result;
-use crate::kernel::{
-    indices::{CHUNK, Indices},
-    machine::{self, Isa},
-};
+use crate::kernel::machine::Isa;
 use crate::layer::share;
 use rayon::prelude::*;
-use std::{
-    collections::BTreeMap,
-    sync::{Arc, OnceLock},
-    time::Duration,
-};
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 /// After a request to stop, the step in hand gets this long to be finished.
 const FINISHING_GRACE: Duration = Duration::from_secs(3);
@@ -67,16 +55,6 @@ impl<'a> Step<'a> {
     }
 }
 
-/// One thread's buffers.
-#[derive(Default)]
-struct Buffers {
-    /// A row for each position of the block.
-    positions: Vec<u32>,
-    /// Two rows for work in hand.
-    row: Vec<u32>,
-    spare_row: Vec<u32>,
-}
-
 pub struct Sweeper<'a> {
     atlas: &'a Atlas,
     averaging: Averaging,
@@ -110,7 +88,9 @@ impl<'a> Sweeper<'a> {
         families.dedup();
         let edges: BTreeMap<Family, Arc<Edges>> =
             families.into_par_iter().map(|family| (family, self.atlas.edges(family))).collect();
-        let work_on = |&tiles: &Multiset| GroupWork::new(self, inputs, tiles, &edges[&Family::of(tiles, inputs.sum)]);
+        let work_on = |&tiles: &Multiset| {
+            GroupWork::new(self.atlas, self.averaging, inputs, tiles, &edges[&Family::of(tiles, inputs.sum)])
+        };
         let works: Vec<GroupWork> = groups.iter().map(work_on).collect();
 
         let mut tasks = Vec::new();
@@ -132,264 +112,5 @@ impl<'a> Sweeper<'a> {
             );
             Ok(())
         })
-    }
-}
-
-struct Inputs<'a> {
-    sum: u32,
-    maps: [&'a LayerMap; 3],
-    afterstates: &'a [u32],
-    means: &'a [u32],
-}
-
-/// Where the values of the afterstates with some big tiles are.
-#[derive(Clone, Copy)]
-enum Target {
-    Stored {
-        first: usize,
-        width: usize,
-    },
-    /// They are all won, or else no planned afterstate leads to them and their value is never used.
-    Same(u32),
-}
-
-/// The outcomes of the slides with some births, each with its target.
-struct Destinations {
-    merges: Arc<Merges>,
-    targets: Vec<Target>,
-}
-
-/// What the tasks of one group share.
-struct GroupWork<'a> {
-    atlas: &'a Atlas,
-    averaging: Averaging,
-    inputs: &'a Inputs<'a>,
-    tiles: Multiset,
-    shape: Multiset,
-    width: usize,
-    /// Of the positions.
-    family: Family,
-    edges: &'a Edges,
-    /// The big tiles' share of every value.
-    potential: u32,
-    /// For the lanes in which nothing merges and nothing is born.
-    own_target: Target,
-    /// By the number of their births.
-    destinations: Vec<OnceLock<Destinations>>,
-}
-
-impl<'a> GroupWork<'a> {
-    fn new(sweeper: &'a Sweeper, inputs: &'a Inputs, tiles: Multiset, edges: &'a Edges) -> Self {
-        let mut work = Self {
-            atlas: sweeper.atlas,
-            averaging: sweeper.averaging,
-            inputs,
-            tiles,
-            shape: tiles.shape(),
-            width: tiles.width() as usize,
-            family: Family::of(tiles, inputs.sum),
-            edges,
-            potential: tiles.potential() as u32 * sweeper.averaging.steps_per_point(),
-            own_target: Target::Same(0),
-            destinations: edges.births.iter().map(|_| OnceLock::new()).collect(),
-        };
-        work.own_target = work.target(tiles);
-        work
-    }
-
-    fn target(&self, tiles: Multiset) -> Target {
-        match self.inputs.maps[0].find(tiles) {
-            Some(group) => Target::Stored { first: group.first, width: group.width },
-            None if self.atlas.geometry.is_won(tiles) => Target::Same(self.averaging.won()),
-            None => Target::Same(0),
-        }
-    }
-
-    #[inline(always)]
-    fn destinations(&self, births: u16) -> &Destinations {
-        self.destinations[usize::from(births)].get_or_init(|| {
-            let merges = self.atlas.merges(self.tiles, self.edges.births[usize::from(births)]);
-            let targets = merges.outcomes.iter().map(|outcome| self.target(outcome.result)).collect();
-            Destinations { merges, targets }
-        })
-    }
-}
-
-/// One block of one group.
-struct Task<'a> {
-    work: &'a GroupWork<'a>,
-    block: &'a EdgeBlock,
-    finished: &'a mut [u32],
-    next_means: &'a mut [u32],
-}
-
-/// For each view, the lane there of each lane in the frame. `None` where they are the same.
-type Permutations = [Option<Arc<Indices>>; MAX_VIEWS];
-
-impl<'a> Task<'a> {
-    fn new<'o: 'a>(work: &'a GroupWork<'a>, block: &'a EdgeBlock, outputs: &mut [&'o mut [u32]; 2]) -> Self {
-        let mut take = |side: usize, rows: usize| {
-            let is_planned = work.inputs.maps[1 + side].find(work.tiles).is_some();
-            let values = if is_planned { rows * work.width } else { 0 };
-            outputs[side].split_off_mut(..values).expect("the blocks' rows add up to the layer")
-        };
-        Self { work, block, finished: take(0, block.rows[0].len()), next_means: take(1, block.sources[1].len()) }
-    }
-
-    #[inline(always)]
-    fn run(&mut self, buffers: &mut Buffers) {
-        let work = self.work;
-        let mut permutations = Permutations::default();
-        for (permutation, view) in permutations.iter_mut().zip(&work.atlas.geometry.views) {
-            *permutation = work.atlas.permutation(work.shape, self.block.slots, view);
-        }
-        let lengths = [self.block.positions.len() * work.width, work.width, work.width];
-        for (buffer, length) in
-            [&mut buffers.positions, &mut buffers.row, &mut buffers.spare_row].into_iter().zip(lengths)
-        {
-            if buffer.len() < length + PADDING {
-                *buffer = machine::zeroed(length + PADDING);
-            }
-        }
-        self.value_positions(&permutations, buffers);
-        self.finish_afterstates(&permutations, buffers);
-        self.take_means(buffers);
-    }
-
-    /// Rows are valued in ascending order, so what spills past one is overwritten by the next.
-    #[inline(always)]
-    fn value_positions(&self, permutations: &Permutations, buffers: &mut Buffers) {
-        let work = self.work;
-        let is_playable = work.inputs.sum <= work.atlas.geometry.game.last_playable_sum();
-        for (number, position) in self.block.positions.iter().enumerate() {
-            let best = chunks_mut(&mut buffers.positions, number * work.width, work.width);
-            // A lost position keeps its potential, and any move is worth at least that.
-            best.fill([work.potential + position.potential * work.averaging.steps_per_point(); CHUNK]);
-            for slide in position.slides.iter().filter(|_| is_playable) {
-                let Some(offered) = self.slide_values(position, slide, &mut buffers.row) else { continue };
-                match &permutations[usize::from(slide.view)] {
-                    Some(lanes) => lanes.gather_greater(offered, best),
-                    None => raise_to(best, chunks(offered, 0, work.width)),
-                }
-            }
-        }
-    }
-
-    /// A move's value in each lane of its view, 0 where it is illegal. `None` if it is so in every lane.
-    #[inline(always)]
-    fn slide_values<'b>(&'b self, position: &Position, slide: &Slide, row: &'b mut [u32]) -> Option<&'b [u32]> {
-        let work = self.work;
-        let afterstates = work.inputs.afterstates;
-        let unmerged_row = self.block.targets[slide.first_target as usize];
-        let unmerged = match work.own_target {
-            Target::Stored { first, width } if slide.births == 0 && unmerged_row != NO_ROW => {
-                Some(&afterstates[first + unmerged_row as usize * width..])
-            }
-            _ => None,
-        };
-        if slide.births == 0 && slide.touching == 0 {
-            return unmerged;
-        }
-        let Destinations { merges, targets } = work.destinations(slide.births);
-        let mut is_changed = false;
-        for same in merges.by_pairs.iter().filter(|same| same.pairs & !slide.touching == 0) {
-            if !std::mem::replace(&mut is_changed, true) {
-                match unmerged {
-                    Some(values) => chunks_mut(row, 0, work.width).copy_from_slice(chunks(values, 0, work.width)),
-                    // With a birth, the first outcome names every lane.
-                    None if slide.births != 0 => {}
-                    None => chunks_mut(row, 0, work.width).fill([0; CHUNK]),
-                }
-            }
-            let target_row = self.target_row(position, slide, same.pairs);
-            for outcome in same.outcomes.clone() {
-                let landings = merges.landings(&merges.outcomes[outcome], work.atlas);
-                let target = if target_row == NO_ROW { Target::Same(0) } else { targets[outcome] };
-                let values = |first: usize, width: usize| &afterstates[first + target_row as usize * width..];
-                match (&landings.from, target) {
-                    (Some(from), Target::Same(value)) => from.scatter_one(value, row),
-                    (Some(from), Target::Stored { first, width }) => {
-                        from.scatter_gathered(&landings.to, values(first, width), row)
-                    }
-                    (None, Target::Same(value)) => chunks_mut(row, 0, work.width).fill([value; CHUNK]),
-                    (None, Target::Stored { first, width }) => {
-                        landings.to.gather(values(first, width), chunks_mut(row, 0, work.width))
-                    }
-                }
-            }
-        }
-        if is_changed { Some(row) } else { unmerged }
-    }
-
-    #[inline(always)]
-    fn target_row(&self, position: &Position, slide: &Slide, merging: Pairs) -> u32 {
-        let targets = &self.block.targets[slide.first_target as usize..];
-        match merging.count_ones() {
-            0 => targets[0],
-            1 => targets[1 + (slide.touching & (merging - 1)).count_ones() as usize],
-            _ => {
-                let view = &self.work.atlas.geometry.views[usize::from(slide.view)];
-                self.work.atlas.merged_row(self.work.family, position.skeleton, view, merging)
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn finish_afterstates(&mut self, permutations: &Permutations, buffers: &mut Buffers) {
-        let work = self.work;
-        let Some(group) = work.inputs.maps[1].find(work.tiles) else { return };
-        let rows = work.atlas.rows(group.family);
-        let won_lanes = self.won_lanes();
-        let mut outputs = self.finished.chunks_exact_mut(work.width);
-        for (number, source) in self.block.sources[0].clone().enumerate() {
-            let twos = Spawned { values: &buffers.positions, rows: self.block.spawns[0].of(number), width: work.width };
-            let means = chunks(work.inputs.means, group.first_of_sources + source * work.width, work.width);
-            work.averaging.finish(&twos, means, chunks_mut(&mut buffers.row, 0, work.width));
-            for lanes in &won_lanes {
-                lanes.scatter_one(work.averaging.won(), &mut buffers.row);
-            }
-            for (row, output) in rows.sources[source].rows.clone().zip(&mut outputs) {
-                let viewed = match &permutations[usize::from(rows.views[row as usize])] {
-                    Some(lanes) => {
-                        // Scattering straight into the layer would miss the cache all over the row.
-                        lanes.scatter(&buffers.row, &mut buffers.spare_row);
-                        &buffers.spare_row
-                    }
-                    None => &buffers.row,
-                };
-                output.copy_from_slice(&viewed[..work.width]);
-            }
-        }
-    }
-
-    /// Where the goal counts only on some cells, the lanes that have it on each of those.
-    fn won_lanes(&self) -> Vec<Indices> {
-        let work = self.work;
-        let Some(goal) = work.atlas.geometry.game.options().goal else { return Vec::new() };
-        let mut won_lanes = Vec::new();
-        for kind in work.tiles.kinds_from(goal) {
-            for slot in work.atlas.geometry.goal_slots(self.block.slots) {
-                let others: Vec<u8> = (0..work.family.slots as u8).filter(|&other| other != slot).collect();
-                let tiles = work.tiles.without(kind, 1);
-                won_lanes.push(work.atlas.map_lanes(&Placing {
-                    tiles,
-                    within: work.tiles,
-                    slots: &others,
-                    fixed: &[(slot, kind)],
-                }));
-            }
-        }
-        won_lanes
-    }
-
-    #[inline(always)]
-    fn take_means(&mut self, buffers: &mut Buffers) {
-        let work = self.work;
-        for (number, output) in self.next_means.chunks_exact_mut(work.width).enumerate() {
-            let fours =
-                Spawned { values: &buffers.positions, rows: self.block.spawns[1].of(number), width: work.width };
-            work.averaging.mean(&fours, chunks_mut(&mut buffers.row, 0, work.width));
-            output.copy_from_slice(&buffers.row[..work.width]);
-        }
     }
 }

@@ -4,8 +4,8 @@
 
 use super::{
     insight::Analyses,
-    lanes::{self, IsOver, Lanes},
     parameters::{Asked, Place, flag},
+    queues::{self, IsOver, Queues},
     upload::UploadRoom,
 };
 use crate::database::{Database, Databases, Identity, Rankings, Shelf};
@@ -20,7 +20,7 @@ pub struct App {
     /// What each database is called in a request, in the shelf's order.
     pub names: Vec<String>,
     pub rankings: Rankings,
-    pub lanes: Lanes,
+    pub queues: Queues,
     pub upload_room: UploadRoom,
     pub analyses: Analyses,
     /// Each database's prover, in the shelf's order.
@@ -54,7 +54,7 @@ impl App {
         Ok(Self {
             names: distinct_names(&shelf.databases),
             rankings: Rankings::new(None)?,
-            lanes: Lanes::new(lanes::TIME_LIMIT),
+            queues: Queues::new(queues::TIME_LIMIT),
             upload_room: UploadRoom::default(),
             analyses: Analyses::default(),
             provers: shelf.databases.iter().map(|_| OnceLock::new()).collect(),
@@ -149,6 +149,6 @@ impl App {
         work: impl Fn(&Self, IsOver) -> Result<T> + Send + Sync + 'static,
     ) -> Result<T> {
         let app = self.clone();
-        self.lanes.search_if_needed(&self.lanes.lookups, move |is_over| work(&app, is_over)).await
+        self.queues.search_if_needed(&self.queues.lookups, move |is_over| work(&app, is_over)).await
     }
 }

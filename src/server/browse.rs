@@ -2,8 +2,8 @@
 
 use super::{
     app::App,
-    lanes::IsOver,
     parameters::{Asked, Place, parse},
+    queues::IsOver,
     turns::fresh_dice,
     upload::Upload,
 };
@@ -181,6 +181,6 @@ pub async fn screenshot(app: Arc<App>, Screenshot { big }: Screenshot, upload: U
     for tile in big.unwrap_or_default().split([',', ' ']).filter(|tile| !tile.is_empty()) {
         big_tiles.push(tile.parse().map_err(|_| invalid!("big: `{tile}` is no tile"))?);
     }
-    let board = app.lanes.pictures.run(move || screenshot::read(upload.bytes(), &big_tiles)).await?;
+    let board = app.queues.pictures.run(move || screenshot::read(upload.bytes(), &big_tiles)).await?;
     Ok(app.identity(&board))
 }

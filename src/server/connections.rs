@@ -192,7 +192,7 @@ async fn converse(stream: TcpStream, router: Router, client: Client, limits: Lim
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::server::lanes::Lanes;
+    use crate::server::queues::Queues;
     use axum::routing::get;
     use std::{
         io::{Read, Write},
@@ -221,7 +221,7 @@ mod tests {
     #[test]
     fn a_search_ends_when_its_client_leaves() {
         let (tell, told) = mpsc::channel();
-        let without_time_limit = Arc::new(Lanes::new(Duration::MAX));
+        let without_time_limit = Arc::new(Queues::new(Duration::MAX));
         let search = async move || {
             let searched = without_time_limit.search(move |is_over| {
                 tell.send("began").unwrap();

@@ -2,8 +2,8 @@
 
 use super::{
     app::App,
-    lanes::half_the_cores,
     parameters::{Nothing, Place},
+    queues::half_the_cores,
 };
 use crate::analysis::{
     self, Analysis,
@@ -54,7 +54,7 @@ pub async fn databases(app: Arc<App>, _: Nothing) -> Result<Vec<Served>> {
 async fn survey<T: Send + 'static>(app: Arc<App>, place: Place, work: fn(&Database) -> Result<T>) -> Result<T> {
     let index = app.required_index(&place)?;
     let shared = app.clone();
-    app.lanes.surveys.run(move || work(&shared.shelf.databases[index])).await
+    app.queues.surveys.run(move || work(&shared.shelf.databases[index])).await
 }
 
 pub async fn info(app: Arc<App>, place: Place) -> Result<Info> {
@@ -94,7 +94,7 @@ impl Analyses {
 pub async fn analysis(app: Arc<App>, place: Place) -> Result<Analysed> {
     let index = app.required_index(&place)?;
     let shared = app.clone();
-    app.lanes.lookups.run(move || analysis_so_far(&shared, index)).await
+    app.queues.lookups.run(move || analysis_so_far(&shared, index)).await
 }
 
 /// Begins the analysis, if nobody has.

@@ -2,7 +2,7 @@
 //!
 //! A request passes through `connections`, `guard` and `routes`, which reads its parameters (`parameters`) and its body
 //! (`upload`). Its handler is in `browse`, `values`, `turns` or `insight`. The async threads only move bytes and do
-//! arithmetic on one board: whatever reads a file or searches takes a turn in one of the `lanes`.
+//! arithmetic on one board: whatever reads a file or searches takes a turn in one of the `queues`.
 
 mod advice;
 mod app;
@@ -10,10 +10,10 @@ mod browse;
 mod connections;
 mod guard;
 mod insight;
-mod lanes;
 mod page;
 mod parameters;
 mod problem;
+mod queues;
 pub mod routes;
 mod turns;
 mod upload;
@@ -39,7 +39,7 @@ pub struct Server {
 
 impl Server {
     pub fn bind(address: SocketAddr) -> io::Result<Self> {
-        let threads = lanes::cores().min(MAX_ASYNC_THREADS);
+        let threads = queues::cores().min(MAX_ASYNC_THREADS);
         let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build()?;
         let listener = runtime.block_on(async { connections::listen(address) })?;
         let address = listener.local_addr()?;

@@ -2,8 +2,8 @@
 
 use super::{
     app::App,
-    lanes::IsOver,
     parameters::{Asked, Place, flag, parse},
+    queues::IsOver,
     upload::Upload,
 };
 use crate::analysis::review::Review;
@@ -107,5 +107,5 @@ pub async fn review(app: Arc<App>, place: Place, upload: Upload) -> Result<Revie
         let one_core = Control { threads: Some(1), ..Control::default() };
         one_core.run(|_| databases.review(&replay, Question { is_afterstate: false, is_over }))
     };
-    app.lanes.search_if_needed(&app.lanes.surveys, review).await
+    app.queues.search_if_needed(&app.queues.surveys, review).await
 }

@@ -2,6 +2,15 @@
 //!
 //! Whatever happens on the way, a finished solution has the bytes of an undisturbed run. Only the holder of the
 //! folder's lock writes in `solution/`, and what a stop or a crash leaves in `solution/scratch/` is checked before use.
+//!
+//! | Job | Files |
+//! | --- | --- |
+//! | Decide how to solve, and remember it | `forecast`, `choice`, `method` |
+//! | Hold the folder, and save work | `session`, `scratch` |
+//! | Go down through the files, for either engine | `backward`, `committer`, `start_value` |
+//! | The engines | `bitmap/`, `lanes/` |
+//! | Write damaged files again | `repair` |
+//! | Say what was found | `outcome` |
 
 mod backward;
 mod bitmap;

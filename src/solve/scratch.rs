@@ -22,8 +22,8 @@ const REVISION: u32 = 2;
 
 const BLOCK_BYTES: usize = 1 << 18;
 
-/// After a request to stop, a checkpoint that is still being written by now is given up.
-const SAVING_GRACE: Duration = Duration::from_secs(6);
+/// After a request to stop, a checkpoint that is still being written by now is given up. Slurm kills at 30 s.
+const SAVING_GRACE: Duration = Duration::from_secs(25);
 
 /// A scratch file's description.
 #[derive(Serialize, Deserialize)]

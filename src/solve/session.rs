@@ -11,13 +11,17 @@ use std::{fmt, sync::Mutex, time::Instant};
 /// Disk left untouched, so that the work can always be saved.
 pub const DISK_RESERVE: u64 = 4 << 20;
 
+/// A large checkpoint takes a while, so the work between two lasts at least this many times as long.
+const WORK_PER_SAVING: u32 = 20;
+
 pub struct Session<'a> {
     pub folder: &'a Folder,
     pub options: &'a SolveOptions,
     pub job: &'a Job,
     pub scratch: Scratch<'a>,
     lock: FolderLock,
-    saved_at: Mutex<Instant>,
+    /// When the next checkpoint is due. `None` is never.
+    due_at: Mutex<Option<Instant>>,
 }
 
 impl<'a> Session<'a> {
@@ -30,7 +34,14 @@ impl<'a> Session<'a> {
         // With the lock ours, their writers are dead, on whichever machine they ran.
         atomic::clear_all(&folder.solution_path())?;
         atomic::clear_all(scratch.path())?;
-        Ok(Self { folder, options, job, scratch, lock, saved_at: Mutex::new(Instant::now()) })
+        Ok(Self {
+            folder,
+            options,
+            job,
+            scratch,
+            lock,
+            due_at: Mutex::new(Instant::now().checked_add(options.checkpoint_interval)),
+        })
     }
 
     /// Runs an engine. If that finds saved work damaged, it runs again with only the sound part.
@@ -62,11 +73,17 @@ impl<'a> Session<'a> {
     }
 
     pub fn is_checkpoint_due(&self) -> bool {
-        lock(&self.saved_at).elapsed() >= self.options.checkpoint_interval
+        lock(&self.due_at).is_some_and(|due_at| Instant::now() >= due_at)
     }
 
-    pub fn restart_checkpoint_clock(&self) {
-        *lock(&self.saved_at) = Instant::now();
+    /// Saves a checkpoint, and sets the time of the next. An interval of zero always means at once.
+    pub fn save(&self, save: impl FnOnce() -> Result<()>) -> Result<()> {
+        let began = Instant::now();
+        save()?;
+        let interval = self.options.checkpoint_interval;
+        let least = if interval.is_zero() { interval } else { began.elapsed() * WORK_PER_SAVING };
+        *lock(&self.due_at) = Instant::now().checked_add(interval.max(least));
+        Ok(())
     }
 
     /// Fails unless the disk has room for the `next` bytes. The message speaks of `what`, which needs `in_all`.
@@ -90,8 +107,7 @@ impl<'a> Session<'a> {
             let error = not_enough_disk("a checkpoint", bytes as f64, free);
             return Err(error.advise(Advice::FreeDiskForLostWork));
         }
-        save()?;
-        self.restart_checkpoint_clock();
+        self.save(save)?;
         go_on
     }
 }

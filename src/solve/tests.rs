@@ -6,8 +6,9 @@ use crate::container::{
     faults::{failing_after, set_disk_size, withhold_optional_calls},
 };
 use crate::control::lock;
-use crate::store::{Folder, Precision, open_table};
-use crate::{Control, EnumerateOptions, ErrorKind, Event, Game, GameOptions, SolveOptions};
+use crate::store::{Folder, Listing, Precision, Side, open_table};
+use crate::{Board, Control, Engine, EnumerateOptions, ErrorKind, Event, Game, GameOptions, SolveOptions};
+use rayon::prelude::*;
 use std::{
     fs,
     path::Path,
@@ -295,4 +296,75 @@ fn a_file_system_without_flock_and_fallocate_gets_the_same_bytes() {
     // With so little memory, the catalog spills the solution into a file.
     build(folder.path(), Some(19 << 20));
     assert!(contents(folder.path()) == contents(calm.path()));
+}
+
+/// Compares the lane engine with the bitmap engine on every afterstate that play reaches.
+fn assert_engines_agree(game: &Game) {
+    let table_of = |engine: Engine| {
+        let directory = tempdir().unwrap();
+        super::solve_with(engine, game, &directory, &SolveOptions::default()).unwrap();
+        let table = open_table(&Folder::open(directory.path()).unwrap()).unwrap().unwrap();
+        Control::default().run(|job| table.preload(job)).unwrap();
+        (directory, table)
+    };
+    let (_bitmap_directory, bitmap) = table_of(Engine::Bitmap);
+    let (_lanes_directory, lanes) = table_of(Engine::Lanes);
+    let bound = bitmap.scale().error_bound() + lanes.scale().error_bound() + lanes.computing_error();
+    let difference_at = |afterstate: &Board| {
+        let [expected, found] = [&bitmap, &lanes].map(|table| table.afterstate_value(afterstate).unwrap());
+        let agree_on = |certainty: f64| (expected == certainty) == (found == certainty);
+        assert!(!game.has_goal() || agree_on(0.0) && agree_on(1.0), "{afterstate}: {found} for {expected}");
+        (expected - found).abs()
+    };
+    let mut greatest: f64 = 0.0;
+    let mut compared = 0;
+    let mut compare_layer = |layer: &dyn Listing| {
+        let tasks = (0..layer.places().div_ceil(4096)).into_par_iter();
+        let boards =
+            tasks.flat_map_iter(|task| layer.boards(4096 * task..layer.places().min(4096 * (task + 1))).unwrap());
+        greatest = greatest.max(boards.map(|board| difference_at(&board)).reduce(|| 0.0, f64::max));
+        compared += layer.places();
+        Ok(())
+    };
+    Control::default().run(|job| bitmap.scan(Side::Afterstates, bitmap.sums(), job, &mut compare_layer)).unwrap();
+    println!("{game}: {compared} afterstates differ by at most {greatest:e}; the bound is {bound:e}");
+    assert!(compared == bitmap.stored_values() && greatest <= bound);
+}
+
+fn formation(name: &str, goal: u32) -> Game {
+    Game::new(GameOptions { goal: Some(goal), ..GameOptions::formation(name).unwrap() }).unwrap()
+}
+
+#[test]
+fn the_engines_agree() {
+    assert_engines_agree(&game("size = '2x4'"));
+    assert_engines_agree(&formation("442", 16));
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn the_engines_agree_on_large_games() {
+    for game in [game("size = '3x3'"), formation("L3", 128), formation("free8", 64)] {
+        assert_engines_agree(&game);
+    }
+}
+
+#[test]
+fn a_stop_of_the_lane_engine_at_every_checkpoint_is_resumed() {
+    for game in
+        ["size = '2x3'", "size = '2x4'; from = ['10000000', '54000000']; goal = 64; four_chance = 1.0"].map(game)
+    {
+        let solve = |folder: &Path, options: &SolveOptions| super::solve_with(Engine::Lanes, &game, folder, options);
+        let calm = tempdir().unwrap();
+        solve(calm.path(), &SolveOptions::default()).unwrap();
+        // Each run gets one file further.
+        let folder = tempdir().unwrap();
+        let mut stops = 0;
+        while let Err(error) = solve(folder.path(), &Watcher::stopping_at("lanes", 0).options) {
+            assert_eq!(error.kind(), ErrorKind::Stopped, "{error}");
+            stops += 1;
+        }
+        assert!(contents(folder.path()) == contents(calm.path()), "{game}");
+        assert!(stops >= 5, "{game}");
+    }
 }

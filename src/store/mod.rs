@@ -2,6 +2,13 @@
 //!
 //! This is where containers get their meaning. The rest of the crate reads a solution only through [`Table`], so it
 //! does not know how one is encoded, and `format.rs` alone knows which format versions there are.
+//!
+//! | Job | Files |
+//! | --- | --- |
+//! | The folder and its game | `folder`, `manifest`, `named_game` |
+//! | Versions, and opening a file as the right kind | `format` |
+//! | What every table has | `table` (the trait), `scale`, `encoding`, `part` (its files), `cache` |
+//! | Each engine's own encoding | `bitmap/`, `lanes/` |
 
 pub mod bitmap;
 mod cache;

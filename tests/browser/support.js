@@ -5,7 +5,7 @@ import { delimiter, join, resolve } from "node:path";
 import { after } from "node:test";
 import { chromium } from "playwright-core";
 
-export const binary = process.env.TB2048 ?? resolve("target/release/tb2048");
+export const binary = process.env.TB2048 ?? resolve("target/debug/tb2048");
 export const folder = mkdtempSync(join(tmpdir(), "tb2048-"));
 
 export const tb2048 = (...words) =>

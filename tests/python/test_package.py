@@ -96,3 +96,13 @@ def test_the_examples_in_the_docs_run(repo, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     exec("\n".join(re.findall(r"```python\n(.*?)```", (repo / "docs/python.md").read_text(), re.S)), {})
     assert "of 480.3" in capsys.readouterr().out
+
+
+def test_a_lane_table_answers_as_a_bitmap_table_does(database, tmp_path):
+    lanes = tb2048.solve("2x3", tmp_path, engine="lanes")
+    info = lanes.info()
+    assert (info["engine"], info["positions"]) == ("lanes", None)
+    boards = database.game.starts(50, seed=0)
+    assert lanes.move_values(boards) == pytest.approx(database.move_values(boards), abs=1e-4, nan_ok=True)
+    with pytest.raises(ValueError, match='engine="bitmap"'):
+        tb2048.enumerate("2x3", tmp_path)

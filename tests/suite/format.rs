@@ -22,7 +22,8 @@ impl Table {
     pub fn read(path: &Path) -> Self {
         let file = std::fs::read(path).unwrap();
         let (end, start) = (file.len() - 16, unsigned(&file[file.len() - 16..][..8]) as usize);
-        assert_eq!(&file[..12], b"tb2048\r\n\x01\0\0\0");
+        assert_eq!(&file[..8], b"tb2048\r\n");
+        assert_eq!(unsigned(&file[8..12]), if [&b"LSUM"[..], b"LANE"].contains(&&file[12..16]) { 2 } else { 1 });
         assert_eq!(unsigned(&file[end + 8..]), xxh3_64(&[&file[..24], &file[start..end + 8]].concat()));
         let (mut table, mut sections, mut offset) = (
             Self {

@@ -5,11 +5,13 @@ mod damage;
 mod determinism;
 mod fixtures;
 mod format;
+mod format_2;
 mod formations;
 mod ids;
 #[cfg(unix)]
 mod interruption;
 mod known;
+mod lanes;
 #[cfg(unix)]
 mod manual;
 mod notations;

@@ -11,8 +11,7 @@ use std::process::Command;
 use tb2048::{Game, GameOptions};
 
 /// The commands that build and test the product, which cannot be run from within its tests.
-const NOT_RUN: [&str; 4] =
-    ["cargo test", "cargo test --release", "cargo test --release -- --ignored", "cargo install --locked --path ."];
+const NOT_RUN: [&str; 3] = ["cargo test", "cargo test --release -- --ignored", "cargo install --locked --path ."];
 
 /// The exit code of a build that a signal has stopped.
 const STOPPED: i32 = 75;

@@ -10,7 +10,7 @@ use tb2048::{
 
 const PRECISIONS: [Precision; 3] = [Precision::Bits16, Precision::Bits32, Precision::Bits64];
 
-fn random_rules(random: &mut Random) -> Rules {
+pub fn random_rules(random: &mut Random) -> Rules {
     let (rows, columns) =
         [(1, 2), (1, 5), (2, 2), (2, 3), (3, 2), (6, 1), (2, 4), (3, 3), (3, 4), (4, 4)][random.below(10)];
     let cells = rows * columns;
@@ -39,11 +39,11 @@ fn random_rules(random: &mut Random) -> Rules {
     rules
 }
 
-fn game_of(rules: &Rules) -> tb2048::Result<Game> {
+pub fn game_of(rules: &Rules) -> tb2048::Result<Game> {
     Game::new(GameOptions::from_toml(&rules.toml())?)
 }
 
-fn board_of(game: &Game, grid: &Grid) -> Board {
+pub fn board_of(game: &Game, grid: &Grid) -> Board {
     let mut reader = BoardReader::default();
     reader.size = Some(game.size());
     reader.read(&digits(grid)).unwrap()

@@ -224,8 +224,12 @@ impl<'a> Solver<'a> {
         Self { rules, symmetries: rules.symmetries(), positions: HashMap::new(), afterstates: HashMap::new() }
     }
 
+    pub fn images(&self, grid: &Grid) -> Vec<Grid> {
+        self.symmetries.iter().map(|cells| cells.iter().map(|&cell| grid[cell]).collect()).collect()
+    }
+
     pub fn least(&self, grid: &Grid) -> Grid {
-        self.symmetries.iter().map(|cells| cells.iter().map(|&cell| grid[cell]).collect()).min().unwrap()
+        self.images(grid).into_iter().min().unwrap()
     }
 
     /// Values every reachable board, and returns the value of the start.

@@ -64,10 +64,10 @@ impl Forward<'_> {
     }
 
     fn save(&mut self, next_sum: Option<u32>) -> Result<()> {
-        self.catch_up()?;
-        self.trail.save(next_sum)?;
-        self.solver.session.restart_checkpoint_clock();
-        Ok(())
+        self.solver.session.save(|| {
+            self.catch_up()?;
+            self.trail.save(next_sum)
+        })
     }
 
     fn catch_up(&mut self) -> Result<()> {

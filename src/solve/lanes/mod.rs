@@ -72,7 +72,9 @@ pub(super) fn solve(session: &Session, threshold: u8, precision: Precision, goal
     let error_per_layer = averaging.error_per_layer();
     let outcome = Outcome::of_lanes(value, error_per_layer * layers.len() as f64);
     if goal.is_whole_table() {
-        let summary = LaneSummary { value, scale: narrowing.stored, threshold, error_per_layer, layers, parts };
+        let courses = atlas.geometry.course_cells();
+        let summary =
+            LaneSummary { value, scale: narrowing.stored, threshold, courses, error_per_layer, layers, parts };
         session.check_lock()?;
         summary.write(session.folder, &atlas, &families, session.job)?;
     }

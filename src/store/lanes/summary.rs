@@ -17,6 +17,8 @@ pub struct LaneSummary {
     pub scale: Scale,
     /// The least exponent of a big tile.
     pub threshold: u8,
+    /// For each course, its cells in the order that a skeleton lists them.
+    pub courses: Vec<Vec<u8>>,
     /// The most error that computing one layer in 32 bits adds to those above it.
     pub error_per_layer: f64,
     /// Every tile sum that a position or an afterstate can have, in ascending order.

@@ -42,10 +42,11 @@ pub struct LaneTable {
 impl LaneTable {
     pub(in crate::store) fn open(folder: &Folder, summary_file: Container) -> Result<Self> {
         let summary: LaneSummary = summary_file.description()?;
+        let geometry = Geometry::new(folder.game(), summary.threshold).filter(|geometry| {
+            geometry.course_cells() == summary.courses && summary.scale.precision != Precision::Bits64
+        });
         let geometry =
-            Geometry::new(folder.game(), summary.threshold).filter(|_| summary.scale.precision != Precision::Bits64);
-        let geometry =
-            geometry.ok_or_else(|| summary_file.damaged("its threshold or its precision is out of range"))?;
+            geometry.ok_or_else(|| summary_file.damaged("its threshold, its courses or its precision is not valid"))?;
         let overview = Overview {
             folder: folder.clone(),
             threshold: Some(summary.threshold),

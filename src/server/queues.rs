@@ -1,7 +1,7 @@
 //! Runs whatever reads a file or searches, off the async threads.
 //!
-//! Each kind of work has a lane with its own turns and its own queue, so cheap work never waits behind dear work.
-//! Nobody knows beforehand whether a board needs a search, so such work starts in a cheap lane and is moved on.
+//! Each kind of work has a queue with turns of its own, so cheap work never waits behind dear work.
+//! Nobody knows beforehand whether a board needs a search, so such work starts in a cheap queue and is moved on.
 
 use crate::error::{Error, ErrorKind, Result};
 use std::{
@@ -34,26 +34,26 @@ pub fn half_the_cores() -> usize {
     (cores() / 2).max(1)
 }
 
-pub struct Lanes {
+pub struct Queues {
     /// A few blocks of a database.
-    pub lookups: Lane,
+    pub lookups: Queue,
     /// Every file of a database, or every move of a replay.
-    pub surveys: Lane,
+    pub surveys: Queue,
     /// One at a time, since a decoded picture can be large.
-    pub pictures: Lane,
-    short_searches: Lane,
-    searches: Lane,
+    pub pictures: Queue,
+    short_searches: Queue,
+    searches: Queue,
     time_limit: Duration,
 }
 
-impl Lanes {
+impl Queues {
     pub fn new(time_limit: Duration) -> Self {
         Self {
-            lookups: Lane::new("lookups", LOOKUP_TURNS),
-            surveys: Lane::new("surveys", half_the_cores() + 1),
-            pictures: Lane::new("pictures", 1),
-            short_searches: Lane::new("short searches", half_the_cores() + 1),
-            searches: Lane::new("searches", half_the_cores()),
+            lookups: Queue::new("lookups", LOOKUP_TURNS),
+            surveys: Queue::new("surveys", half_the_cores() + 1),
+            pictures: Queue::new("pictures", 1),
+            short_searches: Queue::new("short searches", half_the_cores() + 1),
+            searches: Queue::new("searches", half_the_cores()),
             time_limit,
         }
     }
@@ -76,13 +76,13 @@ impl Lanes {
     /// Runs work in `first` without any search, then as a short search, then as a deep one, until one is enough.
     pub async fn search_if_needed<T: Send + 'static>(
         &self,
-        first: &Lane,
+        first: &Queue,
         work: impl Fn(IsOver) -> Result<T> + Send + Sync + 'static,
     ) -> Result<T> {
         let work = Arc::new(work);
-        for (lane, steps) in [(first, 0), (&self.short_searches, SHORT_SEARCH_STEPS)] {
+        for (queue, steps) in [(first, 0), (&self.short_searches, SHORT_SEARCH_STEPS)] {
             let work = work.clone();
-            if let Some(answer) = lane.run(move || attempt(&*work, steps)).await? {
+            if let Some(answer) = queue.run(move || attempt(&*work, steps)).await? {
                 return Ok(answer);
             }
         }
@@ -97,12 +97,12 @@ fn attempt<T>(work: impl Fn(IsOver) -> Result<T>, allowed_steps: u32) -> Result<
     if steps.into_inner() > allowed_steps { Ok(None) } else { result.map(Some) }
 }
 
-pub struct Lane {
+pub struct Queue {
     name: &'static str,
     turns: Arc<Semaphore>,
 }
 
-impl Lane {
+impl Queue {
     fn new(name: &'static str, turns: usize) -> Self {
         Self { name, turns: Arc::new(Semaphore::new(turns)) }
     }
@@ -137,20 +137,20 @@ mod tests {
 
     #[tokio::test]
     async fn work_is_moved_on_until_it_is_not_cut_short() {
-        let lanes = Lanes::new(Duration::MAX);
+        let queues = Queues::new(Duration::MAX);
         for (steps, expected_runs) in [(0, 1), (1, 2), (SHORT_SEARCH_STEPS, 2), (SHORT_SEARCH_STEPS + 1, 3)] {
             let runs = AtomicU32::new(0);
             let work = move |is_over: IsOver| {
                 let steps_done = (0..steps).take_while(|_| !is_over()).count();
                 Ok((steps_done as u32, runs.fetch_add(1, Relaxed) + 1))
             };
-            assert_eq!(lanes.search_if_needed(&lanes.lookups, work).await.unwrap(), (steps, expected_runs));
+            assert_eq!(queues.search_if_needed(&queues.lookups, work).await.unwrap(), (steps, expected_runs));
         }
     }
 
     #[tokio::test]
-    async fn a_lane_runs_its_work_off_the_async_thread() {
-        let worker = Lane::new("tests", 1).run(|| Ok(std::thread::current().id())).await.unwrap();
+    async fn a_queue_runs_its_work_off_the_async_thread() {
+        let worker = Queue::new("tests", 1).run(|| Ok(std::thread::current().id())).await.unwrap();
         assert_ne!(worker, std::thread::current().id());
     }
 }

@@ -1,0 +1,156 @@
+//! Lane tables, read from schema/format.md alone.
+
+use crate::format::Table;
+use crate::reference::{Grid, LARGE, Rules, Solver, grid};
+use crate::support::{assert_close, fixture, number};
+use serde_json::Value;
+use std::collections::HashMap;
+
+fn take_leb128(bytes: &mut &[u8]) -> u64 {
+    let length = bytes.iter().position(|byte| byte & 0x80 == 0).unwrap() + 1;
+    bytes.split_off(..length).unwrap().iter().rev().fold(0, |number, byte| number << 7 | u64::from(byte & 0x7f))
+}
+
+fn pairs(file: &Table, group: u32) -> HashMap<u64, u64> {
+    let mut pairs = HashMap::new();
+    for (_, first_key, raw) in file.blocks.iter().filter(|block| block.0 == group) {
+        let mut key = *first_key;
+        let mut bytes = &raw[..];
+        while !bytes.is_empty() {
+            key += take_leb128(&mut bytes);
+            pairs.insert(key, take_leb128(&mut bytes));
+        }
+    }
+    pairs
+}
+
+fn take_flags(bytes: &mut &[u8], count: usize) -> Vec<bool> {
+    let flags = bytes.split_off(..count.div_ceil(8)).unwrap();
+    (0..count).map(|flag| flags[flag / 8] >> (flag % 8) & 1 == 1).collect()
+}
+
+fn numbers(mut bytes: &[u8], count: usize, number_bytes: usize) -> Vec<u32> {
+    let set = |flags: &[bool]| flags.iter().filter(|&&flag| flag).count();
+    let changes = take_flags(&mut bytes, count);
+    let recents = take_flags(&mut bytes, set(&changes));
+    let mut places = bytes.split_off(..set(&recents)).unwrap().iter();
+    let mut news =
+        bytes.chunks(number_bytes).map(|new| new.iter().rev().fold(0, |number, &byte| number << 8 | u32::from(byte)));
+    let mut recents = recents.into_iter();
+    let mut recent = [0u32; 256];
+    let mut current = 0;
+    let mut numbers = Vec::new();
+    for is_change in changes {
+        if is_change {
+            current = if recents.next().unwrap() {
+                recent[usize::from(*places.next().unwrap())]
+            } else {
+                news.next().unwrap()
+            };
+            recent[(current.wrapping_mul(2_654_435_761) >> 24) as usize] = current;
+        }
+        numbers.push(current);
+    }
+    numbers
+}
+
+/// Every distinct order of some symbols, in lexicographic order.
+fn orders(symbols: &[usize]) -> Vec<Vec<usize>> {
+    let mut orders = vec![Vec::new()];
+    for &symbol in symbols {
+        let insertions = |order: &Vec<usize>| {
+            (0..=order.len()).map(|at| [&order[..at], &[symbol], &order[at..]].concat()).collect::<Vec<_>>()
+        };
+        orders = orders.iter().flat_map(insertions).collect();
+        orders.sort();
+        orders.dedup();
+    }
+    orders
+}
+
+struct LaneTable {
+    rules: Rules,
+    summary: Table,
+    files: Vec<Table>,
+}
+
+impl LaneTable {
+    fn open(name: &str, rules: Rules) -> Self {
+        let folder = fixture("../format-2").join(name).join("solution");
+        let summary = Table::read(&folder.join("summary.tbl"));
+        assert_eq!(&summary.header[8..16], b"\x02\0\0\0LSUM");
+        let read = |part: &Value| {
+            Table::read(&folder.join(format!(
+                "layers-{:06}-{:06}.tbl",
+                number(&part["first_sum"]),
+                number(&part["last_sum"])
+            )))
+        };
+        let files = summary.description["parts"].as_array().unwrap().iter().map(read).collect();
+        Self { rules, summary, files }
+    }
+
+    /// The value of an image along one course, if it has a row there.
+    fn value_along(&self, image: &Grid, course: usize) -> Option<f64> {
+        let least_big_tile = 1 << number(&self.summary.description["threshold"]) as u32;
+        let cells = self.summary.description["courses"][course].as_array().unwrap();
+        let tiles: Vec<u32> = cells.iter().map(|cell| image[number(cell) as usize]).collect();
+        let is_big = |tile: u32| tile >= least_big_tile && (tile != LARGE || self.rules.keep.is_empty());
+        let nibble = |tile: u32| if is_big(tile) { 15 } else { tile.max(1).ilog2().min(14) };
+        let skeleton = tiles.iter().rev().fold(0, |skeleton, &tile| skeleton << 4 | u64::from(nibble(tile)));
+        let kinds: Vec<u32> =
+            tiles.iter().filter(|&&tile| is_big(tile)).map(|tile| (tile.ilog2() - 3).min(15)).collect();
+        let small_sum: u32 = tiles.iter().filter(|&&tile| tile < least_big_tile).sum();
+        let index = (kinds.len() as u32 * 1024 + small_sum / 2) * 4 + course as u32;
+        let row = *pairs(&self.summary, index).get(&skeleton)?;
+
+        let mut by_symbol = kinds.clone();
+        by_symbol.sort_by_key(|kind| (usize::MAX - kinds.iter().filter(|other| *other == kind).count(), *kind));
+        by_symbol.dedup();
+        let order: Vec<usize> =
+            kinds.iter().map(|kind| by_symbol.iter().position(|other| other == kind).unwrap()).collect();
+        let lanes = orders(&order);
+        let lane = lanes.iter().position(|other| *other == order).unwrap();
+
+        let small_tiles = || tiles.iter().copied().filter(|&tile| tile != 0 && tile != LARGE);
+        let sum: u32 = small_tiles().sum();
+        let file = self.files.iter().find(|file| number(&file.description["last_sum"]) as u32 >= sum)?;
+        let multiset = kinds.iter().map(|kind| 1u64 << (4 * kind)).sum();
+        let place = *pairs(file, sum + 1).get(&multiset)? as usize + row as usize * lanes.len() + lane;
+
+        let layers = self.summary.description["layers"].as_array().unwrap();
+        let layer_values = number(&layers.iter().find(|layer| layer["sum"] == sum).unwrap()["values"]) as usize;
+        let first = place / 8192 * 8192;
+        let (_, _, raw) = file.blocks.iter().find(|block| (block.0, block.1) == (sum, first as u64)).unwrap();
+        let scale = &self.summary.description["scale"];
+        let stored =
+            numbers(raw, (layer_values - first).min(8192), number(&scale["precision"]) as usize / 8)[place - first];
+        let potential: u32 =
+            if scale["chance"] == true { 0 } else { small_tiles().map(|tile| (tile.ilog2() - 1) * tile).sum() };
+        Some((f64::from(stored) * number(&scale["step_exponent"]).exp2() - f64::from(potential)).max(0.0))
+    }
+}
+
+#[test]
+fn the_fixtures_decode_by_the_specification() {
+    let fixtures = [
+        ("score-32.tb", Rules::plain(2, 3), 4e-5),
+        ("chance-16.tb", Rules { goal: Some(32), ..Rules::plain(2, 3) }, 4e-5),
+        ("large.tb", Rules { goal: Some(16), from: vec![grid("1x0x000xx")], ..Rules::plain(3, 3) }, 3e-8),
+    ];
+    for (name, rules, bound) in fixtures {
+        let table = LaneTable::open(name, rules.clone());
+        let courses = table.summary.description["courses"].as_array().unwrap().len();
+        let mut solver = Solver::new(&rules);
+        solver.solve();
+        for (afterstate, &(value, _)) in solver.afterstates.iter().filter(|(afterstate, _)| !rules.is_won(afterstate)) {
+            let images = solver.images(afterstate);
+            let found: Vec<f64> = images
+                .iter()
+                .flat_map(|image| (0..courses).filter_map(|course| table.value_along(image, course)))
+                .collect();
+            assert!(!found.is_empty() && found.iter().all(|&other| other == found[0]), "{name} {afterstate:?}");
+            assert_close(Some(found[0]), Some(value), bound, (name, afterstate));
+        }
+    }
+}
