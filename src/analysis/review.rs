@@ -1,7 +1,7 @@
 //! A replay, move by move, against the databases that cover it. A move that none covers is left out.
 
 use crate::database::{Answer, Database, Databases, Question, ValueKind};
-use crate::error::{ErrorKind, Result, ensure};
+use crate::error::{Adviser, ErrorKind, Result, ensure};
 use crate::game::{Board, Mask, Move, Size};
 use crate::notation::{
     BoardReader,
@@ -61,7 +61,7 @@ impl Databases<'_> {
         games.map(|game| game.options().walls).reduce(|common, walls| common & walls)
     }
 
-    pub fn review(&self, replay: &Replay, question: Question) -> Result<Review> {
+    pub fn review(&self, replay: &Replay, question: Question, adviser: Adviser) -> Result<Review> {
         let size = replay.last.size();
         ensure!(
             self.0.iter().any(|database| database.game().size() == size),
@@ -83,7 +83,7 @@ impl Databases<'_> {
             mistakes,
             worst,
             cut_short: replay.cut_short.clone(),
-            illegal: replay.fault.as_ref().map(ToString::to_string),
+            illegal: replay.fault.as_ref().map(|fault| fault.explain(adviser)),
         })
     }
 

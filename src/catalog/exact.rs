@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::game::{Board, Mask, Reachability};
 use crate::kernel::{BATCH, Batch, Kernel, machine::prefetch};
 use crate::layer::{Finder, MISSING, Numbering, WordTable};
-use crate::store::{Scale, Table, bitmap::Unpacked};
+use crate::store::{Scale, Table, Unpacked};
 
 /// What a refusal calls the work.
 pub const WORK: &str = "an exact catalog";
@@ -87,7 +87,7 @@ impl<'a> Batched<'a> {
     pub fn new(solution: &'a dyn Table, job: &Job) -> Result<Self> {
         let reached = solution.require_reached(WORK)?;
         let kernel = Kernel::new(solution.game(), reached.layout().clone());
-        Ok(Self { solution, numbering: reached.numbering(), kernel, unpacked: Unpacked::within_bound(reached, job)? })
+        Ok(Self { solution, numbering: reached.numbering(), kernel, unpacked: reached.unpacked(job)? })
     }
 
     /// Hands `visit` each edge whose target is stored. A lane without a tile sum is passed over.

@@ -1,8 +1,10 @@
+//! `tb2048 formations`: the named 4x4 subproblems, with a picture and a guess at their cost.
+
 use super::{
     Outcome,
     output::{Output, table},
 };
-use crate::game::{Game, GameOptions, formation};
+use crate::game::{Game, GameOptions, formation, has_cell};
 use crate::notation::GameFile;
 use crate::solve::estimated_cost;
 use crate::units;
@@ -35,19 +37,16 @@ fn listed(name: &'static str) -> crate::Result<Listed> {
     let options = formation::named(name).expect("every name has a formation");
     let game = |goal: u32| Game::new(GameOptions { goal: Some(goal), ..options.clone() });
     let cost = |goal: u32| {
-        game(goal).map(|game| estimated_cost(&game)).map(|(core_seconds, disk_bytes)| Cost {
-            goal,
-            core_seconds,
-            disk_bytes,
-        })
+        let (core_seconds, disk_bytes) = estimated_cost(&game(goal)?);
+        Ok(Cost { goal, core_seconds, disk_bytes })
     };
     let first = game(GOALS[0])?;
-    let (large, counting) =
-        (options.given_starts().next().map_or(0, |start| start.large_cells()), first.options().goal_cells.unwrap_or(0));
+    let large = options.given_starts().next().map_or(0, |start| start.large_cells());
+    let counting = first.options().goal_cells.unwrap_or(0);
     let mark = |cell: usize| {
-        if large >> cell & 1 == 1 {
+        if has_cell(large, cell) {
             "x"
-        } else if counting >> cell & 1 == 1 {
+        } else if has_cell(counting, cell) {
             "*"
         } else {
             "."

@@ -81,7 +81,7 @@ pub fn run(Arguments { folder, replay: path, notation }: Arguments, out: &mut Ou
     let shelf = Shelf::open(&folder)?;
     let bytes = read_file_or_input(&path)?;
     let replay = shelf.all().read_replay(&bytes, &path.to_string_lossy(), notation.reader(None))?;
-    let review = shelf.all().review(&replay, Question::POSITION)?;
+    let review = shelf.all().review(&replay, Question::POSITION, super::advice::advise)?;
     out.result(&review, lines)?;
     if let Some(fault) = replay.fault {
         return Err(fault.into());

@@ -103,8 +103,11 @@ impl AtomicFile {
         match fs::hard_link(&self.temporary, path) {
             Ok(()) => Ok(()),
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists || path.exists() => Ok(()),
-            // FAT and some shares have no links.
-            Err(_) => self.rename(path),
+            // FAT and some shares have no links, and each says so in its own way.
+            Err(error) if matches!(error.kind(), io::ErrorKind::PermissionDenied | io::ErrorKind::Unsupported) => {
+                self.rename(path)
+            }
+            Err(error) => Err(error).at(path),
         }
     }
 }

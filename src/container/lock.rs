@@ -9,7 +9,7 @@ use super::{
     atomic::{self, AtomicFile},
     owner::{Flock, Owner, try_flock},
 };
-use crate::error::{AtPath, Error, Result};
+use crate::error::{AtPath, Error, Result, ensure};
 use std::{
     fs::{self, File},
     hash::{BuildHasher, RandomState},
@@ -59,9 +59,11 @@ impl FolderLock {
                 let beating = start_heartbeat(path.clone());
                 return Ok(Some(Self { path, text, _beating: beating, _file: file }));
             }
+            ensure!(!path.is_symlink(), "{} is a link, and no lock; remove it", path.display());
             if !remove_if_abandoned(&path, &check_stop)? {
                 return Ok(None);
             }
+            check_stop()?;
         }
     }
 
@@ -102,7 +104,9 @@ fn if_there<T>(result: io::Result<T>, path: &Path) -> Result<Option<T>> {
 
 /// Returns false if the lock's owner lives, and true if it is worth trying for the lock again.
 fn remove_if_abandoned(path: &Path, check_stop: &impl Fn() -> Result<()>) -> Result<bool> {
-    let Some(mut file) = if_there(File::options().read(true).write(true).open(path), path)? else { return Ok(true) };
+    // NFS locks only a file that is open for writing, but another user's lock may only be readable.
+    let opened = File::options().read(true).write(true).open(path).or_else(|_| File::open(path));
+    let Some(mut file) = if_there(opened, path)? else { return Ok(true) };
     let flock = try_flock(&file, path);
     if flock == Flock::HeldElsewhere {
         return Ok(false);
@@ -170,6 +174,15 @@ mod tests {
             }
             assert!(atomic::list(folder.path()).unwrap().is_empty());
         }
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn a_dangling_link_in_the_lock_s_place_is_refused() {
+        let folder = tempfile::tempdir().unwrap();
+        std::os::unix::fs::symlink("nowhere", folder.path().join(FILE_NAME)).unwrap();
+        let refusal = FolderLock::acquire(folder.path(), || Ok(())).err().unwrap();
+        assert!(refusal.to_string().contains("is a link"), "{refusal}");
     }
 
     #[test]

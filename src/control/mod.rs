@@ -31,6 +31,19 @@ const MOST_THREADS_PER_CORE: usize = 4;
 const JOB_BYTES: u64 = 16 * MEBIBYTE;
 const THREAD_BYTES: u64 = 2 * MEBIBYTE;
 
+/// After a request to stop, a layer that is being valued gets this long to be finished.
+pub(crate) const FINISHING_GRACE: Duration = Duration::from_secs(3);
+
+/// How many times each thread should come back for more tasks.
+const TURNS_PER_THREAD: usize = 32;
+const MAX_TASKS_PER_TURN: usize = 64;
+
+/// How many of this many tasks a thread takes at once: few enough that no thread is left working alone.
+pub(crate) fn tasks_per_turn(tasks: usize) -> usize {
+    let turns = TURNS_PER_THREAD * rayon::current_num_threads();
+    (tasks / turns).clamp(1, MAX_TASKS_PER_TURN)
+}
+
 /// What a long job tells its caller as it goes.
 #[derive(Clone, Debug)]
 #[non_exhaustive]

@@ -88,7 +88,8 @@ impl Atlas {
             .get_or_init(|| Rows::new(&self.geometry, &self.census, family))
     }
 
-    /// Building edges takes every thread, so no thread may wait for another's: two callers would both build them.
+    /// Building edges is parallel work, in which a thread that waited for them could be needed. So this does not wait
+    /// as [`Memo::get`] does, and two callers at once would both build them.
     pub(super) fn edges(&self, family: Family) -> Arc<Edges> {
         if let Some((edges, _)) = self.edges.0.get(&family) {
             return edges;

@@ -1,7 +1,7 @@
 //! How large a game is at each threshold, and so which threshold is the fastest. It is found by counting alone.
 //!
 //! A low threshold gives wide rows, whose tables of lanes outgrow the caches. A high one gives many narrow rows, each
-//! of which has its overhead. The constants were fitted to measured solves; docs/performance.md compares them.
+//! of which has its overhead. The constants are rough fits to measured solves.
 
 use super::{
     Family, Geometry, Multiset, Plan,
@@ -17,17 +17,20 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 /// Core-seconds for each stored value, in a row that fits the first-level cache.
-const SECONDS_PER_VALUE: f64 = 4e-9;
+const SECONDS_PER_VALUE: f64 = 5e-9;
 /// What each doubling of the width beyond that adds.
 const SECONDS_PER_VALUE_AND_DOUBLING: f64 = 0.8e-9;
 const CACHED_WIDTH: f64 = 4096.0;
 /// For each row of each group.
-const SECONDS_PER_ROW: f64 = 150e-9;
+const SECONDS_PER_ROW: f64 = 400e-9;
 /// For each row of each family: listing it, and its edges.
-const SECONDS_PER_SKELETON: f64 = 1.5e-6;
+const SECONDS_PER_SKELETON: f64 = 3e-6;
 
 /// About this many positions follow a row's source.
 const POSITIONS_PER_ROW: f64 = 1.5;
+
+/// About this share of the families take part in any one step.
+const FAMILIES_IN_USE: f64 = 0.125;
 
 /// A guess of this many positions shows a game to be out of reach, without planning it.
 const HOPELESS_POSITIONS: f64 = 1e16;
@@ -58,9 +61,9 @@ impl Size {
         self.skeletons * Rows::BYTES
     }
 
-    /// A step uses the edges of the families whose small tiles leave one remainder.
+    /// A step uses only the families whose small tiles make up its sum with some big ones.
     pub fn edges_in_use_bytes(&self) -> f64 {
-        self.skeletons * POSITIONS_PER_ROW * Edges::POSITION_BYTES / 8.0
+        self.skeletons * POSITIONS_PER_ROW * Edges::POSITION_BYTES * FAMILIES_IN_USE
     }
 }
 

@@ -14,6 +14,9 @@ use std::ops::Range;
 /// Stands for the row of a move that is illegal.
 pub const NO_ROW: u32 = u32::MAX;
 
+/// Of a new 2 and a new 4.
+const NEW_EXPONENTS: [u8; 2] = [1, 2];
+
 /// One move of a position.
 #[derive(Clone, Copy)]
 pub struct Slide {
@@ -33,9 +36,12 @@ pub struct Position {
     pub slides: [Slide; 4],
 }
 
-/// The spawns of one new tile on the sources of one block.
+/// The spawns of one new tile, on the block of the family below that has the same slots.
 #[derive(Default)]
 pub struct Spawns {
+    /// That block's sources and rows.
+    pub sources: Range<usize>,
+    pub rows: Range<usize>,
     /// The positions that follow each source, end to end.
     positions: Vec<u32>,
     ends: Vec<u32>,
@@ -56,11 +62,8 @@ pub struct EdgeBlock {
     pub slots: Skeleton,
     pub positions: Vec<Position>,
     pub targets: Vec<u32>,
-    /// For a new 2 and a new 4.
-    pub spawns: [Spawns; 2],
-    /// For each of them, the sources and the rows of the block that it appears on.
-    pub sources: [Range<usize>; 2],
-    pub rows: [Range<usize>; 2],
+    pub twos: Spawns,
+    pub fours: Spawns,
 }
 
 pub struct Edges {
@@ -75,7 +78,7 @@ impl Edges {
     pub const POSITION_BYTES: f64 = 110.0;
 
     pub fn new(atlas: &Atlas, family: Family) -> Self {
-        let below = [1, 2].map(|exponent| {
+        let below = NEW_EXPONENTS.map(|exponent| {
             let small_sum = family.small_sum.checked_sub(tile_of(exponent))?;
             Some(atlas.rows(Family { small_sum, ..family }))
         });
@@ -101,7 +104,7 @@ impl Edges {
     pub fn bytes(&self) -> u64 {
         let of_spawns = |spawns: &Spawns| size_of_val(&spawns.positions[..]) + size_of_val(&spawns.ends[..]);
         let of_block = |block: &EdgeBlock| {
-            let spawns: usize = block.spawns.iter().map(of_spawns).sum();
+            let spawns = of_spawns(&block.twos) + of_spawns(&block.fours);
             size_of::<EdgeBlock>() + size_of_val(&block.positions[..]) + size_of_val(&block.targets[..]) + spawns
         };
         self.blocks.iter().map(of_block).sum::<usize>() as u64
@@ -126,38 +129,32 @@ struct Builder<'a> {
 
 impl<'a> Builder<'a> {
     fn run(atlas: &'a Atlas, family: Family, slots: Skeleton, below: [Option<&Rows>; 2]) -> Self {
-        let mut block = EdgeBlock {
-            slots,
-            positions: Vec::new(),
-            targets: Vec::new(),
-            spawns: Default::default(),
-            sources: Default::default(),
-            rows: Default::default(),
-        };
+        let mut spawns: [Spawns; 2] = Default::default();
         let mut spawned: [Vec<Skeleton>; 2] = Default::default();
-        for (side, exponent) in [(0, 1), (1, 2)] {
-            let Some((rows, found)) = below[side].and_then(|rows| Some((rows, find_block(rows, slots)?))) else {
-                continue;
-            };
-            block.sources[side] = found.sources.clone();
-            block.rows[side] = found.rows.clone();
+        for (tile, exponent) in NEW_EXPONENTS.into_iter().enumerate() {
+            let Some(rows) = below[tile] else { continue };
+            let Some(found) = find_block(rows, slots) else { continue };
+            spawns[tile].sources = found.sources.clone();
+            spawns[tile].rows = found.rows.clone();
             if !atlas.geometry.game.new_exponents().any(|new| new == exponent) {
                 continue;
             }
             for source in &rows.sources[found.sources.clone()] {
                 let empty_places = source.skeleton.places_of(0, atlas.geometry.places());
-                spawned[side].extend(empty_places.map(|place| source.skeleton.with(place, exponent)));
-                block.spawns[side].ends.push(spawned[side].len() as u32);
+                spawned[tile].extend(empty_places.map(|place| source.skeleton.with(place, exponent)));
+                spawns[tile].ends.push(spawned[tile].len() as u32);
             }
         }
 
         let mut skeletons = spawned.concat();
         skeletons.sort_unstable();
         skeletons.dedup();
-        for (spawns, spawned) in block.spawns.iter_mut().zip(&spawned) {
+        for (spawns, spawned) in spawns.iter_mut().zip(&spawned) {
             spawns.positions =
                 spawned.iter().map(|spawn| skeletons.partition_point(|known| known < spawn) as u32).collect();
         }
+        let [twos, fours] = spawns;
+        let block = EdgeBlock { slots, positions: Vec::new(), targets: Vec::new(), twos, fours };
         let mut builder = Self { atlas, family, block, births: Vec::new() };
         builder.block.positions = skeletons.into_iter().map(|skeleton| builder.position(skeleton)).collect();
         builder.block.targets.shrink_to_fit();

@@ -42,4 +42,4 @@ pub use multiset::Multiset;
 pub use plan::Plan;
 pub use rows::Family;
 pub use skeleton::Skeleton;
-pub use sweep::{Step, Sweeper};
+pub use sweep::{Arrays, Layers, Step, Sweeper};

@@ -83,8 +83,10 @@ impl Skeleton {
 
     /// Takes out the tile at a place, and moves the rest of its line up. The line ends at `line_end`.
     pub fn closing_up(self, place: usize, line_end: usize) -> Self {
-        let rest_of_line = u64::MAX >> (BITS * (MAX_CELLS - line_end + place)) << (BITS * place);
-        Self(self.0 & !rest_of_line | (self.0 & rest_of_line) >> BITS & rest_of_line)
+        let up_to_line_end = u64::MAX >> (BITS * (MAX_CELLS - line_end));
+        let rest_of_line = up_to_line_end & (u64::MAX << (BITS * place));
+        let moved_up = ((self.0 & rest_of_line) >> BITS) & rest_of_line;
+        Self((self.0 & !rest_of_line) | moved_up)
     }
 
     /// The slots alone.

@@ -1,42 +1,58 @@
 //! One step back: the positions of one tile sum are valued, and passed straight on to the afterstates below them.
 //!
 //! A step finishes the afterstates two below, and takes the means after a new 4 for those four below. It goes through
-//! its groups in parts, and through each part in tasks on every thread. No part depends on another.
+//! its groups in slices, and through each slice in tasks on every thread. No slice depends on another.
 
 use super::{
     Atlas, Averaging, Family, LayerMap, Multiset,
     edges::Edges,
     task::{Buffers, GroupWork, Inputs, Task},
 };
-use crate::control::{Job, PerThread};
+use crate::control::{FINISHING_GRACE, Job, PerThread, tasks_per_turn};
 use crate::error::Result;
 use crate::kernel::machine::Isa;
-use crate::layer::share;
-use rayon::prelude::*;
-use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
-/// After a request to stop, the step in hand gets this long to be finished.
-const FINISHING_GRACE: Duration = Duration::from_secs(3);
+use rayon::prelude::*;
+use std::{collections::BTreeMap, sync::Arc};
+
+/// The three layers of afterstates that a step deals with.
+#[derive(Clone, Copy)]
+pub struct Layers<'a> {
+    /// With the positions' own tile sum: where they slide to.
+    pub slid_to: &'a LayerMap,
+    /// Two below, where a new 2 gives the positions.
+    pub before_two: &'a LayerMap,
+    /// Four below, where a new 4 does.
+    pub before_four: &'a LayerMap,
+}
+
+/// What one step hands to the next. Both arrays are padded.
+#[derive(Default)]
+pub struct Arrays<T> {
+    /// A layer's values.
+    pub afterstates: T,
+    /// For each source of the layer two below that, the mean of the positions after a new 4.
+    pub means: T,
+}
 
 /// A step, and how far it has come.
 pub struct Step<'a> {
     /// The tile sum of the positions.
     sum: u32,
-    /// The layers of afterstates with that sum, two less and four less.
-    maps: [&'a LayerMap; 3],
+    layers: Layers<'a>,
     /// The big tiles of each group of positions that is still to do, in descending order.
     waiting: Vec<Multiset>,
     /// How much of each output is written.
-    written: [usize; 2],
+    written: Arrays<usize>,
 }
 
 impl<'a> Step<'a> {
-    pub fn new(sum: u32, maps: [&'a LayerMap; 3]) -> Self {
-        let mut waiting: Vec<Multiset> =
-            maps[1..].iter().flat_map(|map| &map.groups).map(|group| group.tiles).collect();
+    pub fn new(sum: u32, layers: Layers<'a>) -> Self {
+        let groups = layers.before_two.groups.iter().chain(&layers.before_four.groups);
+        let mut waiting: Vec<Multiset> = groups.map(|group| group.tiles).collect();
         waiting.sort_unstable_by(|a, b| b.cmp(a));
         waiting.dedup();
-        Self { sum, maps, waiting, written: [0; 2] }
+        Self { sum, layers, waiting, written: Arrays::default() }
     }
 
     pub fn is_done(&self) -> bool {
@@ -44,14 +60,14 @@ impl<'a> Step<'a> {
     }
 
     /// The next groups, in ascending order: at least one, and then as many as have about this many values.
-    fn take_part(&mut self, atlas: &Atlas, part_values: usize) -> Vec<Multiset> {
-        let mut part = Vec::new();
+    fn take_slice(&mut self, atlas: &Atlas, slice_values: usize) -> Vec<Multiset> {
+        let mut slice = Vec::new();
         let mut values = 0;
-        while let Some(tiles) = self.waiting.pop_if(|_| part.is_empty() || values < part_values) {
+        while let Some(tiles) = self.waiting.pop_if(|_| slice.is_empty() || values < slice_values) {
             values += atlas.rows(Family::of(tiles, self.sum - 2)).len() * tiles.width() as usize;
-            part.push(tiles);
+            slice.push(tiles);
         }
-        part
+        slice
     }
 }
 
@@ -67,21 +83,22 @@ impl<'a> Sweeper<'a> {
         Self { atlas, averaging, job, buffers: PerThread::new(Buffers::default) }
     }
 
-    /// Does the next part of a step, of about `part_values`. Only what that part touches needs to be in memory.
+    /// Does the next slice of a step, of about `slice_values`. Only what that slice touches needs to be in memory.
     ///
-    /// It reads the values of the step's first layer, and the mean after a new 4 for each source of the second. It
-    /// writes the values of the second layer, and the means for the third. Each array is padded.
-    pub fn work_part(
+    /// It reads what the step before wrote, and writes the same for the layer two below.
+    pub fn work_slice(
         &self,
         step: &mut Step,
-        part_values: usize,
-        read: [&[u32]; 2],
-        write: [&mut [u32]; 2],
+        slice_values: usize,
+        read: Arrays<&[u32]>,
+        write: Arrays<&mut [u32]>,
     ) -> Result<()> {
-        let groups = step.take_part(self.atlas, part_values);
-        let inputs = &Inputs { sum: step.sum, maps: step.maps, afterstates: read[0], means: read[1] };
-        let [finished, next_means] = write;
-        let outputs = &mut [&mut finished[step.written[0]..], &mut next_means[step.written[1]..]];
+        let groups = step.take_slice(self.atlas, slice_values);
+        let inputs = &Inputs { sum: step.sum, layers: step.layers, afterstates: read.afterstates, means: read.means };
+        let outputs = &mut Arrays {
+            afterstates: &mut write.afterstates[step.written.afterstates..],
+            means: &mut write.means[step.written.means..],
+        };
 
         let mut families: Vec<Family> = groups.iter().map(|&tiles| Family::of(tiles, inputs.sum)).collect();
         families.sort_unstable();
@@ -99,10 +116,10 @@ impl<'a> Sweeper<'a> {
         }
         tasks.retain(|task| !task.finished.is_empty() || !task.next_means.is_empty());
         for task in &tasks {
-            step.written[0] += task.finished.len();
-            step.written[1] += task.next_means.len();
+            step.written.afterstates += task.finished.len();
+            step.written.means += task.next_means.len();
         }
-        let at_once = share(tasks.len());
+        let at_once = tasks_per_turn(tasks.len());
         tasks.into_par_iter().with_max_len(at_once).try_for_each(|mut task| {
             self.job.check_stop_after(FINISHING_GRACE)?;
             let buffers = &mut *self.buffers.mine();

@@ -3,11 +3,11 @@
 //! A task reads only finished layers and writes only its own rows, so the order of tasks changes no value.
 
 use super::{
-    Atlas, Averaging, Family, LayerMap, Multiset, PADDING,
+    Arrays, Atlas, Averaging, Family, LayerMap, Layers, Multiset, PADDING,
     arithmetic::{Spawned, chunks, chunks_mut, raise_to},
     edges::{EdgeBlock, Edges, NO_ROW, Position, Slide},
     geometry::MAX_VIEWS,
-    merges::Merges,
+    merges::{Landings, Merges},
     orders::Placing,
     skeleton::Pairs,
 };
@@ -27,10 +27,10 @@ pub struct Buffers {
     spare_row: Vec<u32>,
 }
 
-/// What a step reads. `Sweeper::work_part` describes the arrays.
+/// What a step reads. [`Arrays`] describes the arrays.
 pub struct Inputs<'a> {
     pub sum: u32,
-    pub maps: [&'a LayerMap; 3],
+    pub layers: Layers<'a>,
     pub afterstates: &'a [u32],
     pub means: &'a [u32],
 }
@@ -91,7 +91,7 @@ impl<'a> GroupWork<'a> {
     }
 
     fn target(&self, tiles: Multiset) -> Target {
-        match self.inputs.maps[0].find(tiles) {
+        match self.inputs.layers.slid_to.find(tiles) {
             Some(group) => Target::Stored { first: group.first, width: group.width },
             None if self.atlas.geometry.is_won(tiles) => Target::Same(self.averaging.won()),
             None => Target::Same(0),
@@ -105,6 +105,24 @@ impl<'a> GroupWork<'a> {
             let targets = merges.outcomes.iter().map(|outcome| self.target(outcome.result)).collect();
             Destinations { merges, targets }
         })
+    }
+
+    /// Gives the lanes of one outcome the values of the afterstates that they land on.
+    #[inline(always)]
+    fn fetch(&self, landings: &Landings, target: Target, target_row: u32, row: &mut [u32]) {
+        match target {
+            Target::Same(value) => match &landings.from {
+                Some(from) => from.scatter_one(value, row),
+                None => chunks_mut(row, 0, self.width).fill([value; CHUNK]),
+            },
+            Target::Stored { first, width } => {
+                let values = &self.inputs.afterstates[first + target_row as usize * width..];
+                match &landings.from {
+                    Some(from) => from.scatter_gathered(&landings.to, values, row),
+                    None => landings.to.gather(values, chunks_mut(row, 0, self.width)),
+                }
+            }
+        }
     }
 }
 
@@ -121,13 +139,15 @@ type Permutations = [Option<Arc<Indices>>; MAX_VIEWS];
 
 impl<'a> Task<'a> {
     /// Takes the block's rows off the front of each output.
-    pub fn new<'o: 'a>(work: &'a GroupWork<'a>, block: &'a EdgeBlock, outputs: &mut [&'o mut [u32]; 2]) -> Self {
-        let mut take = |side: usize, rows: usize| {
-            let is_planned = work.inputs.maps[1 + side].find(work.tiles).is_some();
-            let values = if is_planned { rows * work.width } else { 0 };
-            outputs[side].split_off_mut(..values).expect("the blocks' rows add up to the layer")
+    pub fn new<'o: 'a>(work: &'a GroupWork<'a>, block: &'a EdgeBlock, outputs: &mut Arrays<&'o mut [u32]>) -> Self {
+        let take = |output: &mut &'o mut [u32], layer: &LayerMap, rows: usize| {
+            let values = if layer.find(work.tiles).is_some() { rows * work.width } else { 0 };
+            output.split_off_mut(..values).expect("the blocks' rows add up to the layer")
         };
-        Self { work, block, finished: take(0, block.rows[0].len()), next_means: take(1, block.sources[1].len()) }
+        let layers = work.inputs.layers;
+        let finished = take(&mut outputs.afterstates, layers.before_two, block.twos.rows.len());
+        let next_means = take(&mut outputs.means, layers.before_four, block.fours.sources.len());
+        Self { work, block, finished, next_means }
     }
 
     #[inline(always)]
@@ -187,7 +207,8 @@ impl<'a> Task<'a> {
         let Destinations { merges, targets } = work.destinations(slide.births);
         let mut is_changed = false;
         for same in merges.by_pairs.iter().filter(|same| same.pairs & !slide.touching == 0) {
-            if !std::mem::replace(&mut is_changed, true) {
+            if !is_changed {
+                is_changed = true;
                 match unmerged {
                     Some(values) => chunks_mut(row, 0, work.width).copy_from_slice(chunks(values, 0, work.width)),
                     // With a birth, the first outcome names every lane.
@@ -199,17 +220,7 @@ impl<'a> Task<'a> {
             for outcome in same.outcomes.clone() {
                 let landings = merges.landings(&merges.outcomes[outcome], work.atlas);
                 let target = if target_row == NO_ROW { Target::Same(0) } else { targets[outcome] };
-                let values = |first: usize, width: usize| &afterstates[first + target_row as usize * width..];
-                match (&landings.from, target) {
-                    (Some(from), Target::Same(value)) => from.scatter_one(value, row),
-                    (Some(from), Target::Stored { first, width }) => {
-                        from.scatter_gathered(&landings.to, values(first, width), row)
-                    }
-                    (None, Target::Same(value)) => chunks_mut(row, 0, work.width).fill([value; CHUNK]),
-                    (None, Target::Stored { first, width }) => {
-                        landings.to.gather(values(first, width), chunks_mut(row, 0, work.width))
-                    }
-                }
+                work.fetch(landings, target, target_row, row);
             }
         }
         if is_changed { Some(row) } else { unmerged }
@@ -231,12 +242,12 @@ impl<'a> Task<'a> {
     #[inline(always)]
     fn finish_afterstates(&mut self, permutations: &Permutations, buffers: &mut Buffers) {
         let work = self.work;
-        let Some(group) = work.inputs.maps[1].find(work.tiles) else { return };
+        let Some(group) = work.inputs.layers.before_two.find(work.tiles) else { return };
         let rows = work.atlas.rows(group.family);
         let won_lanes = self.won_lanes();
         let mut outputs = self.finished.chunks_exact_mut(work.width);
-        for (number, source) in self.block.sources[0].clone().enumerate() {
-            let twos = Spawned { values: &buffers.positions, rows: self.block.spawns[0].of(number), width: work.width };
+        for (number, source) in self.block.twos.sources.clone().enumerate() {
+            let twos = Spawned { values: &buffers.positions, rows: self.block.twos.of(number), width: work.width };
             let means = chunks(work.inputs.means, group.first_of_sources + source * work.width, work.width);
             work.averaging.finish(&twos, means, chunks_mut(&mut buffers.row, 0, work.width));
             for lanes in &won_lanes {
@@ -280,8 +291,7 @@ impl<'a> Task<'a> {
     fn take_means(&mut self, buffers: &mut Buffers) {
         let work = self.work;
         for (number, output) in self.next_means.chunks_exact_mut(work.width).enumerate() {
-            let fours =
-                Spawned { values: &buffers.positions, rows: self.block.spawns[1].of(number), width: work.width };
+            let fours = Spawned { values: &buffers.positions, rows: self.block.fours.of(number), width: work.width };
             work.averaging.mean(&fours, chunks_mut(&mut buffers.row, 0, work.width));
             output.copy_from_slice(&buffers.row[..work.width]);
         }

@@ -10,7 +10,7 @@
 //! | Hold a finished layer | `words` |
 //! | Gather a layer from many threads | `collector`, by `space` in a small game, else by `word_cache` and `hashed_set` |
 //! | Find a board's index | `indexed`, by `trie` where that fits, else by `table` |
-//! | Run the kernel over a layer | `sweep` (the shared loop), `successors` (forward), `values` (backward) |
+//! | Run the kernel over a layer | `sweep` (what the passes share), `successors` (forward), `values` (backward) |
 //!
 //! A layer's words and values depend on its boards alone: not on the number of threads, nor on which way was taken to
 //! gather or to index it. Nothing here touches a file.
@@ -34,7 +34,7 @@ pub use indexed::IndexedLayer;
 pub use numbering::Numbering;
 pub use sweep::Sweeper;
 pub use table::{Finder, MISSING, Slot, WordTable, home, next};
-pub use words::{Layer, Piece, Word, cut, share};
+pub use words::{Layer, Piece, Word, cut};
 
 use crate::control::Job;
 use crate::error::Result;

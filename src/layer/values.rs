@@ -4,7 +4,8 @@
 //! that the kernel lists the edges. So no bit of a value depends on the threads, or on where a batch starts.
 
 use super::sweep::{Worker, inlined};
-use super::{IndexedLayer, Layer, Piece, Sweeper, share};
+use super::{IndexedLayer, Layer, Piece, Sweeper};
+use crate::control::tasks_per_turn;
 use crate::error::Result;
 use crate::kernel::{BATCH, Batch, machine::zeroed};
 use rayon::prelude::*;
@@ -104,7 +105,7 @@ impl Sweeper<'_> {
         };
         let mut values = zeroed(layer.len());
         let pieces = layer.split(&mut values).into_par_iter();
-        pieces.with_max_len(share(layer.pieces.len())).try_for_each(value_piece)?;
+        pieces.with_max_len(tasks_per_turn(layer.pieces.len())).try_for_each(value_piece)?;
         Ok(values)
     }
 

@@ -10,10 +10,6 @@ use std::ops::Range;
 /// The boards of one task: enough to hide its overhead, and few enough to share out a small layer.
 const PIECE_BOARDS: usize = 1024;
 
-/// How many times each thread should come back for more tasks.
-const TURNS_PER_THREAD: usize = 32;
-const MAX_TASKS_PER_TURN: usize = 64;
-
 /// Up to 64 boards of one layer that differ only in their suffix.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Word {
@@ -87,12 +83,6 @@ pub fn cut(words: &[Word], limit: usize) -> Vec<Piece> {
             pieces
         },
     )
-}
-
-/// How many of this many tasks a thread takes at once: few enough that no thread is left working alone.
-pub fn share(tasks: usize) -> usize {
-    let turns = TURNS_PER_THREAD * rayon::current_num_threads();
-    (tasks / turns).clamp(1, MAX_TASKS_PER_TURN)
 }
 
 /// A set of canonical boards with one tile sum, in ascending order of their packed form.

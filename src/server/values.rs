@@ -105,7 +105,9 @@ pub async fn review(app: Arc<App>, place: Place, upload: Upload) -> Result<Revie
         let replay = databases.read_replay(upload.bytes(), "the replay", reader)?;
         // A pool of its own keeps the review to the one core that its turn stands for.
         let one_core = Control { threads: Some(1), ..Control::default() };
-        one_core.run(|_| databases.review(&replay, Question { is_afterstate: false, is_over }))
+        one_core.run(|_| {
+            databases.review(&replay, Question { is_afterstate: false, is_over }, super::advice::advise_on_upload)
+        })
     };
     app.queues.search_if_needed(&app.queues.surveys, review).await
 }

@@ -3,7 +3,7 @@
 //! An engine only values the layers of one file at a time, and saves and restores what it holds. Checkpoints fall
 //! between files, so they never move a file's bounds, and one is written only once the files above it are durable.
 
-use super::{Goal, committer::Committer, scratch::Stamped, session::Session, start_value::StartValue};
+use super::{Purpose, committer::Committer, scratch::Stamped, session::Session, start_value::StartValue};
 use crate::container::{Container, Writer, atomic};
 use crate::error::Result;
 use crate::store::{FileKind, Part};
@@ -48,17 +48,17 @@ struct Checkpoint {
     start: StartValue,
 }
 
-/// Goes down through `parts`, which are in ascending order, as far as the goal needs.
-pub fn run<P: Pass>(pass: &mut P, session: &Session, mut parts: Vec<Part>, goal: Goal) -> Result<()> {
-    resume(pass, session, &mut parts, goal)?;
-    if let Some(repair) = goal.repair() {
+/// Goes down through `parts`, which are in ascending order, as far as the purpose needs.
+pub fn run<P: Pass>(pass: &mut P, session: &Session, mut parts: Vec<Part>, purpose: Purpose) -> Result<()> {
+    resume(pass, session, &mut parts, purpose)?;
+    if let Some(repair) = purpose.repair() {
         // Nothing below the lowest damaged file is needed.
         parts.retain(|part| repair.parts.iter().any(|damaged| damaged.first_sum <= part.first_sum));
     }
     thread::scope(|scope| {
         let mut committer = Committer::new(scope);
         for (number, &part) in parts.iter().enumerate().rev() {
-            if goal.writes(&part) {
+            if purpose.writes(&part) {
                 let mut writer = P::FILE_KIND.create(session.folder, &session.folder.solution_path())?;
                 pass.value_part(&part, Some(&mut writer))?;
                 let description = pass.description(&part);
@@ -68,10 +68,10 @@ pub fn run<P: Pass>(pass: &mut P, session: &Session, mut parts: Vec<Part>, goal:
             }
 
             let Some(next) = parts[..number].last() else { break };
-            let go_on = session.job.check_stop().and_then(|()| check_disk(pass, session, next, goal));
+            let go_on = session.job.check_stop().and_then(|()| check_disk(pass, session, next, purpose));
             session.checkpoint(go_on, pass.checkpoint_bytes(), || {
                 committer.wait()?;
-                save(pass, session, part.first_sum, goal)
+                save(pass, session, part.first_sum, purpose)
             })?;
         }
         committer.wait()
@@ -79,11 +79,11 @@ pub fn run<P: Pass>(pass: &mut P, session: &Session, mut parts: Vec<Part>, goal:
 }
 
 /// Takes up a checkpoint and drops the parts above it, unless one of those still has to be written.
-fn resume(pass: &mut impl Pass, session: &Session, parts: &mut Vec<Part>, goal: Goal) -> Result<()> {
+fn resume(pass: &mut impl Pass, session: &Session, parts: &mut Vec<Part>, purpose: Purpose) -> Result<()> {
     let Some(saved) = session.scratch.find::<Checkpoint>(CHECKPOINT, &pass.context())? else { return Ok(()) };
     let done_from = saved.state.done_from;
-    for part in parts.iter().filter(|part| part.first_sum >= done_from && goal.writes(part)) {
-        let is_vouched_for = saved.state.wrote_every_file && goal.is_whole_table();
+    for part in parts.iter().filter(|part| part.first_sum >= done_from && purpose.writes(part)) {
+        let is_vouched_for = saved.state.wrote_every_file && purpose.is_whole_table();
         if !is_vouched_for || !atomic::exists(&part.path_in(session.folder))? {
             return Ok(());
         }
@@ -95,17 +95,17 @@ fn resume(pass: &mut impl Pass, session: &Session, parts: &mut Vec<Part>, goal: 
     Ok(())
 }
 
-fn save(pass: &mut impl Pass, session: &Session, done_from: u32, goal: Goal) -> Result<()> {
+fn save(pass: &mut impl Pass, session: &Session, done_from: u32, purpose: Purpose) -> Result<()> {
     let mut writer = session.scratch.create()?;
     pass.save(&mut writer)?;
-    let checkpoint = Checkpoint { done_from, wrote_every_file: goal.is_whole_table(), start: *pass.start() };
+    let checkpoint = Checkpoint { done_from, wrote_every_file: purpose.is_whole_table(), start: *pass.start() };
     session.commit(writer, CHECKPOINT, &Stamped::new(&pass.context(), checkpoint))
 }
 
 /// Fails while there is still room for a checkpoint beside the last one.
-fn check_disk(pass: &impl Pass, session: &Session, next: &Part, goal: Goal) -> Result<()> {
+fn check_disk(pass: &impl Pass, session: &Session, next: &Part, purpose: Purpose) -> Result<()> {
     let bytes_from = |first_sum: u32| {
-        let files = if goal.writes(next) { pass.raw_bytes(first_sum, next.last_sum) } else { 0 };
+        let files = if purpose.writes(next) { pass.raw_bytes(first_sum, next.last_sum) } else { 0 };
         files + 2 * pass.checkpoint_bytes()
     };
     session.check_disk(bytes_from(next.first_sum), "at most, the rest of the solve", bytes_from(0))

@@ -11,7 +11,7 @@ use super::{
 use crate::control::{Job, machine_memory};
 use crate::error::{Advice, Error, ErrorKind, Result, ensure, invalid};
 use crate::lanes::Design;
-use crate::store::{Encoding, Engine, Folder, Precision, encoding_of_any_part};
+use crate::store::{Encoding, Engine, Folder, Packing, Precision, encoding_of_any_part};
 use crate::units;
 use std::str::FromStr;
 
@@ -63,14 +63,13 @@ pub fn method(folder: &Folder, request: &Request, job: &Job) -> Result<Method> {
     }
     let method = match Method::surviving(folder)? {
         Some(mut begun) => {
-            check_option(folder, "engine", begun.encoding.engine(), request.choice.engine())?;
+            request.check_packing(folder, begun.encoding)?;
             check_option(folder, "value-only", begun.is_value_only, Some(request.is_value_only))?;
             begun.encoding.precision = wanted.unwrap_or(begun.encoding.precision);
             begun
         }
         None => {
-            let encoding =
-                Encoding { precision: wanted.unwrap_or_default(), threshold: threshold(folder, request, job)? };
+            let encoding = Encoding { precision: wanted.unwrap_or_default(), packing: packing(folder, request, job)? };
             Method { encoding, is_value_only: request.is_value_only, is_rebuilding: false }
         }
     };
@@ -86,19 +85,23 @@ fn check_lane_precision(precision: Precision) -> Result<()> {
     Ok(())
 }
 
-/// The lane engine's threshold, or `None` for the bitmap engine.
-fn threshold(folder: &Folder, request: &Request, job: &Job) -> Result<Option<u8>> {
+/// The packing of a new solve.
+fn packing(folder: &Folder, request: &Request, job: &Job) -> Result<Packing> {
     let game = folder.game();
+    let in_lanes = |design: Design| Packing::Lanes { threshold: design.geometry.threshold };
     if request.choice == Choice::Only(Engine::Lanes) {
-        return Ok(Some(Design::choose(game, request.threshold)?.geometry.threshold));
+        return Design::choose(game, request.threshold).map(in_lanes);
     }
     if request.choice != Choice::Fastest && game.estimated_positions() < FEW_POSITIONS {
-        return Ok(None);
+        return Ok(Packing::Bitmap);
     }
     let prospects = Prospects::of(game, None);
     let chosen = choose(folder, &prospects, request, job)?;
     explain(folder, &prospects, chosen, request, job);
-    Ok(prospects.design.ok().filter(|_| chosen.engine == Engine::Lanes).map(|design| design.geometry.threshold))
+    match chosen.engine {
+        Engine::Bitmap => Ok(Packing::Bitmap),
+        Engine::Lanes => prospects.design.map(in_lanes),
+    }
 }
 
 /// The forecast of the engine that a new solve would use.

@@ -1,9 +1,9 @@
 //! What a solve will take with either engine, and so which engine to use.
 //!
-//! Both forecasts rest on the lane engine's count of the boards that fit (`lanes/cost.rs`). The constants were fitted to
-//! measured solves, and docs/performance.md compares them.
+//! Both forecasts rest on the lane engine's count of the boards that fit (`lanes/cost.rs`). The constants are rough
+//! fits to measured solves, and docs/performance.md says how rough.
 
-use super::{check_solvable, lanes::Budget};
+use super::{check_solvable, lanes::MemoryPlan};
 use crate::control::Job;
 use crate::error::Result;
 use crate::game::Game;
@@ -13,19 +13,19 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 /// The reachable positions for each value that the lane engine stores.
-const POSITIONS_PER_VALUE: f64 = 0.55;
+const POSITIONS_PER_VALUE: f64 = 0.45;
 
-/// What a position costs the bitmap engine, with few cells and with many.
-const SECONDS_PER_POSITION: f64 = 140e-9;
+/// What a position costs the bitmap engine.
+const SECONDS_PER_POSITION: f64 = 110e-9;
 const DISK_BYTES_PER_POSITION: f64 = 2.0;
 /// For each position of the widest layer.
-const MEMORY_BYTES_PER_POSITION: f64 = 29.0;
+const MEMORY_BYTES_PER_POSITION: f64 = 50.0;
 /// The forward pass's boards, which are kept to the end.
 const SCRATCH_BYTES_PER_POSITION: f64 = 0.9;
 
 /// What writing a value costs the lane engine.
-const SECONDS_PER_WRITTEN_VALUE: f64 = 5e-9;
-const DISK_BYTES_PER_VALUE: f64 = 1.5;
+const SECONDS_PER_WRITTEN_VALUE: f64 = 11e-9;
+const DISK_BYTES_PER_VALUE: f64 = 1.8;
 
 /// The program itself, and its threads.
 const BASE_MEMORY_BYTES: f64 = 15e6;
@@ -59,7 +59,12 @@ impl<'a> Prospects<'a> {
     /// The positions in all, and in the widest layer.
     fn positions(&self) -> (f64, f64) {
         match &self.design {
-            Ok(design) => (design.size.values * POSITIONS_PER_VALUE, design.size.widest_layer * POSITIONS_PER_VALUE),
+            Ok(Design { size, geometry, .. }) => {
+                // A tile budget keeps some cells empty, and a new tile can appear on each of them.
+                let always_empty = geometry.places() - geometry.room();
+                let positions_per_value = POSITIONS_PER_VALUE * (1 + always_empty) as f64;
+                (size.values * positions_per_value, size.widest_layer * positions_per_value)
+            }
             // A game of many layers is about as wide as a hundredth of it.
             Err(_) => (self.game.estimated_positions(), self.game.estimated_positions() / 100.0),
         }
@@ -81,15 +86,15 @@ impl<'a> Prospects<'a> {
     /// Fails if the lane engine cannot solve the game in the job's memory.
     pub fn lanes(&self, precision: Option<Precision>, job: &Job) -> Result<Forecast> {
         let size = self.design.as_ref().map_err(Clone::clone)?.size;
-        let budget = Budget::new(&size, job)?;
+        let memory = MemoryPlan::new(&size, job)?;
         let writing = if precision.is_some() { size.values * SECONDS_PER_WRITTEN_VALUE } else { 0.0 };
         let disk_bytes = size.values * DISK_BYTES_PER_VALUE * share_of_32_bits(precision);
         // A checkpoint is half of the frontier, and there are two while one is written.
-        let scratch_bytes = budget.frontier_bytes * if budget.is_spilled { 2.0 } else { 1.0 };
+        let scratch_bytes = memory.frontier_bytes * if memory.is_spilled { 2.0 } else { 1.0 };
         Ok(Forecast {
             engine: Engine::Lanes,
             seconds: (size.core_seconds + writing) / job.threads as f64,
-            memory_bytes: BASE_MEMORY_BYTES + budget.heap_bytes,
+            memory_bytes: BASE_MEMORY_BYTES + memory.heap_bytes,
             disk_bytes,
             peak_disk_bytes: disk_bytes + scratch_bytes,
         })

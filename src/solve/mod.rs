@@ -1,7 +1,8 @@
 //! Exact solves: claiming the folder, running an engine, and taking up work that was stopped.
 //!
 //! Whatever happens on the way, a finished solution has the bytes of an undisturbed run. Only the holder of the
-//! folder's lock writes in `solution/`, and what a stop or a crash leaves in `solution/scratch/` is checked before use.
+//! folder's lock writes in `solution/`, and what a stop or a crash leaves in `solution/scratch/` passes its checksums
+//! before use. A file of layers is whole once it has its name, so only `verify` reads those again.
 //!
 //! | Job | Files |
 //! | --- | --- |
@@ -39,8 +40,10 @@ pub(crate) use scratch::Scratch;
 use crate::container::{FolderLock, atomic};
 use crate::control::{Control, Job};
 use crate::error::{Error, Result};
-use crate::game::Game;
-use crate::store::{Engine, Folder, Part, Precision, Solved, Table, encoding_of_any_part, open_table};
+use crate::game::{Game, tile_of};
+use crate::store::{
+    Encoding, Engine, Folder, Packing, Part, Precision, Solved, Table, encoding_of_any_part, open_table,
+};
 use session::Session;
 use std::{path::Path, time::Duration};
 
@@ -128,10 +131,26 @@ impl<'a> Request<'a> {
         self.options.control.run(|job| self.solve_in(&folder, job))
     }
 
-    /// What [`Self::solve`] would take in an empty folder. It writes nothing.
+    /// What the whole solve takes, with the engine of any work already in the folder. It writes nothing.
     pub fn forecast(&self, game: &Game, path: &Path) -> Result<Forecast> {
         let folder = Folder::for_build(path, game)?;
-        self.options.control.run(|job| choice::choose(&folder, &Prospects::of(game, self.threshold), self, job))
+        let mut request = *self;
+        if let Some(begun) = Method::surviving(&folder)? {
+            self.check_packing(&folder, begun.encoding)?;
+            request.choice = Choice::Only(begun.encoding.engine());
+            if let Packing::Lanes { threshold } = begun.encoding.packing {
+                request.threshold = Some(threshold);
+            }
+        }
+        let prospects = Prospects::of(game, request.threshold);
+        self.options.control.run(|job| choice::choose(&folder, &prospects, &request, job))
+    }
+
+    /// Fails if the folder's work is by another engine than was asked for, or has other tiles in lanes.
+    fn check_packing(&self, folder: &Folder, found: Encoding) -> Result<()> {
+        method::check_option(folder, "engine", found.engine(), self.choice.engine())?;
+        let Packing::Lanes { threshold } = found.packing else { return Ok(()) };
+        method::check_option(folder, "the least tile in lanes", tile_of(threshold), self.threshold.map(tile_of))
     }
 
     /// `None` if no table is written.
@@ -158,8 +177,8 @@ impl<'a> Request<'a> {
         }
         let method = if Method::surviving(folder)?.is_some() { choice::method(folder, self, job)? } else { method };
         method.record(&session)?;
-        let goal = if self.is_value_only { Goal::Value } else { Goal::Table };
-        let outcome = run_engine(&session, method, goal)?;
+        let purpose = if self.is_value_only { Purpose::Value } else { Purpose::Table };
+        let outcome = run_engine(&session, method, purpose)?;
         session.end()?;
         if self.is_value_only {
             folder.remove_if_unused()?;
@@ -172,7 +191,7 @@ impl<'a> Request<'a> {
     fn check_finished(&self, folder: &Folder) -> Result<Outcome> {
         let table = finished_table(folder)?;
         check_precision(folder, table.scale().precision, self.options.precision)?;
-        method::check_option(folder, "engine", table.encoding().engine(), self.choice.engine())?;
+        self.check_packing(folder, table.encoding())?;
         for part in table.parts() {
             table.file_bytes(part)?;
         }
@@ -186,14 +205,14 @@ fn finished_table(folder: &Folder) -> Result<Box<dyn Table>> {
 
 /// What a run of an engine is for.
 #[derive(Clone, Copy)]
-enum Goal<'a> {
+enum Purpose<'a> {
     Table,
     /// Only the value of the start.
     Value,
     Repair(Repair<'a>),
 }
 
-impl<'a> Goal<'a> {
+impl<'a> Purpose<'a> {
     fn is_whole_table(self) -> bool {
         matches!(self, Self::Table)
     }
@@ -207,10 +226,10 @@ impl<'a> Goal<'a> {
     }
 }
 
-fn run_engine(session: &Session, method: Method, goal: Goal) -> Result<Outcome> {
+fn run_engine(session: &Session, method: Method, purpose: Purpose) -> Result<Outcome> {
     let precision = method.encoding.precision;
-    session.run(|| match method.encoding.threshold {
-        Some(threshold) => lanes::solve(session, threshold, precision, goal),
-        None => bitmap::solve(session, precision, goal).map(Outcome::counted),
+    session.run(|| match method.encoding.packing {
+        Packing::Lanes { threshold } => lanes::solve(session, threshold, precision, purpose),
+        Packing::Bitmap => bitmap::solve(session, precision, purpose).map(Outcome::counted),
     })
 }

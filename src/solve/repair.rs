@@ -2,11 +2,11 @@
 //!
 //! A repair saves checkpoints like any solve, and the same repair goes on from them.
 
-use super::{Goal, Method, SolveOptions, run_engine, session::Session};
+use super::{Method, Purpose, SolveOptions, run_engine, session::Session};
 use crate::container::{FolderLock, atomic};
 use crate::control::Job;
 use crate::error::{Result, Task};
-use crate::store::{Encoding, Folder, Part, Precision, Table};
+use crate::store::{Encoding, Folder, Packing, Part, Precision, Table};
 
 /// Some damaged files of a solution. Another release may have written it, so its own layout and cuts are kept.
 #[derive(Clone, Copy)]
@@ -18,7 +18,7 @@ pub struct Repair<'a> {
 pub fn repair(repair: Repair, job: &Job) -> Result<()> {
     let options = SolveOptions::default();
     let session = Session::begin(repair.table.folder(), &options, job)?;
-    run_engine(&session, Method::of(repair.table), Goal::Repair(repair))?;
+    run_engine(&session, Method::of(repair.table), Purpose::Repair(repair))?;
     session.end()
 }
 
@@ -33,12 +33,12 @@ pub fn rebuild(folder: &Folder, fallback: Option<Precision>, job: &Job) -> Resul
     }
     method.record(&session)?;
     atomic::remove_if_there(&folder.summary_path())?;
-    run_engine(&session, method, Goal::Table)?;
+    run_engine(&session, method, Purpose::Table)?;
     session.end()
 }
 
 fn former_method(folder: &Folder, fallback: Option<Precision>) -> Result<Method> {
-    let encoding = Encoding { precision: fallback.unwrap_or_default(), threshold: None };
+    let encoding = Encoding { precision: fallback.unwrap_or_default(), packing: Packing::Bitmap };
     Ok(Method::surviving(folder)?.unwrap_or(Method { encoding, ..Method::default() }))
 }
 

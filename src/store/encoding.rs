@@ -26,15 +26,26 @@ impl fmt::Display for Engine {
     }
 }
 
+/// An engine, with whatever else decides where it puts a board.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Packing {
+    #[default]
+    Bitmap,
+    /// `threshold` is the least exponent of a big tile.
+    Lanes { threshold: u8 },
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Encoding {
     pub precision: Precision,
-    /// For the lane engine, the least exponent of a big tile. `None` means the bitmap engine.
-    pub threshold: Option<u8>,
+    pub packing: Packing,
 }
 
 impl Encoding {
     pub fn engine(self) -> Engine {
-        if self.threshold.is_some() { Engine::Lanes } else { Engine::Bitmap }
+        match self.packing {
+            Packing::Bitmap => Engine::Bitmap,
+            Packing::Lanes { .. } => Engine::Lanes,
+        }
     }
 }

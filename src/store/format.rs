@@ -4,7 +4,7 @@
 //! by earlier releases. To add a kind of table, give it a [`FileKind`] and a line in [`open_table`].
 
 use super::{
-    Encoding, Folder, Part, Table,
+    Encoding, Folder, Packing, Part, Table,
     bitmap::BitmapTable,
     lanes::{LanePartDescription, LaneTable},
 };
@@ -126,7 +126,7 @@ pub fn open_table(folder: &Folder) -> Result<Option<Box<dyn Table>>> {
     }))
 }
 
-/// That of the first file of layers that can be read. Those files outlast the summary, and are there before it.
+/// The encoding of the first file of layers that can be read, for a folder whose summary is unwritten or lost.
 pub fn encoding_of_any_part(folder: &Folder) -> Result<Option<Encoding>> {
     let directory = folder.solution_path();
     for name in atomic::list(&directory)?.iter().filter(|name| Part::is_file_name(name)) {
@@ -141,7 +141,9 @@ pub fn encoding_of_any_part(folder: &Folder) -> Result<Option<Encoding>> {
 
 fn encoding_of_part(folder: &Folder, path: &Path) -> Result<Encoding> {
     let (kind, file) = FileKind::open_one_of(&[FileKind::Layers, FileKind::Lanes], folder, path)?;
-    let threshold =
-        if kind == FileKind::Lanes { Some(file.description::<LanePartDescription>()?.threshold) } else { None };
-    Ok(Encoding { precision: file.description::<Part>()?.scale.precision, threshold })
+    let packing = match kind {
+        FileKind::Lanes => Packing::Lanes { threshold: file.description::<LanePartDescription>()?.threshold },
+        _ => Packing::Bitmap,
+    };
+    Ok(Encoding { precision: file.description::<Part>()?.scale.precision, packing })
 }

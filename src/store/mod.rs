@@ -1,14 +1,16 @@
 //! A database on disk: its folder, its manifest, and the tables of values in it.
 //!
-//! This is where containers get their meaning. The rest of the crate reads a solution only through [`Table`], so it
-//! does not know how one is encoded, and `format.rs` alone knows which format versions there are.
+//! This is where containers get their meaning. The rest of the crate reads a solution through [`Table`], and through
+//! [`Reached`] where a table has it. Only the engines in `solve/`, which write tables, use `bitmap/` and `lanes/`
+//! directly. `format.rs` alone knows which format versions there are.
 //!
 //! | Job | Files |
 //! | --- | --- |
 //! | The folder and its game | `folder`, `manifest`, `named_game` |
 //! | Versions, and opening a file as the right kind | `format` |
-//! | What every table has | `table` (the trait), `scale`, `encoding`, `part` (its files), `cache` |
-//! | Each engine's own encoding | `bitmap/`, `lanes/` |
+//! | What every table has | `table` (the trait), `scale`, `encoding` (engine and precision), `part` (its files), `cache` |
+//! | What a table of reachable boards adds | `reached` |
+//! | Each engine's own blocks | `bitmap/`, `lanes/` |
 
 pub mod bitmap;
 mod cache;
@@ -19,14 +21,17 @@ pub mod lanes;
 mod manifest;
 mod named_game;
 mod part;
+mod reached;
 mod scale;
 mod table;
 
-pub use encoding::{Encoding, Engine};
+pub use bitmap::{LayerCounts, Positions, Unpacked};
+pub use encoding::{Encoding, Engine, Packing};
 pub use folder::Folder;
 pub use format::{FileKind, encoding_of_any_part, foreign, open_table};
 pub use manifest::Manifest;
 pub use named_game::named_game;
 pub use part::Part;
+pub use reached::Reached;
 pub use scale::{Precision, Scale};
 pub use table::{Listing, Lookup, MoveLookup, Side, Solved, Table};

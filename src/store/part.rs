@@ -21,6 +21,9 @@ pub struct Part {
 }
 
 impl Part {
+    /// A small game still gets about this many files, and so as many chances to stop.
+    pub const LEAST: u64 = 6;
+
     /// Groups layers, given in ascending order as their sums and sizes, into files of at most `limit` each.
     /// A layer that is larger has a file of its own.
     pub fn cut(layers: impl IntoIterator<Item = (u32, u64)>, limit: u64, scale: Scale) -> Vec<Self> {

@@ -1,9 +1,9 @@
 //! The one way to read a solution, whatever its kind or format version.
 //!
-//! A kind of table implements the few methods of [`Table`], all about afterstates. What follows for positions and
-//! moves is written once, below it.
+//! A kind of table looks up afterstates, lists its boards and checks its files. What follows from that for positions
+//! and moves is written once, below the trait.
 
-use super::{Encoding, Folder, Part, Scale, bitmap::BitmapTable};
+use super::{Encoding, Folder, Packing, Part, Reached, Scale};
 use crate::control::Job;
 use crate::error::{Advice, Error, Result};
 use crate::game::{Board, Game, Moves, Reachability};
@@ -14,6 +14,9 @@ use std::{
     panic::{RefUnwindSafe, UnwindSafe},
     path::PathBuf,
 };
+
+/// No board has this tile sum. Some lists have a place for each sum up to a table's last.
+const SUM_LIMIT: u32 = 1 << 24;
 
 /// What a table holds for one afterstate.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -75,8 +78,7 @@ pub struct Solved {
 pub struct Overview {
     pub(super) folder: Folder,
     pub(super) scale: Scale,
-    /// As in [`Encoding`].
-    pub(super) threshold: Option<u8>,
+    pub(super) packing: Packing,
     pub(super) error_per_layer: f64,
     pub(super) start_value: f64,
 
@@ -89,10 +91,11 @@ pub struct Overview {
 }
 
 impl Overview {
-    /// Fails unless the layers ascend and each has a file.
+    /// Fails unless the layers ascend, and each has a file with the table's scale.
     pub(super) fn check(&self) -> Result<()> {
         let ascends = self.sums.is_sorted_by(|a, b| a < b);
-        if ascends && self.sums.iter().all(|&sum| self.part_of(sum).is_some()) {
+        let has_file = |sum: u32| self.part_of(sum).is_some_and(|part| part.holds(sum) && part.scale == self.scale);
+        if ascends && self.sums.iter().all(|&sum| sum < SUM_LIMIT && has_file(sum)) {
             return Ok(());
         }
         Err(Error::damaged(&self.folder.summary_path(), "its layers do not match its files"))
@@ -154,7 +157,7 @@ pub trait Table: Send + Sync + UnwindSafe + RefUnwindSafe {
     }
 
     /// `Some` if the table holds just the boards that games reach. Counts, and sweeps over every edge, need that.
-    fn reached(&self) -> Option<&BitmapTable> {
+    fn reached(&self) -> Option<&dyn Reached> {
         None
     }
 }
@@ -173,7 +176,7 @@ impl dyn Table + '_ {
     }
 
     pub fn encoding(&self) -> Encoding {
-        Encoding { precision: self.scale().precision, threshold: self.overview().threshold }
+        Encoding { precision: self.scale().precision, packing: self.overview().packing }
     }
 
     /// The most error that computing one layer adds to those above it. It is 0 for values computed in 64 bits.
@@ -214,7 +217,7 @@ impl dyn Table + '_ {
     }
 
     /// As [`Table::reached`], for work that cannot do without.
-    pub fn require_reached(&self, work: &str) -> Result<&BitmapTable> {
+    pub fn require_reached(&self, work: &str) -> Result<&dyn Reached> {
         self.reached().ok_or_else(|| {
             let path = self.folder().path().display();
             let problem =

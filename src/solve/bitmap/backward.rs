@@ -8,6 +8,7 @@ use super::{
     trail::{LayerSurvey, Trail},
 };
 use crate::container::{Block, Container, Writer};
+use crate::control::FINISHING_GRACE;
 use crate::error::Result;
 use crate::kernel::machine::zeroed;
 use crate::layer::{IndexedLayer, Layer};
@@ -16,10 +17,6 @@ use crate::store::{
     FileKind, Part, Precision, Scale, Side,
     bitmap::{PartDescription, word_block},
 };
-use std::time::Duration;
-
-/// After a request to stop, the file in hand gets this long to be finished.
-const FINISHING_GRACE: Duration = Duration::from_secs(3);
 
 /// Both sides of one layer, as the forward pass found them.
 struct Boards {

@@ -9,7 +9,7 @@ mod plan;
 mod starts;
 mod trail;
 
-use super::{Goal, backward::Pass, session::Session};
+use super::{Purpose, backward::Pass, session::Session};
 use crate::error::{Advice, Result, ensure};
 use crate::game::Game;
 use crate::kernel::Layout;
@@ -27,9 +27,9 @@ struct Solver<'a> {
 }
 
 /// Solves a game. It writes the solution, some files of it, or nothing. After a repair, the value means nothing.
-pub(super) fn solve(session: &Session, precision: Precision, goal: Goal) -> Result<Solved> {
+pub(super) fn solve(session: &Session, precision: Precision, purpose: Purpose) -> Result<Solved> {
     let game = session.folder.game();
-    let layout = match goal.repair() {
+    let layout = match purpose.repair() {
         Some(repair) => repair.table.require_reached("this repair")?.layout().clone(),
         None => Layout::for_game(game),
     };
@@ -40,12 +40,12 @@ pub(super) fn solve(session: &Session, precision: Precision, goal: Goal) -> Resu
     session.job.check_memory(plan::peak_memory(&trail, precision), "the forward pass is saved; the backward pass")?;
     let scale = plan::scale(&solver, &trail, precision)?;
     let parts =
-        goal.repair().map_or_else(|| plan::parts(trail.layers(), scale), |repair| repair.table.parts().to_vec());
+        purpose.repair().map_or_else(|| plan::parts(trail.layers(), scale), |repair| repair.table.parts().to_vec());
     let mut pass = Backward::new(&solver, &trail, precision);
-    super::backward::run(&mut pass, session, parts, goal)?;
+    super::backward::run(&mut pass, session, parts, purpose)?;
 
     let solved = plan::solved(&trail, pass.start().mean(scale.chance));
-    if goal.is_whole_table() {
+    if purpose.is_whole_table() {
         session.check_lock()?;
         plan::summary(&solver, &trail, scale, solved).write(session.folder)?;
     }

@@ -18,16 +18,13 @@ use crate::store::{
 const MAX_PART_BOARDS: u64 = 1 << 25;
 const MIN_PART_BOARDS: u64 = 1 << 12;
 
-/// A small game still gets about this many files, and so as many chances to stop.
-const LEAST_PARTS: u64 = 6;
-
 /// A word's bits, and the usual length of the gap to its key.
 const RAW_WORD_BYTES: u64 = 10;
 
 /// Groups layers into files, in ascending order.
 pub fn parts(layers: &[LayerSurvey], scale: Scale) -> Vec<Part> {
     let boards: u64 = layers.iter().map(LayerSurvey::boards).sum();
-    let limit = (boards / LEAST_PARTS).clamp(MIN_PART_BOARDS, MAX_PART_BOARDS);
+    let limit = (boards / Part::LEAST).clamp(MIN_PART_BOARDS, MAX_PART_BOARDS);
     Part::cut(layers.iter().map(|layer| (layer.sum, layer.boards())), limit, scale)
 }
 
@@ -51,15 +48,16 @@ pub fn peak_memory(trail: &Trail, precision: Precision) -> u64 {
     let layers = trail.layers();
     let mut peak = 0;
     for (place, layer) in layers.iter().enumerate() {
-        let before = layers.get(place + 1).copied().unwrap_or_default();
-        let next = layers[..place].last().copied().unwrap_or_default();
+        // The pass goes down, so the layer above is still being written while the one below is read.
+        let above = layers.get(place + 1).copied().unwrap_or_default();
+        let below = layers[..place].last().copied().unwrap_or_default();
         let two_above = trail.survey(layer.sum + 2).positions;
         let four_above = trail.survey(layer.sum + 4).positions;
 
         let throughout = board_bytes(layer) + valued_bytes(layer.afterstates) + valued_bytes(two_above);
-        let first_sweep = valued_bytes(four_above) + raw_bytes(&before, precision);
+        let first_sweep = valued_bytes(four_above) + raw_bytes(&above, precision);
         // A layer that is being read is briefly there twice.
-        let second_sweep = valued_bytes(layer.positions) + raw_bytes(layer, precision) + 2 * board_bytes(&next);
+        let second_sweep = valued_bytes(layer.positions) + raw_bytes(layer, precision) + 2 * board_bytes(&below);
         peak = peak.max(throughout + first_sweep.max(second_sweep));
     }
     peak

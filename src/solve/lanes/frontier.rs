@@ -3,11 +3,11 @@
 //! A step writes into spare arrays, which then change places with these. Values are whole numbers, so a checkpoint of
 //! them is exact.
 
-use super::Budget;
+use super::MemoryPlan;
 use crate::container::{Container, Writer, mapping::Arena};
 use crate::control::Job;
 use crate::error::Result;
-use crate::lanes::{LayerMap, PADDING, Step, Sweeper};
+use crate::lanes::{Arrays, LayerMap, Layers, PADDING, Step, Sweeper};
 use crate::solve::{scratch, session::Session};
 use std::collections::BTreeMap;
 
@@ -29,14 +29,14 @@ pub struct Frontier<'a> {
 }
 
 impl<'a> Frontier<'a> {
-    pub fn new(maps: &'a BTreeMap<u32, LayerMap>, budget: &Budget, session: &Session) -> Result<Self> {
+    pub fn new(maps: &'a BTreeMap<u32, LayerMap>, memory: &MemoryPlan, session: &Session) -> Result<Self> {
         let most_values = maps.values().map(|map| map.values).max().unwrap_or(0);
         let most_means = maps.values().map(|map| map.source_values).max().unwrap_or(0);
-        if budget.is_spilled {
+        if memory.is_spilled {
             let bytes = (2 * (most_values + most_means) * size_of::<u32>()) as u64;
             session.check_disk(bytes, "keeping layers that do not fit the memory", bytes)?;
         }
-        let arena = |numbers: usize| Arena::new(numbers + PADDING, session.folder.path(), budget.is_spilled);
+        let arena = |numbers: usize| Arena::new(numbers + PADDING, session.folder.path(), memory.is_spilled);
         Ok(Self {
             maps,
             sum: u32::MAX,
@@ -57,14 +57,19 @@ impl<'a> Frontier<'a> {
     }
 
     /// Finishes the next layer down. If that is not two below the last, nothing leads from it to the last.
-    pub fn step_to(&mut self, sum: u32, sweeper: &Sweeper, part_values: usize) -> Result<()> {
-        let maps = [Some(sum + 2), Some(sum), sum.checked_sub(2)].map(|sum| self.map(sum));
-        debug_assert!(self.sum == sum + 2 || maps[0].values + maps[1].values == 0);
-        let mut step = Step::new(sum + 2, maps);
+    pub fn step_to(&mut self, sum: u32, sweeper: &Sweeper, slice_values: usize) -> Result<()> {
+        let layers = Layers {
+            slid_to: self.map(Some(sum + 2)),
+            before_two: self.map(Some(sum)),
+            before_four: self.map(sum.checked_sub(2)),
+        };
+        debug_assert!(self.sum == sum + 2 || layers.slid_to.values + layers.before_two.values == 0);
+        let mut step = Step::new(sum + 2, layers);
         while !step.is_done() {
-            let inputs = [self.afterstates.numbers(), self.means.numbers()];
-            let outputs = [self.spare_afterstates.numbers_mut(), self.spare_means.numbers_mut()];
-            sweeper.work_part(&mut step, part_values, inputs, outputs)?;
+            let read = Arrays { afterstates: self.afterstates.numbers(), means: self.means.numbers() };
+            let write =
+                Arrays { afterstates: self.spare_afterstates.numbers_mut(), means: self.spare_means.numbers_mut() };
+            sweeper.work_slice(&mut step, slice_values, read, write)?;
             self.release();
         }
         std::mem::swap(&mut self.afterstates, &mut self.spare_afterstates);

@@ -11,5 +11,5 @@ pub mod word_block;
 
 pub use listing::Positions;
 pub use summary::{LayerCounts, PartDescription, Summary};
-pub use table::BitmapTable;
+pub(super) use table::BitmapTable;
 pub use unpacked::Unpacked;

@@ -13,7 +13,7 @@ use crate::game::Board;
 use crate::kernel::Layout;
 use crate::layer::{Layer, MISSING, Numbering, Word};
 use crate::store::{
-    FileKind, Folder, Listing, Lookup, Part, Scale, Side, Solved, Table,
+    FileKind, Folder, Listing, Lookup, Packing, Part, Reached, Scale, Side, Solved, Table,
     cache::{BlockCache, Decoded},
     foreign,
     part::OpenParts,
@@ -27,6 +27,9 @@ const CACHE_BYTES: u64 = 256 << 20;
 
 /// Asking for one position in this many afterstates decodes most blocks anyway.
 const AFTERSTATES_PER_PRELOADING_POSITION: u64 = 256;
+
+/// Far more than any layer has, and few enough that sizes made from it cannot overflow.
+const BOARDS_LIMIT: u64 = 1 << 40;
 
 /// A decoded block, ready for lookups.
 struct Searchable {
@@ -70,7 +73,7 @@ impl Decoded for Searchable {
 }
 
 /// A finished solution of the bitmap engine.
-pub struct BitmapTable {
+pub(in crate::store) struct BitmapTable {
     overview: Overview,
     solved: Solved,
     layers: Vec<LayerCounts>,
@@ -88,11 +91,12 @@ impl BitmapTable {
         let summary: Summary = summary_file.description()?;
         let layout = Layout::new(folder.game(), &summary.cells, summary.alphabet)
             .filter(Layout::has_varying_cells_first)
-            .ok_or_else(|| summary_file.damaged("its cells are in no valid order"))?;
+            .filter(|layout| folder.game().options().given_starts().all(|start| layout.pack_canonical(start).is_some()))
+            .ok_or_else(|| summary_file.damaged("its cells or its tiles do not suit its game"))?;
         let overview = Overview {
             folder: folder.clone(),
             scale: summary.scale,
-            threshold: None,
+            packing: Packing::Bitmap,
             error_per_layer: 0.0,
             start_value: summary.solved.value,
             layer_values: summary.layers.iter().map(|layer| layer.afterstates).collect(),
@@ -100,6 +104,9 @@ impl BitmapTable {
             parts: summary.parts,
         };
         overview.check()?;
+        if !summary.layers.iter().all(|layer| layer.words <= layer.afterstates && layer.afterstates < BOARDS_LIMIT) {
+            return Err(summary_file.damaged("its counts are impossible"));
+        }
         Ok(Self {
             overview,
             solved: summary.solved,
@@ -119,29 +126,6 @@ impl BitmapTable {
 
     pub fn scale(&self) -> Scale {
         self.overview.scale
-    }
-
-    pub fn solved(&self) -> Solved {
-        self.solved
-    }
-
-    /// Every layer that play reaches, in ascending order.
-    pub fn layers(&self) -> &[LayerCounts] {
-        &self.layers
-    }
-
-    /// How the boards are packed. Another release may have chosen differently from this one.
-    pub fn layout(&self) -> &Layout {
-        &self.layout
-    }
-
-    pub fn numbering(&self) -> &Numbering {
-        &self.numbering
-    }
-
-    /// A whole layer's afterstates. It is empty where play never has this sum.
-    pub fn read_layer(&self, sum: u32) -> Result<Layer> {
-        Ok(self.read_stored_layer(sum)?.layer)
     }
 
     pub(super) fn read_stored_layer(&self, sum: u32) -> Result<StoredLayer> {
@@ -227,6 +211,36 @@ impl BitmapTable {
     }
 }
 
+impl Reached for BitmapTable {
+    fn solved(&self) -> Solved {
+        self.solved
+    }
+
+    fn layers(&self) -> &[LayerCounts] {
+        &self.layers
+    }
+
+    fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    fn numbering(&self) -> &Numbering {
+        &self.numbering
+    }
+
+    fn read_layer(&self, sum: u32) -> Result<Layer> {
+        Ok(self.read_stored_layer(sum)?.layer)
+    }
+
+    fn positions<'a>(&'a self, job: &'a Job) -> Positions<'a> {
+        Positions::new(self, job)
+    }
+
+    fn unpacked(&self, job: &Job) -> Result<Unpacked> {
+        Unpacked::within_bound(self, job)
+    }
+}
+
 impl Table for BitmapTable {
     fn overview(&self) -> &Overview {
         &self.overview
@@ -288,7 +302,7 @@ impl Table for BitmapTable {
         if regions.bytes() <= CACHE_BYTES { self.unpack(regions, || Ok(())) } else { Ok(()) }
     }
 
-    fn reached(&self) -> Option<&BitmapTable> {
+    fn reached(&self) -> Option<&dyn Reached> {
         Some(self)
     }
 }

@@ -7,6 +7,7 @@ use crate::container::mapping;
 use crate::control::Job;
 use crate::error::{AtPath, Result};
 use crate::layer::{Slot, WordTable};
+use crate::store::Reached;
 use memmap2::MmapMut;
 use rayon::prelude::*;
 use std::ops::Range;
@@ -70,7 +71,7 @@ pub struct Unpacked {
 
 impl Unpacked {
     /// Unpacks onto the heap if the job's bound allows, and else into a nameless file in the database.
-    pub fn within_bound(table: &BitmapTable, job: &Job) -> Result<Self> {
+    pub(super) fn within_bound(table: &BitmapTable, job: &Job) -> Result<Self> {
         let regions = Regions::of(table);
         job.check_memory(regions.reading_bytes(), "reading the widest layer")?;
         if regions.peak_bytes() <= job.spare_memory() {

@@ -6,9 +6,10 @@ use crate::container::{
     Block, Compression, Container,
     bytes::{Cursor, push_varint},
 };
+use crate::control::tasks_per_turn;
 use crate::error::Result;
 use crate::kernel::machine::Isa;
-use crate::layer::{Layer, Piece, Word, cut, share};
+use crate::layer::{Layer, Piece, Word, cut};
 use crate::store::Scale;
 use rayon::prelude::*;
 
@@ -27,6 +28,7 @@ const RELEASED_FILE_BYTES: u64 = 8 << 20;
 
 /// Small layers give their pages back only once in this many blocks.
 const RELEASE_PERIOD: usize = 64;
+const SMALL_LAYER_BLOCKS: usize = 8;
 
 /// Compresses a layer and its values into one group of blocks, named by its tile sum.
 pub fn encode_valued(layer: &Layer, values: &[f64], scale: Scale) -> Vec<Block> {
@@ -50,7 +52,7 @@ pub fn encode_unvalued(layer: &Layer, group: u32) -> Vec<Block> {
 
 fn in_blocks(layer: &Layer, boards: usize, encode: impl Fn(&Piece, &[Word]) -> Block + Sync) -> Vec<Block> {
     let pieces = cut(&layer.words, boards);
-    let shared_out = pieces.par_iter().with_max_len(share(pieces.len()));
+    let shared_out = pieces.par_iter().with_max_len(tasks_per_turn(pieces.len()));
     shared_out.map(|piece| encode(piece, &layer.words[piece.words.clone()])).collect()
 }
 
@@ -118,8 +120,9 @@ pub struct StoredLayer {
 /// Reads a whole group, on every thread.
 pub fn read_layer(file: &Container, group: u32, sum: u32, value_bytes: usize) -> Result<StoredLayer> {
     let blocks = file.group(group);
-    let is_worth_releasing = file.file_bytes() > RELEASED_FILE_BYTES
-        && (blocks.len() > RELEASE_PERIOD / 8 || blocks.start % RELEASE_PERIOD + blocks.len() >= RELEASE_PERIOD);
+    let is_small_layer = blocks.len() <= SMALL_LAYER_BLOCKS;
+    let ends_a_period = blocks.start / RELEASE_PERIOD != blocks.end / RELEASE_PERIOD;
+    let is_worth_releasing = file.file_bytes() > RELEASED_FILE_BYTES && (!is_small_layer || ends_a_period);
     let mut words = Vec::new();
     let mut values = Vec::new();
     for first in blocks.clone().step_by(STRETCH_BLOCKS) {

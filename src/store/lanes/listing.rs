@@ -1,6 +1,6 @@
 //! A lane table's boards, a layer at a time: one of each symmetry class, whether or not a game reaches it.
 
-use super::{LaneTable, blocks::Pair};
+use super::{LaneTable, pairs::Pair};
 use crate::error::{Error, Result};
 use crate::game::{Board, tile_of};
 use crate::lanes::{Family, Multiset, Skeleton};

@@ -3,13 +3,13 @@
 //! A layer is one run of values, laid out as `lanes/group.rs` has it, and cut into blocks of equal length. No board is
 //! stored. A list of the layer's groups and an index of each family's rows turn a board into its place.
 
-mod blocks;
 mod listing;
+mod pairs;
 mod summary;
 mod table;
 mod values;
 
-pub use blocks::encode_groups;
+pub use pairs::encode_groups;
 pub use summary::{LaneLayer, LanePartDescription, LaneSummary};
 pub use table::LaneTable;
 pub use values::{BLOCK_VALUES, Narrowing};

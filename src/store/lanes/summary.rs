@@ -1,6 +1,6 @@
 //! What a lane table's files say of themselves, in JSON. schema/ describes the same types.
 
-use super::blocks;
+use super::pairs;
 use crate::control::Job;
 use crate::error::Result;
 use crate::lanes::{Atlas, Family};
@@ -39,7 +39,7 @@ impl LaneSummary {
     pub fn write(&self, folder: &Folder, atlas: &Atlas, families: &[Family], job: &Job) -> Result<()> {
         let mut writer = FileKind::LaneSummary.create(folder, &folder.solution_path())?;
         for side_by_side in families.chunks(4 * job.threads) {
-            let indexes: Vec<_> = side_by_side.par_iter().map(|&family| blocks::encode_index(atlas, family)).collect();
+            let indexes: Vec<_> = side_by_side.par_iter().map(|&family| pairs::encode_index(atlas, family)).collect();
             indexes.iter().try_for_each(|blocks| writer.append(blocks))?;
         }
         writer.commit(SUMMARY, self)

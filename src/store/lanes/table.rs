@@ -2,8 +2,8 @@
 
 use super::{
     LanePartDescription, LaneSummary,
-    blocks::{self, Pair},
     listing::{AfterstateListing, PositionListing},
+    pairs::{self, Pair},
     values::{self, BLOCK_VALUES},
 };
 use crate::container::Container;
@@ -13,8 +13,8 @@ use crate::game::{Board, MAX_CELLS};
 use crate::kernel::machine::zeroed;
 use crate::lanes::{Family, Geometry, Multiset, Skeleton};
 use crate::store::{
-    FileKind, Folder, Listing, Lookup, Part, Precision, Side, Table, cache::BlockCache, foreign, part::OpenParts,
-    table::Overview,
+    FileKind, Folder, Listing, Lookup, Packing, Part, Precision, Side, Table, cache::BlockCache, foreign,
+    part::OpenParts, table::Overview,
 };
 use rayon::prelude::*;
 use std::sync::OnceLock;
@@ -49,7 +49,7 @@ impl LaneTable {
             geometry.ok_or_else(|| summary_file.damaged("its threshold, its courses or its precision is not valid"))?;
         let overview = Overview {
             folder: folder.clone(),
-            threshold: Some(summary.threshold),
+            packing: Packing::Lanes { threshold: summary.threshold },
             scale: summary.scale,
             error_per_layer: summary.error_per_layer,
             start_value: summary.value,
@@ -104,7 +104,7 @@ impl LaneTable {
     fn read_groups(&self, file: &Container, layer: usize) -> Result<Vec<Pair>> {
         let sum = self.overview.sums[layer];
         let values = self.overview.layer_values[layer];
-        let groups = blocks::read_all_pairs(file, blocks::groups_group(sum))?;
+        let groups = pairs::read_all_pairs(file, pairs::groups_group(sum))?;
         let ascend = groups.is_sorted_by(|a, b| a.key < b.key && a.value < b.value);
         let cover_layer = groups.first().map_or(values == 0, |first| first.value == 0);
         let fits = |group: &Pair| group.value < values && self.geometry.could_hold(Multiset(group.key), sum);
@@ -115,18 +115,18 @@ impl LaneTable {
     }
 
     fn find_row(&self, family: Family, course: usize, skeleton: Skeleton) -> Result<Option<u64>> {
-        let Some(block) = self.summary_file.find_at_most(blocks::index_group(family, course), skeleton.0) else {
+        let Some(block) = self.summary_file.find_at_most(pairs::index_group(family, course), skeleton.0) else {
             return Ok(None);
         };
-        let pairs = self.index_blocks.get(block, || blocks::read_pairs(&self.summary_file, block))?;
-        Ok(blocks::find(&pairs, skeleton.0))
+        let pairs = self.index_blocks.get(block, || pairs::read_pairs(&self.summary_file, block))?;
+        Ok(pairs::find(&pairs, skeleton.0))
     }
 
     /// The course and the skeleton of each row of a family.
     pub(super) fn read_rows(&self, family: Family) -> Result<Vec<(usize, Skeleton)>> {
         let mut rows = Vec::new();
         for course in 0..self.geometry.courses.len() {
-            let pairs = blocks::read_all_pairs(&self.summary_file, blocks::index_group(family, course))?;
+            let pairs = pairs::read_all_pairs(&self.summary_file, pairs::index_group(family, course))?;
             rows.extend(pairs.into_iter().map(|pair| (pair.value, course, Skeleton(pair.key))));
         }
         rows.sort_unstable();
@@ -147,7 +147,7 @@ impl LaneTable {
                 continue;
             }
             let tiles = Multiset::of(&split.order);
-            let Some(first) = blocks::find(self.groups(layer)?, tiles.0) else { return Ok(None) };
+            let Some(first) = pairs::find(self.groups(layer)?, tiles.0) else { return Ok(None) };
             if let Some(row) = self.find_row(Family::of(tiles, afterstate.tile_sum()), view.course, split.skeleton)? {
                 let place = row.saturating_mul(tiles.width()).saturating_add(first + tiles.lane_of(&split.order));
                 return Ok(Some(place));

@@ -1,7 +1,7 @@
 //! How the lane engine shares out its memory. Nothing here changes a value.
 //!
 //! The rows and the threads' buffers must fit. The frontier is on the heap if it fits too, and else in nameless files,
-//! of which only one part of a layer is in memory at a time. What is left goes to the atlas's caches.
+//! of which only one slice of a layer is in memory at a time. What is left goes to the atlas's caches.
 
 use crate::control::Job;
 use crate::error::Result;
@@ -15,26 +15,26 @@ const FRONTIER_LAYERS: f64 = 4.1;
 /// A thread holds the positions of a block, and a permutation for each view, at the width of the widest row.
 const ROWS_PER_THREAD: f64 = 24.0;
 
-/// A part reads about three times its own values, and reads and writes as many means.
-const LAYERS_TOUCHED_BY_PART: f64 = 6.0;
+/// A slice reads about three times its own values, and reads and writes as many means.
+const LAYERS_TOUCHED_BY_SLICE: f64 = 6.0;
 
-/// A part on the heap is about a second's work for this many threads' worth, which bounds what it keeps from the caches.
-const HEAP_PART_VALUES: usize = 1 << 25;
+/// A slice on the heap has this many values for each thread. Its edges and merges stay in memory until it is done.
+const HEAP_SLICE_VALUES: usize = 1 << 25;
 
 /// More than this hardly saves time, since the largest tables are used least.
 const MOST_CACHE_BYTES: f64 = 6e9;
 const LEAST_CACHE_BYTES: f64 = (1 << 20) as f64;
 
-pub struct Budget {
+pub struct MemoryPlan {
     pub is_spilled: bool,
     pub cache_bytes: u64,
-    pub part_values: usize,
+    pub slice_values: usize,
     /// About the most heap that the solve will hold.
     pub heap_bytes: f64,
     pub frontier_bytes: f64,
 }
 
-impl Budget {
+impl MemoryPlan {
     /// Fails if even what cannot be spilled is over the bound.
     pub fn new(size: &DesignSize, job: &Job) -> Result<Self> {
         let buffers = job.threads as f64 * ROWS_PER_THREAD * size.widest_row * VALUE_BYTES;
@@ -45,12 +45,12 @@ impl Budget {
         let is_spilled = frontier_bytes + LEAST_CACHE_BYTES.max(frontier_bytes / 8.0) > spare;
         let for_values = if is_spilled { spare / 2.0 } else { frontier_bytes };
         let cache_bytes = (spare - for_values).min(MOST_CACHE_BYTES);
-        let spilled_part_values = (for_values / VALUE_BYTES / LAYERS_TOUCHED_BY_PART) as usize;
-        let heap_part_values = HEAP_PART_VALUES * job.threads;
+        let spilled_slice_values = (for_values / VALUE_BYTES / LAYERS_TOUCHED_BY_SLICE) as usize;
+        let heap_slice_values = HEAP_SLICE_VALUES * job.threads;
         Ok(Self {
             is_spilled,
             cache_bytes: cache_bytes as u64,
-            part_values: if is_spilled { spilled_part_values.min(heap_part_values) } else { heap_part_values },
+            slice_values: if is_spilled { spilled_slice_values.min(heap_slice_values) } else { heap_slice_values },
             heap_bytes: fixed + for_values.min(frontier_bytes) + cache_bytes.min(size.atlas_bytes),
             frontier_bytes,
         })
