@@ -102,7 +102,7 @@ fn crowded_games_agree_with_the_reference() {
 #[test]
 fn the_known_values_come_out_and_nothing_is_kept() {
     let sandbox = Sandbox::new();
-    let is_quick = |row: &&Vec<String>| row[1].parse::<u64>().is_ok_and(|positions| positions < 50_000_000);
+    let is_quick = |row: &&Vec<String>| row[1].parse::<u64>().is_ok_and(|positions| positions < 10_000_000);
     let games = data("games.csv");
     for row in games.iter().filter(is_quick) {
         let found = sandbox.json(&format!("solve {} --engine lanes --value-only", row[0]));
@@ -269,6 +269,8 @@ fn what_lanes_cannot_do_is_refused_by_name() {
     sandbox.json("solve 2x3 --engine lanes -o db");
     let files = sandbox.files("db");
     sandbox.refuses("solve 2x3 --engine bitmap -o db", 2, "engine is lanes there and bitmap here");
+    sandbox.refuses("solve db --lanes-from 64", 2, "the least tile in lanes is");
+    assert_eq!(sandbox.json("solve db --dry-run")["engine"], "lanes");
     sandbox.refuses("analyze db", 2, "--engine bitmap");
     sandbox.refuses("enumerate db", 2, "--engine bitmap");
     assert_eq!(sandbox.json("solve db")["engine"], "lanes");

@@ -12,7 +12,7 @@ pub(super) use memory::MemoryPlan;
 use super::{Outcome, Purpose, session::Session, start_value::StartValue};
 
 use crate::error::Result;
-use crate::game::{Board, tile_of};
+use crate::game::{Board, Game, tile_of};
 use crate::lanes::{Atlas, Averaging, Design, Family, LayerMap, Plan, Sweeper};
 use crate::store::{
     Part, Precision, Scale,
@@ -43,8 +43,10 @@ pub(super) fn solve(session: &Session, threshold: u8, precision: Precision, purp
     for (position, chance) in game.first_positions() {
         starts.entry(position.tile_sum()).or_default().push((position, chance));
     }
-    let maps: Vec<(u32, LayerMap)> =
-        layer_sums(&plan, &starts).into_iter().map(|sum| (sum, LayerMap::new(&atlas, sum, plan.layer(sum)))).collect();
+    let maps: Vec<(u32, LayerMap)> = layer_sums(game, &plan, &starts)
+        .into_iter()
+        .map(|sum| (sum, LayerMap::new(&atlas, sum, plan.layer(sum))))
+        .collect();
     let layers: Vec<LaneLayer> =
         maps.iter().map(|(sum, map)| LaneLayer { sum: *sum, values: map.values as u64 }).collect();
     let parts = purpose
@@ -98,8 +100,11 @@ fn computing_scale(has_goal: bool, threshold: u8, plan: &Plan) -> Scale {
 }
 
 /// Every tile sum that a board can have.
-fn layer_sums(plan: &Plan, starts: &BTreeMap<u32, Vec<(Board, f64)>>) -> BTreeSet<u32> {
-    plan.0.keys().flat_map(|&sum| [sum, sum + 2, sum + 4]).chain(starts.keys().copied()).collect()
+fn layer_sums(game: &Game, plan: &Plan, starts: &BTreeMap<u32, Vec<(Board, f64)>>) -> BTreeSet<u32> {
+    let mut sums: BTreeSet<u32> = plan.0.keys().flat_map(|&sum| [sum, sum + 2, sum + 4]).collect();
+    sums.extend(starts.keys());
+    sums.extend(game.start_afterstates().iter().map(|(afterstate, _)| afterstate.tile_sum()));
+    sums
 }
 
 fn cut_into_parts(layers: &[LaneLayer], scale: Scale) -> Vec<Part> {

@@ -10,7 +10,8 @@ use std::{
     ops::Range,
 };
 
-/// An afterstate's place is that of its value. The second place of one that is stored twice has no board.
+/// An afterstate's place is that of its value. The second place of one that is stored twice has no board. The starts
+/// that have no stored value come last.
 pub struct AfterstateListing<'a> {
     table: &'a LaneTable,
     sum: u32,
@@ -19,11 +20,13 @@ pub struct AfterstateListing<'a> {
     groups: &'a [Pair],
     /// The course and the skeleton of each row.
     rows: BTreeMap<Family, Vec<(usize, Skeleton)>>,
+    unstored_starts: Vec<Board>,
 }
 
 impl<'a> AfterstateListing<'a> {
     pub fn new(table: &'a LaneTable, sum: u32) -> Result<Self> {
-        let mut listing = Self { table, sum, layer: 0, groups: &[], rows: BTreeMap::new() };
+        let mut listing =
+            Self { table, sum, layer: 0, groups: &[], rows: BTreeMap::new(), unstored_starts: Vec::new() };
         let Ok(layer) = table.overview().sums.binary_search(&sum) else { return Ok(listing) };
         listing.layer = layer;
         listing.groups = table.groups(layer)?;
@@ -33,7 +36,19 @@ impl<'a> AfterstateListing<'a> {
                 unread.insert(table.read_rows(family)?);
             }
         }
+        let game = &table.geometry().game;
+        for (start, _) in game.start_afterstates() {
+            if start.tile_sum() == sum && table.place_of(layer, &start)?.is_none() {
+                listing.unstored_starts.push(game.canonical(&start));
+            }
+        }
+        listing.unstored_starts.sort_unstable();
+        listing.unstored_starts.dedup();
         Ok(listing)
+    }
+
+    fn stored_places(&self) -> u64 {
+        (self.table as &dyn Table).stored_values_in(self.sum)
     }
 
     /// `None` if the index and the list of groups do not agree.
@@ -53,7 +68,7 @@ impl Listing for AfterstateListing<'_> {
     }
 
     fn places(&self) -> u64 {
-        (self.table as &dyn Table).stored_values_in(self.sum)
+        self.stored_places() + self.unstored_starts.len() as u64
     }
 
     fn boards(&self, places: Range<u64>) -> Result<Vec<Board>> {
@@ -62,7 +77,12 @@ impl Listing for AfterstateListing<'_> {
             Error::damaged(&self.table.overview().folder.summary_path(), reason)
         };
         let mut boards = Vec::new();
+        let stored_places = self.stored_places();
         for place in places {
+            if let Some(start) = place.checked_sub(stored_places) {
+                boards.push(self.unstored_starts[start as usize]);
+                continue;
+            }
             let board = self.board_at(place).ok_or_else(malformed)?;
             if self.table.place_of(self.layer, &board)?.ok_or_else(malformed)? == place {
                 boards.push(board);
