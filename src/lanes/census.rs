@@ -1,12 +1,13 @@
 //! Which skeletons an afterstate can have: counted without listing them, and listed without a search.
 //!
 //! An afterstate is what a slide leaves, so each of its lines is packed, and two equal small tiles lie side by side
-//! only if a merge made one of them. Whatever a slide can give passes these tests, which is all that exactness needs.
+//! only if a merge made one of them. The tile that appeared before the slide has also left a trace. Whatever a slide
+//! can give passes these tests, which is all that exactness needs.
 
 use super::geometry::{Course, Geometry};
 use super::rows::Family;
 use super::skeleton::{KEPT, SLOT, Skeleton};
-use crate::game::{Mask, has_cell, tile_of};
+use crate::game::{Board, Mask, has_cell, tile_of};
 use rustc_hash::FxHashMap;
 use std::{collections::BTreeMap, ops::Range};
 
@@ -61,6 +62,17 @@ fn can_follow_slide(tiles: &[u8], length: usize) -> bool {
         is_last_merged = needs_merge;
     }
     tiles.len() + merges <= length
+}
+
+/// Whether a slide can give this skeleton from a position with a 2 or a 4. That tile is still there, or has merged into
+/// a 4, or into an 8 with room behind it.
+fn has_trace_of_new_tile(skeleton: Skeleton, lines: &[Range<usize>], threshold: u8) -> bool {
+    const EIGHT: u8 = 3;
+    let eight = if threshold > EIGHT { EIGHT } else { SLOT };
+    lines.iter().any(|line| {
+        let has_room = skeleton.at(line.end - 1) == 0;
+        line.clone().map(|place| skeleton.at(place)).any(|tile| (1..EIGHT).contains(&tile) || tile == eight && has_room)
+    })
 }
 
 /// One line's skeletons, each from place 0.
@@ -146,13 +158,17 @@ impl Lines {
 pub struct Census {
     all_lines: Vec<Lines>,
     estimates: FxHashMap<Family, f64>,
+    /// False if a game can start from a position with no 2 and no 4.
+    always_has_new_tile: bool,
 }
 
 impl Census {
     pub fn new(geometry: &Geometry) -> Self {
         let keep = &geometry.game.options().keep;
         let masks = if keep.is_empty() { &[0][..] } else { keep };
-        let mut census = Self { all_lines: Vec::new(), estimates: FxHashMap::default() };
+        let has_new_tile = |start: &Board| start.exponents().iter().any(|exponent| [1, 2].contains(exponent));
+        let always_has_new_tile = geometry.game.options().from.iter().all(has_new_tile);
+        let mut census = Self { all_lines: Vec::new(), estimates: FxHashMap::default(), always_has_new_tile };
         for (number, course) in geometry.courses.iter().enumerate() {
             let upright_share = if course.has_flip() { 0.5 } else { 1.0 };
             for &mask in masks {
@@ -186,7 +202,9 @@ impl Census {
                 let small_sum = family.small_sum as u16;
                 let tally = Tally { slots: family.slots as u8, kept: geometry.kept_tiles as u8, tiles, small_sum };
                 lines.complete(0, Skeleton(0), tally, &mut |skeleton| {
-                    if has_moved(skeleton) && course.is_upright(skeleton) {
+                    let has_trace =
+                        !self.always_has_new_tile || has_trace_of_new_tile(skeleton, &course.lines, geometry.threshold);
+                    if has_moved(skeleton) && has_trace && course.is_upright(skeleton) {
                         visit(lines.course, skeleton);
                     }
                 });
@@ -209,6 +227,9 @@ mod tests {
             let slid = line.slide(std::slice::from_ref(&(0..LENGTH)), 4, 0).skeleton;
             let tiles: Vec<u8> = (0..LENGTH).map(|place| slid.at(place)).take_while(|&tile| tile != 0).collect();
             assert!(can_follow_slide(&tiles, LENGTH), "{tiles:?}");
+            if (0..LENGTH).any(|place| [1, 2].contains(&line.at(place))) {
+                assert!(has_trace_of_new_tile(slid, std::slice::from_ref(&(0..LENGTH)), 4), "{tiles:?}");
+            }
         }
         assert!(!can_follow_slide(&[1, 1], 4) && !can_follow_slide(&[2, 2, 3, 3], 5));
     }

@@ -1,7 +1,7 @@
 //! A block of a lane table's values. They are the engine's own whole numbers, narrowed if the table has 16 bits.
 //!
 //! Boards that differ only in the order of tiles that no longer matter have equal values, so most values are the one
-//! before them, or one seen a little earlier. Two passes without branches take those out. That gives about the size that
+//! before them, or one seen a little earlier. Two quick passes take those out. That gives about the size that
 //! zstd's own search does, several times as fast, so zstd is only asked for its least effort.
 
 use crate::container::{Block, Compression, Container, bytes::Cursor};
@@ -88,23 +88,24 @@ fn encode(values: &[u32], precision: Precision) -> Vec<u8> {
 /// The values that differ from the one before, which for the first is 0. Their flags go to `raw`.
 #[inline(always)]
 fn take_changes(values: &[u32], raw: &mut Vec<u8>) -> Vec<u32> {
-    let mut changes = vec![0; values.len() + 1];
-    let mut count = 0;
-    let mut last = 0;
-    for values in values.chunks(WORD_FLAGS) {
+    let mut changes = Vec::with_capacity(values.len());
+    // The value before a word, and then the word. With a fixed length, the comparisons are vector operations.
+    let mut window = [0; 1 + WORD_FLAGS];
+    for word in values.chunks(WORD_FLAGS) {
+        window[0] = window[WORD_FLAGS];
+        window[1..=word.len()].copy_from_slice(word);
         let mut flags = 0;
-        // This is a few vector operations, and long runs are common.
-        if values.iter().fold(0, |differences, value| differences | (value ^ last)) != 0 {
-            for (bit, &value) in values.iter().enumerate() {
-                let is_change = std::mem::replace(&mut last, value) != value;
-                changes[count] = value;
-                count += usize::from(is_change);
-                flags |= u64::from(is_change) << bit;
-            }
+        for bit in 0..WORD_FLAGS {
+            flags |= u64::from(window[bit] != window[bit + 1]) << bit;
         }
-        push_flags(raw, flags, values.len());
+        flags &= u64::MAX >> (WORD_FLAGS - word.len());
+        push_flags(raw, flags, word.len());
+        changes.extend((0..flags.count_ones()).map(|_| {
+            let bit = flags.trailing_zeros() as usize % WORD_FLAGS;
+            flags &= flags - 1;
+            window[1 + bit]
+        }));
     }
-    changes.truncate(count);
     changes
 }
 
