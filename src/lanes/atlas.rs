@@ -78,9 +78,13 @@ impl Atlas {
             edges: Memo::new(6 * sixteenth),
             orders: Memo::new(sixteenth),
             permutations: Memo::new(6 * sixteenth),
-            merges: Memo::new(3 * sixteenth),
+            merges: Memo::new(Self::merges_share(cache_bytes)),
             geometry,
         }
+    }
+
+    pub(super) fn merges_share(cache_bytes: u64) -> u64 {
+        3 * (cache_bytes / 16)
     }
 
     pub fn rows(&self, family: Family) -> &Rows {

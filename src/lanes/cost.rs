@@ -4,7 +4,7 @@
 //! of which has its overhead. The constants are rough fits to measured solves.
 
 use super::{
-    Family, Geometry, Multiset, Plan,
+    Atlas, Family, Geometry, Multiset, Plan,
     census::{Census, LONGEST_LINE},
     edges::Edges,
     geometry::THRESHOLDS,
@@ -14,17 +14,19 @@ use super::{
 use crate::error::{Advice, Error, ErrorKind, Result, ensure};
 use crate::game::{Board, Game, tile_of};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-/// Core-seconds for each stored value, in a row that fits the first-level cache.
-const SECONDS_PER_VALUE: f64 = 5e-9;
-/// What each doubling of the width beyond that adds.
-const SECONDS_PER_VALUE_AND_DOUBLING: f64 = 0.8e-9;
-const CACHED_WIDTH: f64 = 4096.0;
-/// For each row of each group.
-const SECONDS_PER_ROW: f64 = 400e-9;
+/// Core-seconds for each stored value.
+const SECONDS_PER_VALUE: f64 = 3.7e-9;
+/// For each lane of each group, whose lists of lanes must be made or fetched from memory.
+const SECONDS_PER_LANE: f64 = 260e-9;
+/// For each row of each group, and each big tile there that could merge or cell that a budget keeps empty.
+const SECONDS_PER_BRANCH: f64 = 400e-9;
 /// For each row of each family: listing it, and its edges.
-const SECONDS_PER_SKELETON: f64 = 3e-6;
+const SECONDS_PER_SKELETON: f64 = 1.5e-6;
+
+/// What the merges of one multiset take, for each slot of each lane.
+const MERGE_BYTES_PER_SLOT: f64 = 5.0;
 
 /// About this many positions follow a row's source.
 const POSITIONS_PER_ROW: f64 = 1.5;
@@ -44,19 +46,25 @@ pub struct Size {
     /// The values stored in all.
     pub values: f64,
     pub widest_layer: f64,
-    /// The values of the largest group.
-    pub widest_group: f64,
     /// The lanes of the widest row.
     pub widest_row: f64,
     /// The rows of all families.
     pub skeletons: f64,
     /// Without writing a table.
     pub core_seconds: f64,
-    /// What the atlas would hold if it never let anything go.
-    pub atlas_bytes: f64,
+    /// What the atlas's edges and permutations would take if it never let any go.
+    atlas_bytes: f64,
+    /// The same of its merges.
+    merges_bytes: f64,
 }
 
 impl Size {
+    /// What an atlas with this bound comes to hold.
+    pub fn cached_bytes(&self, bound: f64) -> f64 {
+        let merges_bound = Atlas::merges_share(bound as u64) as f64;
+        bound.min(self.atlas_bytes + self.merges_bytes.min(merges_bound))
+    }
+
     pub fn rows_bytes(&self) -> f64 {
         self.skeletons * Rows::BYTES
     }
@@ -152,16 +160,20 @@ fn sorted_tiles(board: &Board) -> [u8; crate::game::MAX_CELLS] {
 
 fn measure(geometry: &Geometry, census: &Census, plan: &Plan) -> Size {
     let mut size = Size::default();
+    let always_empty = geometry.places() - geometry.room();
+    let mut multisets = FxHashSet::default();
     let mut shapes: FxHashMap<Multiset, f64> = FxHashMap::default();
     for (&sum, groups) in &plan.0 {
         let mut layer = 0.0;
         for &tiles in groups {
             let rows = census.estimate(Family::of(tiles, sum));
             let width = tiles.width() as f64;
-            let doublings = (width / CACHED_WIDTH).log2().max(0.0);
-            let per_value = SECONDS_PER_VALUE + doublings * SECONDS_PER_VALUE_AND_DOUBLING;
-            size.core_seconds += rows * (SECONDS_PER_ROW + width * per_value);
-            size.widest_group = size.widest_group.max(rows * width);
+            let branches = tiles.len() - tiles.kinds().count() + always_empty;
+            size.core_seconds += rows * (width * SECONDS_PER_VALUE + branches as f64 * SECONDS_PER_BRANCH);
+            size.core_seconds += width * SECONDS_PER_LANE;
+            if multisets.insert(tiles) {
+                size.merges_bytes += width * tiles.len() as f64 * MERGE_BYTES_PER_SLOT;
+            }
             size.widest_row = size.widest_row.max(width);
             layer += rows * width;
             shapes.insert(tiles.shape(), width);

@@ -51,7 +51,7 @@ impl MemoryPlan {
             is_spilled,
             cache_bytes: cache_bytes as u64,
             slice_values: if is_spilled { spilled_slice_values.min(heap_slice_values) } else { heap_slice_values },
-            heap_bytes: fixed + for_values.min(frontier_bytes) + cache_bytes.min(size.atlas_bytes),
+            heap_bytes: fixed + for_values.min(frontier_bytes) + size.cached_bytes(cache_bytes),
             frontier_bytes,
         })
     }
