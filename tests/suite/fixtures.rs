@@ -5,9 +5,9 @@ use crate::support::{Sandbox, assert_close, fixture, number};
 use serde_json::Value;
 use tb2048::{Board, BoardReader, Database, Move, Source};
 
-fn solutions() -> Vec<(String, Rules)> {
-    let plain = Rules::plain(2, 3);
-    let formation = Rules {
+/// The game of `formation.tb`, in every format.
+pub fn formation() -> Rules {
+    Rules {
         four_chance: 0.25,
         goal: Some(16),
         walls: vec![0],
@@ -16,11 +16,18 @@ fn solutions() -> Vec<(String, Rules)> {
         goal_cells: Some(vec![4, 7]),
         extra_sum: Some(12),
         ..Rules::plain(3, 3)
-    };
+    }
+}
+
+fn solutions() -> Vec<(String, Rules)> {
+    let plain = Rules::plain(2, 3);
     let budget =
         Rules { budget: Some(4), from: vec![grid("3110000000000000")], any_arrangement: true, ..Rules::plain(4, 4) };
-    let mut all =
-        vec![("formation.tb".into(), formation), ("budget.tb".into(), budget), ("reordered.tb".into(), plain.clone())];
+    let mut all = vec![
+        ("formation.tb".into(), formation()),
+        ("budget.tb".into(), budget),
+        ("reordered.tb".into(), plain.clone()),
+    ];
     for precision in [16, 32, 64] {
         all.push((format!("score-{precision}.tb"), plain.clone()));
         all.push((format!("chance-{precision}.tb"), Rules { goal: Some(32), ..plain.clone() }));

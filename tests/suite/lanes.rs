@@ -116,20 +116,10 @@ fn the_known_values_come_out_and_nothing_is_kept() {
 
 #[test]
 fn the_fixtures_hold_every_value() {
-    let formation = Rules {
-        four_chance: 0.25,
-        goal: Some(16),
-        walls: vec![0],
-        after: vec![grid("01000x00x")],
-        keep: vec![vec![8]],
-        goal_cells: Some(vec![4, 7]),
-        extra_sum: Some(12),
-        ..Rules::plain(3, 3)
-    };
     let fixtures = [
         ("score-32.tb", Rules::plain(2, 3)),
         ("chance-16.tb", Rules { goal: Some(32), ..Rules::plain(2, 3) }),
-        ("formation.tb", formation),
+        ("formation.tb", crate::fixtures::formation()),
         ("large.tb", Rules { goal: Some(16), from: vec![grid("1x0x000xx")], ..Rules::plain(3, 3) }),
     ];
     for (name, rules) in fixtures {
