@@ -65,7 +65,9 @@ mod verify;
 pub use analysis::{Costly, Grade, GradeOptions, Stage, grade};
 pub use catalog::{EnumerateOptions, Enumerated, Selection, TileCounts, enumerate};
 pub use control::{Control, Event};
-pub use database::{Answer, Database, Info, SolutionInfo, Source, Valuation, ValueKind};
+pub use database::{
+    Answer, BoundedAnswer, BoundedValuation, Database, Info, SolutionInfo, Source, Valuation, ValueKind,
+};
 pub use depth::evaluate;
 pub use error::{Error, ErrorKind, Result};
 pub use game::{Board, Game, GameOptions, Move, Moves, Reachability, Size, Slide};
@@ -74,4 +76,4 @@ pub use notation::{BoardReader, Notation};
 pub use players::{PlayOptions, Played, Player, ScoreBin, play};
 pub use reach::{Proof, Prover};
 pub use solve::{Outcome, SolveOptions, solve, solve_with};
-pub use store::{Engine, Precision, Solved};
+pub use store::{Engine, Interval, Precision, Solved};

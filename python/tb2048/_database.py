@@ -43,12 +43,15 @@ class Database:
         """The fields of `tb2048 info --json`."""
         return dict(json.loads(self._native.info()))
 
-    def query(self, board: Boards, *, after: bool = False) -> dict[str, Any]:
-        """The fields of `tb2048 query --json`, for one board."""
+    def query(self, board: Boards, *, after: bool = False, bounds: bool = False) -> dict[str, Any]:
+        """The fields of `tb2048 query --json`, for one board.
+
+        Where a thin table has only bounds for a value, this raises NotCoveredError unless `bounds` is true.
+        """
         cells, shape = flatten(board, *self.game.shape)
         if shape:
             raise ValueError(f"query takes one board, not an array with the shape {shape}; move_values takes many")
-        return dict(json.loads(self._native.query(cells, after)[0]))
+        return dict(json.loads(self._native.query(cells, after, bounds)[0]))
 
     def values(self, positions: Boards) -> Any:
         """A float for one position, and else an array."""
@@ -67,6 +70,21 @@ class Database:
         """Four values for each position, each with the score of its own merges. An illegal move is NaN."""
         cells, shape = flatten(positions, *self.game.shape)
         return self._native.move_values(cells).reshape(*shape, 4)
+
+    def bounds(self, boards: Boards, *, after: bool = False, effort: int | None = None) -> NDArray[np.float64]:
+        """The least and the most that each board is worth, on a last axis of two. They are equal for an exact value.
+
+        `effort` is the number of afterstates that a search off a thin table may expand.
+        """
+        return self._bounds(boards, after, effort)[..., 0, :]
+
+    def move_bounds(self, positions: Boards, *, effort: int | None = None) -> NDArray[np.float64]:
+        """As `bounds`, for each of the four moves. An illegal move is NaN."""
+        return self._bounds(positions, False, effort)[..., 1:, :]
+
+    def _bounds(self, boards: Boards, after: bool, effort: int | None) -> NDArray[np.float64]:
+        cells, shape = flatten(boards, *self.game.shape)
+        return self._native.bounds(cells, after, effort).reshape(*shape, 5, 2)
 
     def grade(
         self,

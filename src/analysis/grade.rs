@@ -93,6 +93,7 @@ pub struct Costly {
 /// A player that is not symmetric is followed over every board, and not only over symmetry classes.
 pub fn grade(database: &Database, player: &dyn Player, options: &GradeOptions) -> Result<Grade> {
     let solution = database.finished_table()?;
+    solution.require_whole("a grade")?;
     let is_exact = options.games.is_none() && can_follow(solution, player);
     options.control.run(|job| {
         if is_exact { grade_exactly(solution, player, job) } else { grade_by_games(solution, player, options, job) }

@@ -1,12 +1,13 @@
 //! A replay, move by move, against the databases that cover it. A move that none covers is left out.
 
-use crate::database::{Answer, Database, Databases, Question, ValueKind};
+use crate::database::{BoundedAnswer, BoundedValuation, Database, Databases, Question, ValueKind};
 use crate::error::{Adviser, ErrorKind, Result, ensure};
-use crate::game::{Board, Mask, Move, Size};
+use crate::game::{Board, Mask, Move, Moves, Size};
 use crate::notation::{
     BoardReader,
     replay::{self, Replay, Turn},
 };
+use crate::store::Interval;
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -22,10 +23,12 @@ pub struct Review {
     pub length: usize,
     /// Each move that a database covers.
     pub moves: Vec<Reviewed>,
-    /// The share of those that are best. Null if there is none.
+    /// The share of those that are best, the unsettled ones aside. Null if there is none.
     pub accuracy: Option<f64>,
     /// How many are not.
     pub mistakes: usize,
+    /// How many may or may not be, for all that a thin table's bounds say.
+    pub unsettled: usize,
     /// The greatest mistakes, the worst first.
     pub worst: Vec<Reviewed>,
     /// Where the file broke off, if it did.
@@ -40,14 +43,36 @@ pub struct Reviewed {
     pub number: usize,
     pub board: Board,
     pub played: Move,
-    pub best: Move,
-    /// The best move's value.
-    pub value: f64,
+    /// Null if a thin table's bounds do not settle it.
+    pub best: Option<Move>,
+    /// The best move's value. Null if there are only `bounds`.
+    pub value: Option<f64>,
+    /// The least and the most that the value can be, if it is not known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bounds: Option<Interval>,
     /// What the move played is worth less: 0 for any best move, and everything for one that the game forbids.
-    pub loss: f64,
+    /// Null if there are only `loss_bounds`.
+    pub loss: Option<f64>,
+    /// The least and the most that the loss can be, if it is not known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub loss_bounds: Option<Interval>,
     pub value_kind: ValueKind,
     /// The name of the database's folder.
     pub database: String,
+}
+
+impl Reviewed {
+    fn least_loss(&self) -> f64 {
+        self.loss_bounds.map_or(self.loss.unwrap_or(0.0), |bounds| bounds.lower)
+    }
+
+    pub fn is_best(&self) -> bool {
+        self.best == Some(self.played)
+    }
+
+    fn is_mistake(&self) -> bool {
+        !self.is_best() && (self.loss.is_some() || self.least_loss() > 0.0)
+    }
 }
 
 impl Databases<'_> {
@@ -70,15 +95,16 @@ impl Databases<'_> {
         let reviewed =
             replay.turns.par_iter().enumerate().map(|(index, turn)| self.review_turn(index + 1, turn, question));
         let moves: Vec<Reviewed> = reviewed.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
-        let mut worst: Vec<Reviewed> =
-            moves.iter().filter(|reviewed| reviewed.played != reviewed.best).cloned().collect();
+        let mut worst: Vec<Reviewed> = moves.iter().filter(|reviewed| reviewed.is_mistake()).cloned().collect();
         let mistakes = worst.len();
-        worst.sort_by(|a, b| b.loss.total_cmp(&a.loss));
+        let settled = mistakes + moves.iter().filter(|reviewed| reviewed.is_best()).count();
+        worst.sort_by(|a, b| b.least_loss().total_cmp(&a.least_loss()));
         worst.truncate(WORST);
         Ok(Review {
             size: size.to_string(),
             length: replay.turns.len(),
-            accuracy: (!moves.is_empty()).then(|| 1.0 - mistakes as f64 / moves.len() as f64),
+            accuracy: (settled > 0).then(|| 1.0 - mistakes as f64 / settled as f64),
+            unsettled: moves.len() - settled,
             moves,
             mistakes,
             worst,
@@ -95,24 +121,39 @@ impl Databases<'_> {
         let answer = answers.into_iter().find(|(database, answer)| applies(database, answer));
         let Some((database, answer)) = answer else { return Ok(None) };
         let valuation = answer.valuation;
-        let played = turn.played(valuation.moves);
-        let is_best = valuation.best_moves.contains(&played) || valuation.value == 0.0;
+        let played = turn.played(Moves::from_fn(|direction| Some(valuation.move_interval(direction)?.upper)));
+        let is_best = valuation.best_moves.contains(&played) || valuation.value == Some(0.0);
+        let loss = if is_best { Interval::at(0.0) } else { loss_of(played, &valuation) };
         Ok(Some(Reviewed {
             number,
             board: turn.position,
             played,
-            best: valuation.best.filter(|_| !is_best).unwrap_or(played),
+            best: if is_best { Some(played) } else { valuation.best },
             value: valuation.value,
-            loss: if is_best { 0.0 } else { valuation.value - valuation.moves[played].unwrap_or(0.0) },
+            bounds: valuation.bounds,
+            loss: loss.settled(),
+            loss_bounds: loss.unsettled(),
             value_kind: valuation.value_kind,
             database: database.name(),
         }))
     }
 }
 
+/// What a move is worth less than the best of the others.
+fn loss_of(played: Move, valuation: &BoundedValuation) -> Interval {
+    let Some(own) = valuation.move_interval(played) else { return valuation.interval() };
+    let others =
+        Move::ALL.into_iter().filter(|&other| other != played).filter_map(|other| valuation.move_interval(other));
+    let rival = others.reduce(Interval::max).unwrap_or(own);
+    // A depth catalog's own value may differ from its best move's by a rounding.
+    let rival = if valuation.is_exact() { valuation.interval() } else { rival };
+    Interval { lower: (rival.lower - own.upper).max(0.0), upper: (rival.upper - own.lower).max(0.0) }
+}
+
 /// Early in a game, small tiles can fall into a formation's shape by chance. Such an answer says nothing of the move.
-fn applies(database: &Database, answer: &Answer) -> bool {
+fn applies(database: &Database, answer: &BoundedAnswer) -> bool {
     let goal = database.game().options().goal;
     let is_really_large = answer.large_tiles.last().is_none_or(|&least| Some(least) >= goal);
-    answer.valuation.best.is_some() && is_really_large
+    let has_move = answer.valuation.best.is_some() || !answer.valuation.move_bounds.is_empty();
+    has_move && is_really_large
 }

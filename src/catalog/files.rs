@@ -4,7 +4,7 @@
 //! only if a request asks for it.
 
 use super::{CatalogKind, Request, Run, Shard, TileCounts, block::DecodedBlock, plan::Plan, reader::Caches};
-use crate::container::{Container, atomic};
+use crate::container::Container;
 use crate::error::Result;
 use crate::game::MAX_CELLS;
 use crate::store::{FileKind, Folder, Scale, foreign};
@@ -72,7 +72,7 @@ pub struct Catalog {
 
 impl Catalog {
     pub fn new(folder: &Folder, kind: CatalogKind) -> Result<Self> {
-        let names = atomic::list(&folder.path().join(kind.folder_name()).join(REQUESTS))?;
+        let names = folder.list(&folder.path().join(kind.folder_name()).join(REQUESTS))?;
         Ok(Self {
             folder: folder.clone(),
             plan: Plan::new(folder.game(), kind)?,
@@ -84,7 +84,7 @@ impl Catalog {
 
     /// A database's catalogs: exact values first, then the greatest depth, then the greatest precision.
     pub fn all_in(folder: &Folder) -> Result<Vec<Self>> {
-        let names = atomic::list(folder.path())?;
+        let names = folder.list(folder.path())?;
         let mut kinds: Vec<CatalogKind> = names.iter().filter_map(|name| CatalogKind::from_folder_name(name)).collect();
         kinds.sort_by_key(|kind| Reverse((kind.depth.unwrap_or(u32::MAX), kind.precision)));
         kinds.into_iter().map(|kind| Self::new(folder, kind)).collect()
@@ -127,7 +127,7 @@ impl Catalog {
     /// `None` if the shard is not built.
     pub fn open_shard(&self, shard: &Shard) -> Result<Option<OpenShard>> {
         let path = self.path().join(shard.file_name());
-        if !atomic::exists(&path)? {
+        if !self.folder.has(&path)? {
             return Ok(None);
         }
         let table = FileKind::Shard.open(&self.folder, &path)?;
@@ -144,7 +144,7 @@ impl Catalog {
 
     /// The shards that the folder's files are named for, asked for or not, in ascending order of t and place.
     pub(super) fn shard_files(&self) -> Result<Vec<Shard>> {
-        let names = atomic::list(&self.path())?;
+        let names = self.folder.list(&self.path())?;
         let mut shards: Vec<Shard> = names.iter().filter_map(|name| Shard::from_file_name(name)).collect();
         shards.retain(|shard| (2..=self.plan.game.size().cells()).contains(&shard.tiles));
         shards.sort_by_key(Shard::order);

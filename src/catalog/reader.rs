@@ -62,22 +62,33 @@ impl Caches {
 impl Catalog {
     /// What the catalog says of a board, and at what scale. `None` if no built shard covers it.
     pub fn lookup(&self, board: &Board) -> Result<Option<(Entry, Scale)>> {
+        let Some((open, shard_key, place)) = self.locate(board)? else { return Ok(None) };
+        let offset = (place - open.shard.places.start) as usize;
+        let key = BlockKey { shard: shard_key, number: (offset / BLOCK_PLACES) as u64 };
+        let entry = self.read_entry(&open, key, offset % BLOCK_PLACES, board);
+        if entry.is_err() {
+            // The file may be replaced, so it is opened afresh next time.
+            self.caches.shards.remove(&shard_key);
+            self.caches.blocks.remove(&key);
+        }
+        Ok(Some((entry?, open.description.scale)))
+    }
+
+    /// Whether a built shard covers a board. No block is read.
+    pub fn covers(&self, board: &Board) -> Result<bool> {
+        Ok(self.locate(board)?.is_some())
+    }
+
+    /// The built shard that covers a board, and the board's place.
+    fn locate(&self, board: &Board) -> Result<Option<(Arc<OpenShard>, ShardKey, u128)>> {
         let tiles = board.tile_count();
         for (index, run) in self.runs(tiles).iter().enumerate() {
             let Some(place) = self.plan.place_of(board, run.whole.reduced) else { continue };
             let Some(number) = run.number_of(place) else { continue };
             let shard_key = ShardKey { tiles, run: index, number };
-            let Some(open) = self.cached_shard(shard_key, || run.shard(number))? else { continue };
-
-            let offset = (place - open.shard.places.start) as usize;
-            let key = BlockKey { shard: shard_key, number: (offset / BLOCK_PLACES) as u64 };
-            let entry = self.read_entry(&open, key, offset % BLOCK_PLACES, board);
-            if entry.is_err() {
-                // The file may be replaced, so it is opened afresh next time.
-                self.caches.shards.remove(&shard_key);
-                self.caches.blocks.remove(&key);
+            if let Some(open) = self.cached_shard(shard_key, || run.shard(number))? {
+                return Ok(Some((open, shard_key, place)));
             }
-            return Ok(Some((entry?, open.description.scale)));
         }
         Ok(None)
     }

@@ -124,7 +124,7 @@ pub struct Report {
 pub fn run(arguments: Arguments, out: &mut Output) -> Outcome {
     let Arguments { max_tile, depth, effort, .. } = arguments;
     let game = arguments.game.game()?;
-    let path = arguments.destination.path(&game, &arguments.game);
+    let path = arguments.destination.path(&game, &arguments.game, crate::store::Thinning::default());
     let selection = arguments
         .tiles
         .map(Selection::Tiles)

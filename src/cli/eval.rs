@@ -8,7 +8,7 @@ use super::{
     rows::Row,
 };
 use crate::Valuation;
-use crate::database::EvalRow;
+use crate::database::{BoundedValuation, EvalRow};
 use crate::notation::csv_form;
 
 #[derive(clap::Args)]
@@ -24,15 +24,15 @@ pub struct Arguments {
 
 impl Row for EvalRow {
     fn columns() -> Vec<&'static str> {
-        [vec!["board"], Valuation::columns()].concat()
+        [vec!["board"], BoundedValuation::columns()].concat()
     }
 
     fn cells(&self) -> Vec<String> {
-        [vec![csv_form(&self.board)], self.valuation.cells()].concat()
+        [vec![csv_form(&self.board)], BoundedValuation::from(self.valuation.clone()).cells()].concat()
     }
 
     fn lines(&self) -> Vec<String> {
-        [board_lines(&self.board, 0), self.valuation.lines()].concat()
+        [board_lines(&self.board, 0), BoundedValuation::from(self.valuation.clone()).lines()].concat()
     }
 }
 

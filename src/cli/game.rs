@@ -6,7 +6,7 @@ use super::boards::NotationArguments;
 use crate::error::Result;
 use crate::game::{Game, Size};
 use crate::notation::GameChoice;
-use crate::store::{Folder, Precision};
+use crate::store::{Folder, Precision, Thinning};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -78,20 +78,24 @@ pub struct Destination {
     /// The database folder [default: GAME if that is one, or else a name made from the game, such as 3x3.tb]
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
-    /// The bits of a stored value: 16, 32 or 64 [default: 32]
+    /// The bits of a stored value: 8, 12, 16, 20, 24, 32 or 64 [default: 32]
     #[arg(long, value_name = "BITS")]
     pub precision: Option<Precision>,
 }
 
 impl Destination {
     /// A database that stands for its game, unchanged by any flag, is itself built further.
-    pub fn path(&self, game: &Game, arguments: &GameArguments) -> PathBuf {
+    pub fn path(&self, game: &Game, arguments: &GameArguments, thinning: Thinning) -> PathBuf {
         if let Some(output) = &self.output {
             return output.clone();
         }
+        let usual = game.folder_name();
+        let stem = usual.trim_end_matches(".tb");
         match Folder::open(arguments.game.as_ref()) {
-            Ok(named) if named.game() == game => named.path().into(),
-            _ => game.folder_name().into(),
+            Ok(named) if named.game() == game && !named.is_packed() => named.path().into(),
+            _ if thinning.played.is_some() => format!("{stem}-played.tb").into(),
+            _ if thinning.floor.is_some() => format!("{stem}-floor.tb").into(),
+            _ => usual.into(),
         }
     }
 }

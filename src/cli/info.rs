@@ -74,11 +74,30 @@ fn lines(info: &Info) -> Vec<String> {
     lines
 }
 
-fn solution_lines(solution: &TableInfo) -> Vec<String> {
+pub fn solution_lines(solution: &TableInfo) -> Vec<String> {
     let TableInfo { layers, precision, error_bound, .. } = solution;
     let mut lines = outcome_lines(&solution.outcome, solution.value_kind == ValueKind::Chance);
     lines.push(field("solution", format_args!("{layers} layers, {}", bytes(solution.bytes as f64))));
     lines.push(field("precision", format_args!("{precision} bits, error at most {error_bound:.2e}")));
+    lines.extend(thinning_lines(solution));
+    lines
+}
+
+/// Nothing for a whole table.
+pub fn thinning_lines(solution: &TableInfo) -> Vec<String> {
+    let mut lines = Vec::new();
+    if !solution.thinning.is_whole() {
+        lines.push(field("thinning", solution.thinning));
+    }
+    if let Some(share) = solution.share_inside {
+        // Rounded down, so that only all the games are 100%.
+        let percent = (share * 1e6).floor() / 1e4;
+        let afterstates = grouped(solution.stored_values);
+        lines.push(field(
+            "kept",
+            format_args!("{afterstates} afterstates, which {percent}% of best-play games never leave"),
+        ));
+    }
     lines
 }
 

@@ -25,7 +25,7 @@ pub struct JobArguments {
 }
 
 /// Every unit is binary. The number is read apart, because parse-size takes neither `.5` nor `+8`, and rounds up.
-fn parse_bytes(text: &str) -> Result<u64, String> {
+pub fn parse_bytes(text: &str) -> Result<u64, String> {
     const HINT: &str = "write a size such as 512M or 8G";
     let amount = text.trim().trim_end_matches(['B', 'b']).trim_end_matches(['I', 'i']);
     let number = amount.trim_end_matches(char::is_alphabetic);

@@ -15,6 +15,7 @@ mod grade;
 mod info;
 mod job;
 mod output;
+mod pack;
 mod play;
 mod progress;
 mod query;
@@ -25,6 +26,7 @@ mod rows;
 mod schemas;
 mod serve;
 mod solve;
+mod thin;
 mod train;
 mod verify;
 
@@ -53,6 +55,10 @@ struct Arguments {
 enum Command {
     /// Solve a game exactly
     Solve(solve::Arguments),
+    /// Make a smaller table from a whole one
+    Thin(thin::Arguments),
+    /// Make one file of a database, which every command reads in place
+    Pack(pack::Arguments),
     /// Stream boards in ID order into a catalog of reachability and values
     Enumerate(enumerate::Arguments),
     /// Show a board's reachability, its value and the value of each move
@@ -138,6 +144,8 @@ type Outcome = Result<(), Failure>;
 fn run(command: Command, out: &mut Output) -> Outcome {
     match command {
         Command::Solve(arguments) => solve::run(arguments, out),
+        Command::Thin(arguments) => thin::run(arguments, out),
+        Command::Pack(arguments) => pack::run(arguments, out),
         Command::Enumerate(arguments) => enumerate::run(arguments, out),
         Command::Query(arguments) => query::run(arguments, out),
         Command::Eval(arguments) => eval::run(arguments, out),

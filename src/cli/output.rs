@@ -3,9 +3,10 @@
 //! Every command lays out its fields, tables and values here, so they look alike. No line ends in a space.
 
 use super::Outcome;
-use crate::database::{Identity, Valuation, ValueKind};
+use crate::database::{BoundedValuation, Identity, ValueKind};
 use crate::game::{Board, Mask, Move};
 use crate::notation::drawing;
+use crate::store::Interval;
 use serde::Serialize;
 use std::{
     fmt::Display,
@@ -113,6 +114,22 @@ pub fn value_text(value: f64, kind: ValueKind) -> String {
     }
 }
 
+/// A value, or else its bounds in words.
+pub fn interval_text(interval: Interval, kind: ValueKind) -> String {
+    if let Some(value) = interval.settled() {
+        return value_text(value, kind);
+    }
+    // Rounded outward, so that they still hold.
+    let decimals = if kind == ValueKind::Chance { 9 } else { 4 };
+    let unit = 10f64.powi(decimals as i32);
+    let lower = (interval.lower * unit).floor() / unit;
+    let upper = (interval.upper * unit).ceil() / unit;
+    if interval.lower == 0.0 && interval.upper < 1.0 && kind == ValueKind::Chance {
+        return format!("below {upper}");
+    }
+    format!("between {lower:.decimals$} and {upper:.decimals$}")
+}
+
 pub fn meaning(kind: ValueKind, depth: Option<u32>) -> String {
     match (kind, depth) {
         (ValueKind::Chance, _) => "chance of the goal".into(),
@@ -135,17 +152,17 @@ pub fn identity_lines(identity: &Identity, walls: Mask) -> Vec<String> {
     lines
 }
 
-pub fn valuation_lines(valuation: &Valuation, with_moves: bool) -> Vec<String> {
-    let text = |value| value_text(value, valuation.value_kind);
-    let value = text(valuation.value);
+pub fn valuation_lines(valuation: &BoundedValuation, with_moves: bool) -> Vec<String> {
+    let text = |interval| interval_text(interval, valuation.value_kind);
+    let value = text(valuation.interval());
     let meaning = meaning(valuation.value_kind, valuation.depth);
     let mut lines = vec![field("value", format_args!("{value}  {meaning}"))];
     if !with_moves {
         return lines;
     }
-    let width = value.len();
+    let width = if valuation.bounds.is_some() { 0 } else { value.len() };
     for direction in Move::ALL {
-        let worth = valuation.moves[direction].map_or("-".into(), text);
+        let worth = valuation.move_interval(direction).map_or("-".into(), text);
         let mark = if valuation.best_moves.contains(&direction) { "best" } else { "" };
         lines.push(field(&format!("  {direction}"), format_args!("{worth:>width$}  {mark}")));
     }

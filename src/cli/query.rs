@@ -4,10 +4,13 @@ use super::{
     Outcome,
     boards::BoardArguments,
     output::{Output, field, identity_lines, valuation_lines},
-    rows::{Row, name_of},
+    rows::{Row, name_of, optional},
 };
-use crate::database::{Identity, QueryRow, Question, Rankings, Shelf, Valuation, Verdict};
-use crate::game::Mask;
+use crate::database::{
+    BoundedValuation, DEFAULT_SEARCH_EFFORT, Database, Identity, QueryRow, Question, Rankings, Shelf, Verdict,
+};
+use crate::export::{BOUND_COLUMNS, bound_cells};
+use crate::game::{Mask, Move};
 use serde::Serialize;
 use std::path::PathBuf;
 
@@ -22,14 +25,17 @@ pub struct Arguments {
     /// The greatest tile that has a rank
     #[arg(long, value_name = "N")]
     max_tile: Option<u32>,
+    /// The afterstates that a search off a thin table may expand. More can narrow the bounds
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_SEARCH_EFFORT)]
+    effort: usize,
     #[command(flatten)]
     boards: BoardArguments,
 }
 
-/// A row, with what its text form needs beyond the JSON.
+/// A row, with what its text form needs beyond the JSON. CSV has columns for bounds only if a table is thin.
 #[derive(Serialize)]
 #[serde(transparent)]
-struct Shown {
+struct Shown<const IS_THIN: bool> {
     row: QueryRow,
     #[serde(skip)]
     walls: Mask,
@@ -37,13 +43,14 @@ struct Shown {
     with_moves: bool,
 }
 
-impl Row for Shown {
+impl<const IS_THIN: bool> Row for Shown<IS_THIN> {
     fn columns() -> Vec<&'static str> {
         [
             Identity::columns(),
             vec!["game", "reachability"],
-            Valuation::columns(),
+            BoundedValuation::columns(),
             vec!["source", "database", "warnings"],
+            if IS_THIN { BOUND_COLUMNS.to_vec() } else { Vec::new() },
         ]
         .concat()
     }
@@ -54,6 +61,10 @@ impl Row for Shown {
         cells.extend([game.clone(), answer.reachability.to_string()]);
         cells.extend(answer.valuation.cells());
         cells.extend([name_of(answer.source), crate::notation::spreadsheet_text(database), answer.warnings.join("; ")]);
+        if IS_THIN {
+            let moves = Move::ALL.map(|direction| answer.valuation.move_bounds.get(&direction).copied());
+            cells.extend(bound_cells(answer.valuation.bounds, moves).map(optional));
+        }
         cells
     }
 
@@ -80,14 +91,22 @@ fn common_walls(shelf: &Shelf) -> Mask {
 
 pub fn run(arguments: Arguments, out: &mut Output) -> Outcome {
     let shelf = Shelf::open(&arguments.folder)?;
+    if shelf.databases.iter().any(Database::is_thin) {
+        answer::<true>(&shelf, &arguments, out)
+    } else {
+        answer::<false>(&shelf, &arguments, out)
+    }
+}
+
+fn answer<const IS_THIN: bool>(shelf: &Shelf, arguments: &Arguments, out: &mut Output) -> Outcome {
     let rankings = Rankings::new(arguments.max_tile)?;
-    let question = Question { is_afterstate: arguments.after, ..Question::POSITION };
+    let question = Question { is_afterstate: arguments.after, effort: arguments.effort, ..Question::POSITION };
     let reader = shelf.all().reader(arguments.boards.reader());
-    let walls = common_walls(&shelf);
+    let walls = common_walls(shelf);
     arguments.boards.answer(&reader, out, |board| {
         let row = shelf.all().row(board, question, &rankings)?;
         // A wall is never drawn over a tile.
         let walls = if board.occupied() & walls == 0 { walls } else { 0 };
-        Ok(Shown { row, walls, with_moves: !arguments.after })
+        Ok(Shown::<IS_THIN> { row, walls, with_moves: !arguments.after })
     })
 }

@@ -3,12 +3,13 @@
 use super::{
     Outcome,
     boards::NotationArguments,
-    output::{Output, field, paragraphs, percent, table, value_text},
+    output::{Output, field, interval_text, paragraphs, percent, table},
 };
 use crate::analysis::review::{Review, Reviewed};
 use crate::database::{Question, Shelf};
 use crate::error::{AtPath, Error, Result};
 use crate::notation::{MAX_FILE_BYTES, read_small_file};
+use crate::store::Interval;
 use std::{
     io::Read,
     path::{Path, PathBuf},
@@ -27,14 +28,16 @@ pub struct Arguments {
 
 fn moves_table(moves: &[Reviewed]) -> Vec<String> {
     let row = |reviewed: &Reviewed| {
-        let value = value_text(reviewed.value, reviewed.value_kind);
-        let is_best = reviewed.played == reviewed.best;
-        let loss = if is_best { String::new() } else { value_text(reviewed.loss, reviewed.value_kind) };
+        let text = |value: Option<f64>, bounds: Option<Interval>| {
+            bounds.or(value.map(Interval::at)).map_or(String::new(), |known| interval_text(known, reviewed.value_kind))
+        };
+        let value = text(reviewed.value, reviewed.bounds);
+        let loss = if reviewed.is_best() { String::new() } else { text(reviewed.loss, reviewed.loss_bounds) };
         vec![
             reviewed.number.to_string(),
             reviewed.board.to_string(),
             reviewed.played.to_string(),
-            reviewed.best.to_string(),
+            reviewed.best.map_or("?".into(), |best| best.to_string()),
             value,
             loss,
             reviewed.database.clone(),
@@ -47,6 +50,12 @@ fn summary(review: &Review) -> Vec<String> {
     let mut lines = vec![field("covered", format_args!("{} of {} moves", review.moves.len(), review.length))];
     if let Some(accuracy) = review.accuracy {
         lines.push(field("accuracy", format_args!("{}, with {} mistakes", percent(accuracy), review.mistakes)));
+    }
+    if review.unsettled > 0 {
+        lines.push(field(
+            "unsettled",
+            format_args!("{} moves, for which a thin table has only bounds", review.unsettled),
+        ));
     }
     if let Some(note) = &review.cut_short {
         lines.push(field("note", note));

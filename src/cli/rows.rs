@@ -8,6 +8,7 @@ use super::{
     Failure, Outcome, advice,
     output::{Output, warn},
 };
+use crate::database::BoundedValuation;
 use crate::error::{Error, ErrorKind, Result};
 use crate::notation::{Item, csv_form, spreadsheet_text};
 use pace::Pace;
@@ -18,6 +19,8 @@ use std::{collections::HashSet, io::Write};
 
 /// The rows that are answered together, on every core.
 pub const CHUNK_ROWS: usize = 4096;
+
+const USUAL_LINE_BYTES: usize = 256;
 
 /// What a command says of one board.
 pub trait Row: Serialize {
@@ -109,7 +112,8 @@ fn csv_line(cells: &[String], columns: usize) -> Vec<u8> {
     const IN_MEMORY: &str = "writing to memory does not fail";
     debug_assert!(cells.len() <= columns);
     let padded = cells.iter().map(String::as_str).chain(std::iter::repeat("")).take(columns);
-    let mut writer = csv::Writer::from_writer(Vec::new());
+    // A writer's usual buffer would cost more than the row.
+    let mut writer = csv::WriterBuilder::new().buffer_capacity(USUAL_LINE_BYTES).from_writer(Vec::new());
     writer.write_record(padded).expect(IN_MEMORY);
     writer.into_inner().expect(IN_MEMORY)
 }
@@ -207,14 +211,14 @@ impl Row for crate::database::Identity {
     }
 }
 
-impl Row for crate::database::Valuation {
+impl Row for BoundedValuation {
     fn columns() -> Vec<&'static str> {
         vec!["value", "value_kind", "best", "best_moves", "left", "right", "up", "down"]
     }
 
     fn cells(&self) -> Vec<String> {
         let best_moves = self.best_moves.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ");
-        let mut cells = vec![self.value.to_string(), name_of(self.value_kind), optional(self.best), best_moves];
+        let mut cells = vec![optional(self.value), name_of(self.value_kind), optional(self.best), best_moves];
         cells.extend(crate::Move::ALL.map(|direction| optional(self.moves[direction])));
         cells
     }

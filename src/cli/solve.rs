@@ -3,9 +3,10 @@
 use super::{
     Outcome,
     game::{Destination, GameArguments},
-    info::outcome_lines,
-    job::JobArguments,
+    info::{outcome_lines, thinning_lines},
+    job::{JobArguments, parse_bytes},
     output::{Output, field},
+    thin::ThinningArguments,
 };
 use crate::solve::{self, Choice, Forecast, Request};
 use crate::units::{bytes, duration};
@@ -31,11 +32,16 @@ pub struct Arguments {
     /// State the engine, time, memory and disk ahead, and stop there
     #[arg(long)]
     dry_run: bool,
+    /// The most that the folder may hold at any time, such as 60G. A played table is computed in stretches that fit
+    #[arg(long, value_name = "SIZE", value_parser = parse_bytes)]
+    disk: Option<u64>,
     /// How often the work is saved
     #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = parse_seconds)]
     checkpoint_every: Duration,
     #[command(flatten)]
     game: GameArguments,
+    #[command(flatten)]
+    thinning: ThinningArguments,
     #[command(flatten)]
     job: JobArguments,
 }
@@ -76,7 +82,8 @@ fn forecast_lines(forecast: &Forecast) -> Vec<String> {
 
 pub fn run(arguments: Arguments, out: &mut Output) -> Outcome {
     let game = arguments.game.game()?;
-    let path = arguments.destination.path(&game, &arguments.game);
+    let thinning = arguments.thinning.thinning();
+    let path = arguments.destination.path(&game, &arguments.game, thinning);
     let options = SolveOptions {
         precision: arguments.destination.precision,
         checkpoint_interval: arguments.checkpoint_every,
@@ -88,6 +95,8 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Outcome {
         choice: arguments.engine.or(implied).unwrap_or_default(),
         threshold: arguments.lanes_from,
         is_value_only: arguments.value_only,
+        thinning,
+        disk: arguments.disk,
     };
     if arguments.dry_run {
         return out.result(&request.forecast(&game, &path)?, forecast_lines);
@@ -95,10 +104,12 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Outcome {
     let outcome = request.solve(&game, &path)?;
     // This takes the progress bar off the terminal.
     drop(options);
+    let thin = if thinning.is_whole() { None } else { crate::Database::open(&path)?.info()?.table };
     out.result(&Report { game: game.to_string(), path: path.display().to_string(), outcome }, |report| {
         let mut lines = vec![field("game", &game)];
         lines.extend((!arguments.value_only).then(|| field("database", &report.path)));
         lines.extend(outcome_lines(&outcome, game.has_goal()));
+        lines.extend(thin.iter().flat_map(thinning_lines));
         lines
     })
 }

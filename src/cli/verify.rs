@@ -40,6 +40,8 @@ pub struct Verified {
     files: u64,
     /// The afterstates whose values were derived again.
     afterstates: u64,
+    /// The afterstates of a thin table that could only be checked against bounds, since values are left out.
+    underived: u64,
     /// The catalogs' boards that were derived again.
     boards: u64,
     /// What is wrong. The database is sound if this is empty.
@@ -51,10 +53,14 @@ pub struct Verified {
 }
 
 fn lines(found: &verify::Verified, was_deep: bool) -> Vec<String> {
-    let Checked { files, afterstates, boards } = found.checked;
+    let Checked { files, afterstates, underived, boards } = found.checked;
     let mut lines = vec![field("checksums", format_args!("{} files", grouped(files)))];
     if was_deep {
         lines.push(field("derived", format_args!("{} afterstates, {} boards", grouped(afterstates), grouped(boards))));
+    }
+    if underived > 0 {
+        let reason = "whose values or successors the table leaves out; they agree with their bounds";
+        lines.push(field("not derived", format_args!("{} afterstates, {reason}", grouped(underived))));
     }
     lines.extend(found.repaired.iter().map(|error| field("repaired", error.problem())));
     if found.cleared > 0 {
@@ -69,6 +75,7 @@ pub fn run(Arguments { folder, deep, sample, seed, repair, job }: Arguments, out
     let report = Verified {
         files: found.checked.files,
         afterstates: found.checked.afterstates,
+        underived: found.checked.underived,
         boards: found.checked.boards,
         problems: found.problems.iter().map(advice::message).collect(),
         repaired: found.repaired.iter().map(advice::message).collect(),

@@ -22,8 +22,8 @@ mod writer;
 pub use framing::Header;
 pub use lock::FolderLock;
 pub use reader::Container;
-pub use source::Access;
-pub use writer::{Block, Compression, Writer};
+pub use source::{Access, ByteSource, Window};
+pub use writer::{Block, Compression, Writer, without_blocks};
 
 /// Outside the tests, no step of a write is made to fail.
 #[cfg(not(test))]

@@ -1,13 +1,15 @@
 //! Reads a container. Opening one checks its header and directory, and every read of a block checks that block.
 
 use super::{
+    Block,
     bytes::Cursor,
     framing::{DESCRIPTION_TAG, DIRECTORY_TAG, Entry, FOOTER_BYTES, HEADER_BYTES, Header, MAX_BLOCK_BYTES},
-    source::{Access, ByteSource},
+    source::ByteSource,
 };
 use crate::error::{AtPath, Error, Result};
 use serde::de::DeserializeOwned;
 use std::{
+    borrow::Cow,
     cell::RefCell,
     fmt, io,
     ops::Range,
@@ -17,6 +19,10 @@ use xxhash_rust::xxh3::xxh3_64;
 
 /// Several million blocks. A damaged offset must not make us read a whole file into memory.
 const MAX_TRAILER_BYTES: u64 = 256 << 20;
+
+/// What a pass over a file reads between two releases of its pages.
+const RELEASE_PERIOD: usize = 64;
+const COPIED_BYTES: u64 = 8 << 20;
 
 /// A directory entry, and where its block starts.
 struct Located {
@@ -34,13 +40,14 @@ pub struct Container {
 }
 
 impl Container {
-    /// Opens a local file. `accept` sees the header once it is known to be sound, before any section is parsed.
-    pub fn open(path: &Path, access: Access, accept: impl FnOnce(Header) -> Result<()>) -> Result<Self> {
-        let source = or_damaged(access.open(path), path)?;
-        Self::new(source, path, accept)
-    }
-
-    fn new(source: Box<dyn ByteSource>, path: &Path, accept: impl FnOnce(Header) -> Result<()>) -> Result<Self> {
+    /// Takes what came of opening `path`. `accept` sees the header once it is known to be sound, before any section is
+    /// parsed.
+    pub fn open(
+        source: io::Result<Box<dyn ByteSource>>,
+        path: &Path,
+        accept: impl FnOnce(Header) -> Result<()>,
+    ) -> Result<Self> {
+        let source = or_damaged(source, path)?;
         let (header, sections) = read_frame(&*source, path)?;
         accept(header)?;
         let blocks_end = source.length() - FOOTER_BYTES - sections.len() as u64;
@@ -100,15 +107,20 @@ impl Container {
         self.find_at_most(group, key).filter(|&block| self.key(block) == key)
     }
 
-    /// Checks and decompresses a block.
-    pub fn read(&self, block: usize) -> Result<Vec<u8>> {
-        thread_local!(static DECOMPRESSOR: RefCell<zstd::bulk::Decompressor<'static>> = RefCell::default());
+    fn read_stored(&self, block: usize) -> Result<Cow<'_, [u8]>> {
         let Located { entry, offset } = self.blocks[block];
         let stored = or_damaged(self.source.read(offset..offset + u64::from(entry.stored_bytes)), &self.path)?;
         if xxh3_64(&stored) != entry.checksum {
             return Err(self.damaged(format_args!("block {block} fails its checksum")));
         }
-        let raw_bytes = entry.raw_bytes as usize;
+        Ok(stored)
+    }
+
+    /// Checks and decompresses a block.
+    pub fn read(&self, block: usize) -> Result<Vec<u8>> {
+        thread_local!(static DECOMPRESSOR: RefCell<zstd::bulk::Decompressor<'static>> = RefCell::default());
+        let stored = self.read_stored(block)?;
+        let raw_bytes = self.blocks[block].entry.raw_bytes as usize;
         match DECOMPRESSOR.with_borrow_mut(|decompressor| decompressor.decompress(&stored, raw_bytes)) {
             Ok(raw) if raw.len() == raw_bytes => Ok(raw),
             _ => Err(self.malformed(block)),
@@ -119,9 +131,31 @@ impl Container {
     pub fn check_blocks(&self) -> Result<()> {
         for block in 0..self.blocks.len() {
             self.read(block)?;
+            if block.is_multiple_of(RELEASE_PERIOD) {
+                self.release();
+            }
+        }
+        Ok(())
+    }
+
+    /// Hands `write` every byte of the file, a stretch at a time.
+    pub fn copy(&self, mut write: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+        for start in (0..self.file_bytes()).step_by(COPIED_BYTES as usize) {
+            let end = self.file_bytes().min(start + COPIED_BYTES);
+            write(&or_damaged(self.source.read(start..end), &self.path)?)?;
             self.release();
         }
         Ok(())
+    }
+
+    /// The number of blocks.
+    pub fn len(&self) -> usize {
+        self.blocks.len()
+    }
+
+    /// A block just as it is stored, checked, for another file.
+    pub fn copy_of(&self, block: usize) -> Result<Block> {
+        Ok(Block { entry: self.blocks[block].entry, stored: self.read_stored(block)?.into_owned() })
     }
 
     /// Keeps a long pass over the file from swelling the resident memory.
@@ -195,8 +229,7 @@ fn parse_directory(mut directory: Cursor, blocks_end: u64) -> Option<Vec<Located
 mod tests {
     use super::*;
     use crate::ErrorKind;
-    use crate::container::{Block, Compression, Writer};
-    use std::borrow::Cow;
+    use crate::container::{Access, Compression, Writer};
 
     const HEADER: Header = Header { version: 7, kind: *b"TEST", fingerprint: 9 };
 
@@ -219,7 +252,7 @@ mod tests {
     }
 
     fn read_all(bytes: Vec<u8>) -> Result<Vec<Vec<u8>>> {
-        let container = Container::new(Box::new(bytes), Path::new("memory"), |_| Ok(()))?;
+        let container = Container::open(Ok(Box::new(bytes)), Path::new("memory"), |_| Ok(()))?;
         (0..container.blocks.len()).map(|block| container.read(block)).collect()
     }
 
@@ -227,7 +260,8 @@ mod tests {
     fn blocks_are_found_by_group_and_key() {
         let folder = tempfile::tempdir().unwrap();
         for access in [Access::Map, Access::Read] {
-            let container = Container::open(&written_in(folder.path()), access, |_| Ok(())).unwrap();
+            let path = written_in(folder.path());
+            let container = Container::open(access.open(&path), &path, |_| Ok(())).unwrap();
             assert_eq!(container.description::<String>().unwrap(), "described");
             assert_eq!([2, 3, 4].map(|group| container.group(group)), [0..1, 1..1, 1..3]);
             assert_eq!([9, 10, 19, 99].map(|key| container.find_at_most(4, key)), [None, Some(1), Some(1), Some(2)]);
@@ -252,7 +286,7 @@ mod tests {
     fn a_file_that_shrinks_under_a_plain_reader_is_an_error() {
         let folder = tempfile::tempdir().unwrap();
         let path = written_in(folder.path());
-        let container = Container::open(&path, Access::Read, |_| Ok(())).unwrap();
+        let container = Container::open(Access::Read.open(&path), &path, |_| Ok(())).unwrap();
         std::fs::write(&path, "").unwrap();
         assert_eq!(container.read(0).unwrap_err().kind(), ErrorKind::Damaged);
     }

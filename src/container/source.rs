@@ -8,6 +8,7 @@ use std::{
     ops::Range,
     panic::{RefUnwindSafe, UnwindSafe},
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 /// Bytes that can be read at any offset, from any thread.
@@ -32,7 +33,7 @@ pub enum Access {
 }
 
 impl Access {
-    pub(super) fn open(self, path: &Path) -> io::Result<Box<dyn ByteSource>> {
+    pub fn open(self, path: &Path) -> io::Result<Box<dyn ByteSource>> {
         let file = File::open(path)?;
         Ok(match self {
             Self::Map => Box::new(mapping::map(&file)?),
@@ -53,6 +54,35 @@ impl ByteSource for memmap2::Mmap {
 
     fn release(&self) {
         mapping::release(self);
+    }
+}
+
+/// A stretch of another source.
+pub struct Window {
+    whole: Arc<dyn ByteSource>,
+    range: Range<u64>,
+}
+
+impl Window {
+    pub fn new(whole: Arc<dyn ByteSource>, range: Range<u64>) -> Self {
+        Self { whole, range }
+    }
+}
+
+impl ByteSource for Window {
+    fn length(&self) -> u64 {
+        self.range.end - self.range.start
+    }
+
+    fn read(&self, range: Range<u64>) -> io::Result<Cow<'_, [u8]>> {
+        if range.end > self.length() {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+        self.whole.read(self.range.start + range.start..self.range.start + range.end)
+    }
+
+    fn release(&self) {
+        self.whole.release();
     }
 }
 

@@ -8,7 +8,7 @@ use crate::error::{AtPath, Result};
 use serde::Serialize;
 use std::{cell::RefCell, io::Write, path::Path};
 use xxhash_rust::xxh3::xxh3_64;
-use zstd::{bulk::Compressor, zstd_safe::CParameter};
+use zstd::{Encoder, bulk::Compressor, zstd_safe::CParameter};
 
 /// How hard zstd tries. A reader need not know which was used.
 #[derive(Clone, Copy)]
@@ -31,30 +31,56 @@ impl Compression {
         }
     }
 
-    fn apply(self, raw: &[u8]) -> std::io::Result<Vec<u8>> {
+    /// One frame. zstd starts a new block, and so a new code for its bytes, with each section.
+    fn apply(self, sections: &[&[u8]], length: usize) -> std::io::Result<Vec<u8>> {
         thread_local!(static COMPRESSOR: RefCell<Compressor<'static>> = RefCell::default());
         COMPRESSOR.with_borrow_mut(|compressor| {
             for parameter in self.parameters() {
                 compressor.set_parameter(parameter)?;
             }
-            compressor.compress(raw)
+            let [first, others @ ..] = sections else { return compressor.compress(&[]) };
+            if others.is_empty() {
+                return compressor.compress(first);
+            }
+            let mut stream = Encoder::with_context(Vec::with_capacity(length), compressor.context_mut());
+            stream.set_pledged_src_size(Some(length as u64))?;
+            stream.write_all(first)?;
+            for section in others {
+                stream.flush()?;
+                stream.write_all(section)?;
+            }
+            stream.finish()
         })
     }
 }
 
 /// A compressed block, ready for its place in a file.
 pub struct Block {
-    entry: Entry,
-    stored: Vec<u8>,
+    pub(super) entry: Entry,
+    pub(super) stored: Vec<u8>,
 }
 
 impl Block {
     pub fn new(compression: Compression, group: u32, key: u64, raw: &[u8]) -> Self {
-        debug_assert!(raw.len() <= MAX_BLOCK_BYTES as usize, "no reader would take this block");
-        let mut stored = compression.apply(raw).expect("compressing from memory to memory cannot fail");
+        Self::compressed(compression, group, key, &[raw])
+    }
+
+    /// A block of these sections end to end, each of bytes that are unlike the others'.
+    pub fn in_sections(group: u32, key: u64, sections: &[&[u8]]) -> Self {
+        Self::compressed(Compression::Plain, group, key, sections)
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.stored.len() as u64
+    }
+
+    fn compressed(compression: Compression, group: u32, key: u64, sections: &[&[u8]]) -> Self {
+        let length: usize = sections.iter().map(|section| section.len()).sum();
+        debug_assert!(length <= MAX_BLOCK_BYTES as usize, "no reader would take this block");
+        let mut stored = compression.apply(sections, length).expect("compressing from memory to memory cannot fail");
         stored.shrink_to_fit();
         let stored_bytes = stored.len() as u32;
-        let entry = Entry { group, key, stored_bytes, raw_bytes: raw.len() as u32, checksum: xxh3_64(&stored) };
+        let entry = Entry { group, key, stored_bytes, raw_bytes: length as u32, checksum: xxh3_64(&stored) };
         Self { entry, stored }
     }
 }
@@ -83,6 +109,11 @@ impl Writer {
         Ok(())
     }
 
+    /// Hands what was appended to the file system, so that the file's size shows it.
+    pub fn flush(&mut self) -> Result<()> {
+        self.file.flush().at(self.file.folder())
+    }
+
     /// Ends the container, and makes it durable under `name`.
     pub fn commit(self, name: &str, description: &impl Serialize) -> Result<()> {
         self.finish(description)?.commit(name)
@@ -90,16 +121,27 @@ impl Writer {
 
     /// Ends the container, which is still under its temporary name.
     pub fn finish(mut self, description: &impl Serialize) -> Result<AtomicFile> {
-        let description = serde_json::to_vec(description).expect("descriptions are plain data");
-        let mut trailer = Vec::new();
-        for (tag, body) in [(DIRECTORY_TAG, &self.directory), (DESCRIPTION_TAG, &description)] {
-            trailer.extend(tag);
-            trailer.extend((body.len() as u64).to_le_bytes());
-            trailer.extend(body);
-        }
-        trailer.extend(self.written_bytes.to_le_bytes());
-        trailer.extend(self.header.checksum_with(&trailer).to_le_bytes());
+        let trailer = trailer(self.header, &self.directory, description, self.written_bytes);
         self.file.write_all(&trailer).at(self.file.folder())?;
         Ok(self.file)
     }
+}
+
+/// The bytes of a container that has only a description.
+pub fn without_blocks(header: Header, description: &impl Serialize) -> Vec<u8> {
+    [header.to_bytes(), trailer(header, &[], description, HEADER_BYTES)].concat()
+}
+
+/// The sections and the footer, which start at `offset`.
+fn trailer(header: Header, directory: &[u8], description: &impl Serialize, offset: u64) -> Vec<u8> {
+    let description = serde_json::to_vec(description).expect("descriptions are plain data");
+    let mut trailer = Vec::new();
+    for (tag, body) in [(DIRECTORY_TAG, directory), (DESCRIPTION_TAG, &description)] {
+        trailer.extend(tag);
+        trailer.extend((body.len() as u64).to_le_bytes());
+        trailer.extend(body);
+    }
+    trailer.extend(offset.to_le_bytes());
+    trailer.extend(header.checksum_with(&trailer).to_le_bytes());
+    trailer
 }

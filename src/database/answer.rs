@@ -61,20 +61,16 @@ pub struct Valuation {
 }
 
 impl Valuation {
-    pub(crate) fn new(value: f64, moves: Moves, scale: Scale, depth: Option<u32>) -> Self {
-        let best_moves: Vec<Move> = scale.best_moves(moves).collect();
+    pub(crate) fn of_search(moves: Moves, depth: u32) -> Self {
+        let best_moves: Vec<Move> = Scale::UNROUNDED_SCORE.best_moves(moves).collect();
         Self {
-            value,
-            value_kind: ValueKind::of(scale, depth),
-            depth,
+            value: moves.greatest().unwrap_or(0.0),
+            value_kind: ValueKind::Depth,
+            depth: Some(depth),
             best: best_moves.first().copied(),
             best_moves,
             moves,
         }
-    }
-
-    pub(crate) fn of_search(moves: Moves, depth: u32) -> Self {
-        Self::new(moves.greatest().unwrap_or(0.0), moves, Scale::UNROUNDED_SCORE, Some(depth))
     }
 }
 

@@ -9,7 +9,7 @@ use crate::depth::Expectimax;
 use crate::error::{Error, ErrorKind, Result};
 use crate::game::{Board, Game, Moves, Reachability};
 use crate::reach::{DEFAULT_EFFORT, Prover};
-use crate::store::{MoveLookup, Scale, Table};
+use crate::store::{Interval, Lookup, MoveIntervals, MoveLookup, Scale, Table};
 
 /// Up to this depth a value takes microseconds, so finding it never counts as a search.
 const INSTANT_DEPTH: u32 = 2;
@@ -18,81 +18,86 @@ const INSTANT_DEPTH: u32 = 2;
 pub struct Found {
     pub reachability: Reachability,
     pub source: Source,
-    pub value: f64,
-    pub moves: Moves,
+    pub value: Interval,
+    pub moves: MoveIntervals,
     pub scale: Scale,
     pub depth: Option<u32>,
 }
 
 /// `None` if nothing covers the board.
 pub fn find(database: &Database, board: &Board, question: Question) -> Result<Option<Found>> {
-    let exact = match database.table() {
-        Some(table) if question.is_afterstate => exact_afterstate(table, board, question)?,
-        Some(table) => exact_position(table, database.catalogs(), board, question)?,
+    let solved = match database.table() {
+        Some(table) if question.is_afterstate => solved_afterstate(table, board, question)?,
+        Some(table) => solved_position(table, database.catalogs(), board, question)?,
         None => None,
     };
-    if exact.is_some() { Ok(exact) } else { in_depth_catalogs(database, board, question) }
+    if solved.is_some() { Ok(solved) } else { in_depth_catalogs(database, board, question) }
 }
 
 fn is_unreadable(error: &Error) -> bool {
     matches!(error.kind(), ErrorKind::Damaged | ErrorKind::Io)
 }
 
-fn exact_afterstate(table: &dyn Table, afterstate: &Board, question: Question) -> Result<Option<Found>> {
-    let (source, value) = match table.lookup(afterstate)?.exact() {
+fn solved_afterstate(table: &dyn Table, afterstate: &Board, question: Question) -> Result<Option<Found>> {
+    let (source, value) = match table.lookup(afterstate)?.interval() {
         Some(value) => (Source::Solution, value),
-        None => match Search::new(table, question.is_over).afterstate_value(afterstate)? {
+        None => match Search::new(table, question).afterstate(afterstate)? {
             Some(value) => (Source::Search, value),
             None => return Ok(None),
         },
     };
     let reachability = table.reachability(afterstate)?;
-    Ok(Some(Found { reachability, source, value, moves: Moves::default(), scale: table.scale(), depth: None }))
+    Ok(Some(Found { reachability, source, value, moves: MoveIntervals::default(), scale: table.scale(), depth: None }))
 }
 
-fn exact_position(
+fn solved_position(
     table: &dyn Table,
     catalogs: &[Catalog],
     position: &Board,
     question: Question,
 ) -> Result<Option<Found>> {
-    let (reachability, stored_in) = match exact_entry(table, catalogs, position)? {
-        Some(entry) => (entry.reachability, Source::Catalog),
-        None => (table.reaches(position)?, Source::Solution),
-    };
-    let stored = match reachability {
-        Reachability::Reachable => Some(table.stored_moves(position)?),
-        Reachability::Open => match table.moves(position)? {
-            MoveLookup::Stored(moves) => Some(moves),
-            MoveLookup::Missing { .. } => None,
-        },
-        Reachability::Unreachable => None,
-    };
-    let (source, moves) = match stored {
-        Some(moves) => (stored_in, moves),
-        None => match Search::new(table, question.is_over).moves(position)? {
+    let reachability = table.reaches(position)?;
+    let (source, moves) = match stored_moves(table, position, reachability)? {
+        Some(moves) if is_in_exact_catalog(table, catalogs, position)? => (Source::Catalog, moves),
+        Some(moves) => (Source::Solution, moves),
+        None => match Search::new(table, question).moves(position)? {
             Some(moves) => (Source::Search, moves),
             None => return Ok(None),
         },
     };
-    // A catalog's own value is not used: where the step is over 4, it was rounded again after a merge score was added.
-    let value = moves.greatest().unwrap_or_else(|| table.game().final_value(position));
+    let value = moves.of_position(table.game(), position);
     Ok(Some(Found { reachability, source, value, moves, scale: table.scale(), depth: None }))
 }
 
-/// What an exact catalog of this solution says of a position.
-fn exact_entry(table: &dyn Table, catalogs: &[Catalog], position: &Board) -> Result<Option<Entry>> {
+/// `None` if it takes a search.
+fn stored_moves(table: &dyn Table, position: &Board, reachability: Reachability) -> Result<Option<MoveIntervals>> {
+    if reachability == Reachability::Unreachable {
+        return Ok(None);
+    }
+    match table.moves(position)? {
+        MoveLookup::Stored(moves) => Ok(Some(moves.into())),
+        MoveLookup::Missing { found: Lookup::AtMost(_), .. } => table.move_intervals(position).map(Some),
+        MoveLookup::Missing { afterstate, found: Lookup::Absent } if reachability == Reachability::Reachable => {
+            Err(table.lacks(&afterstate, Lookup::Absent))
+        }
+        MoveLookup::Missing { .. } => Ok(None),
+    }
+}
+
+/// An exact catalog was made from the solution, so its blocks have nothing to add and are not read. Its values are no
+/// better: where the step is over 4, they were rounded again after a merge score was added.
+fn is_in_exact_catalog(table: &dyn Table, catalogs: &[Catalog], position: &Board) -> Result<bool> {
     for catalog in catalogs {
         if catalog.kind().depth.is_some() || catalog.kind().precision != table.scale().precision {
             continue;
         }
-        match catalog.lookup(position) {
-            Ok(Some((entry, _))) => return Ok(Some(entry)),
+        match catalog.covers(position) {
+            Ok(true) => return Ok(true),
             Err(error) if !is_unreadable(&error) => return Err(error),
-            Ok(None) | Err(_) => {}
+            Ok(false) | Err(_) => {}
         }
     }
-    Ok(None)
+    Ok(false)
 }
 
 fn in_depth_catalogs(database: &Database, board: &Board, question: Question) -> Result<Option<Found>> {
@@ -116,18 +121,18 @@ fn to_depth(game: &Game, board: &Board, question: Question, entry: Entry, scale:
     let mut found = Found {
         reachability: entry.reachability,
         source: Source::Catalog,
-        value: entry.value.unwrap_or(0.0),
-        moves: Moves::default(),
+        value: Interval::at(entry.value.unwrap_or(0.0)),
+        moves: MoveIntervals::default(),
         scale,
         depth: Some(depth),
     };
     if question.is_afterstate {
         found.reachability = Prover::new(game).settle(board, DEFAULT_EFFORT, question.is_over);
         found.source = Source::Search;
-        found.value = scale.round(search.afterstate_value(board, depth));
+        found.value = Interval::at(scale.round(search.afterstate_value(board, depth)));
         return (!(question.is_over)()).then_some(found);
     }
     let moves = search.moves(board, depth);
-    found.moves = Moves::from_fn(|direction| moves[direction].map(|value| scale.round(value)));
+    found.moves = Moves::from_fn(|direction| moves[direction].map(|value| scale.round(value))).into();
     (!is_over()).then_some(found)
 }

@@ -4,7 +4,7 @@ use super::{Database, ValueKind};
 use crate::catalog::{Catalog, CatalogInfo, TileCounts};
 use crate::error::{Result, Task};
 use crate::solve::Outcome;
-use crate::store::{Folder, Precision, Solved, Table};
+use crate::store::{Folder, Precision, Solved, Table, Thinning};
 use schemars::JsonSchema;
 use serde::Serialize;
 use std::cmp::Reverse;
@@ -71,20 +71,28 @@ pub struct TableInfo {
     pub stored_values: u64,
     /// The solution's size on disk.
     pub bytes: u64,
+    /// What a thin table leaves out.
+    #[serde(default, skip_serializing_if = "Thinning::is_whole")]
+    pub thinning: Thinning,
+    /// For a played table, the share of best-play games that stay inside it to the end. Ties are broken at random.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub share_inside: Option<f64>,
 }
 
 impl TableInfo {
-    fn of(table: &dyn Table) -> Result<Self> {
+    pub(crate) fn of(table: &dyn Table) -> Result<Self> {
         let scale = table.scale();
         let part_bytes: u64 = table.parts().iter().map(|part| table.file_bytes(part)).sum::<Result<_>>()?;
         Ok(Self {
             outcome: Outcome::of(table),
             value_kind: ValueKind::of(scale, None),
             precision: scale.precision,
-            error_bound: scale.error_bound() + table.computing_error(),
+            error_bound: table.error_bound(),
             layers: table.sums().len(),
             stored_values: table.stored_values(),
             bytes: part_bytes + table.index_bytes(),
+            thinning: table.thinning(),
+            share_inside: table.share_inside(),
         })
     }
 
@@ -98,7 +106,7 @@ impl Database {
     /// The counts, the sizes, and whatever is missing. It opens every file, and reads no block.
     pub fn info(&self) -> Result<Info> {
         let table = self.table().map(TableInfo::of).transpose()?;
-        let solved = self.table().and_then(Table::reached).map(|reached| reached.solved());
+        let solved = self.table().and_then(|table| table.solved());
         let catalogs: Vec<CatalogInfo> = self.catalogs().iter().map(Catalog::info).collect::<Result<_>>()?;
         let lacks_solution = self.table().is_none() && needs_solution(&self.folder, self.catalogs());
         let is_whole = |catalog: &CatalogInfo| catalog.missing.is_empty() && catalog.shards > 0;
@@ -126,7 +134,7 @@ fn most_settled_counts(catalogs: &[CatalogInfo]) -> Vec<TileCounts> {
 /// Whether a solve was asked for in a folder. Only depth catalogs do without one.
 pub fn needs_solution(folder: &Folder, catalogs: &[Catalog]) -> bool {
     let has_exact_catalog = catalogs.iter().any(|catalog| catalog.kind().depth.is_none());
-    folder.solution_path().exists() || catalogs.is_empty() || has_exact_catalog
+    folder.has(&folder.solution_path()).unwrap_or(false) || catalogs.is_empty() || has_exact_catalog
 }
 
 /// The solve that a folder lacks: as it was begun, or else at the precision that its exact catalog needs.

@@ -4,8 +4,10 @@
 //! moves back to the board as it was given. A position's value is always the greatest of its moves'.
 
 mod answer;
+mod bounded;
 mod find;
 mod info;
+mod pack;
 mod reading;
 mod rows;
 mod search;
@@ -13,6 +15,7 @@ mod shelf;
 mod uncovered;
 
 pub use answer::{Answer, Source, Valuation, ValueKind};
+pub use bounded::{BoundedAnswer, BoundedValuation};
 pub use info::{Info, SolutionInfo, TableInfo, needs_solution, solve_task};
 pub use reading::{Fit, Reading};
 pub use rows::{EvalRow, Identity, QueryRow, Rankings, ReachRow, Verdict};
@@ -21,13 +24,13 @@ pub use shelf::{Databases, Shelf};
 use crate::catalog::Catalog;
 use crate::container::Access;
 use crate::control::Control;
-use crate::error::{Result, ensure};
-use crate::game::{Board, Game, Moves, Reachability};
-use crate::store::{Folder, MoveLookup, Table, open_table};
+use crate::error::{Advice, Error, Result, ensure};
+use crate::game::{Board, Game, Move, Moves, Reachability};
+use crate::store::{Folder, MoveIntervals, MoveLookup, Table, open_table};
 use rayon::prelude::*;
 use std::path::Path;
 
-/// One game's folder, open for queries. It can be shared between threads.
+/// One game's folder, or a pack of it, open for queries. It can be shared between threads.
 ///
 /// ```
 /// use tb2048::{Database, Game, Move, SolveOptions};
@@ -58,12 +61,18 @@ pub struct Question<'a> {
     pub is_afterstate: bool,
     /// Ends a search early.
     pub is_over: &'a (dyn Fn() -> bool + Sync),
+    /// The afterstates that a search off a thin table may expand.
+    pub effort: usize,
 }
 
+/// A few milliseconds' work.
+pub const DEFAULT_SEARCH_EFFORT: usize = 2000;
+
 impl Question<'static> {
-    pub const POSITION: Self = Self { is_afterstate: false, is_over: &|| false };
+    pub const POSITION: Self = Self { is_afterstate: false, is_over: &|| false, effort: DEFAULT_SEARCH_EFFORT };
     /// Answered only from what is stored.
-    pub const STORED_POSITION: Self = Self { is_afterstate: false, is_over: &|| true };
+    pub const STORED_POSITION: Self = Self { is_over: &|| true, ..Self::POSITION };
+    pub const AFTERSTATE: Self = Self { is_afterstate: true, ..Self::POSITION };
 }
 
 impl Database {
@@ -81,7 +90,7 @@ impl Database {
     }
 
     fn open_with(path: &Path, access: Access) -> Result<Self> {
-        let folder = Folder::open(path)?.with_access(access);
+        let folder = Folder::open_with(path, access)?;
         let table = open_table(&folder)?;
         let catalogs = Catalog::all_in(&folder)?;
         Ok(Self { table, catalogs, game_name: folder.game().to_string(), folder })
@@ -124,14 +133,24 @@ impl Database {
     ///
     /// A board that no game reaches is searched until play rejoins the table. If that takes more than a few seconds'
     /// work, the error is [`NotCovered`](crate::ErrorKind::NotCovered), and its message gives the build that covers
-    /// the board.
+    /// the board. So it is where a thin table has only bounds for any move: see [`query_bounds`](Self::query_bounds).
     pub fn query(&self, position: &Board) -> Result<Answer> {
-        self.ask(position, Question::POSITION)
+        self.ask_exactly(position, Question::POSITION)
     }
 
     /// An afterstate's reachability and value. The answer has no moves.
     pub fn query_afterstate(&self, afterstate: &Board) -> Result<Answer> {
-        self.ask(afterstate, Question { is_afterstate: true, ..Question::POSITION })
+        self.ask_exactly(afterstate, Question::AFTERSTATE)
+    }
+
+    /// As [`query`](Self::query), with bounds for the values that a thin table leaves out and a search does not settle.
+    pub fn query_bounds(&self, position: &Board) -> Result<BoundedAnswer> {
+        self.ask(position, Question::POSITION)
+    }
+
+    /// As [`query_bounds`](Self::query_bounds), for an afterstate.
+    pub fn query_afterstate_bounds(&self, afterstate: &Board) -> Result<BoundedAnswer> {
+        self.ask(afterstate, Question::AFTERSTATE)
     }
 
     /// Whether some game passes through a position. With a solution, this never has to search.
@@ -170,7 +189,22 @@ impl Database {
         control.run(|job| table.preload(job))
     }
 
-    pub(crate) fn ask(&self, given: &Board, question: Question) -> Result<Answer> {
+    /// Whether the solution leaves values out.
+    pub(crate) fn is_thin(&self) -> bool {
+        self.table().is_some_and(|table| !table.is_whole())
+    }
+
+    pub(crate) fn ask_exactly(&self, given: &Board, question: Question) -> Result<Answer> {
+        self.ask(given, question)?.into_exact().ok_or_else(|| self.only_bounds(given))
+    }
+
+    /// The error for a caller that cannot take bounds.
+    pub(crate) fn only_bounds(&self, board: &Board) -> Error {
+        let problem = format!("{} is a thin table, and leaves out a value of {board}", self.path().display());
+        Error::not_covered(problem).advise(Advice::AskForBounds)
+    }
+
+    pub(crate) fn ask(&self, given: &Board, question: Question) -> Result<BoundedAnswer> {
         let reading = match Reading::of(self.game(), given)? {
             Fit::Inside(reading) => reading,
             Fit::Outside(why) => return Err(uncovered::outside_formation(self, given, &why)),
@@ -180,11 +214,11 @@ impl Database {
         let Some(found) = find::find(self, &reading.board, question)? else {
             return Err(uncovered::board(self, &reading.board, question));
         };
-        let moves = Moves::from_fn(|direction| found.moves[reading.orientation.apply_to_move(direction)]);
-        Ok(Answer {
+        let moves = Move::ALL.map(|direction| found.moves.0[reading.orientation.apply_to_move(direction) as usize]);
+        Ok(BoundedAnswer {
             reachability: found.reachability,
             source: found.source,
-            valuation: Valuation::new(found.value, moves, found.scale, found.depth),
+            valuation: BoundedValuation::new(found.value, MoveIntervals(moves), found.scale, found.depth),
             large_tiles: reading.large_tiles,
             warnings: reading.warnings,
         })

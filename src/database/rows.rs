@@ -1,6 +1,6 @@
 //! The rows that the command line, HTTP and Python give for a board.
 
-use super::{Answer, Valuation};
+use super::{BoundedAnswer, Valuation};
 use crate::error::Result;
 use crate::game::{Board, BySize, Size};
 use crate::index::{BoardId, Ranking};
@@ -44,7 +44,7 @@ pub struct Verdict {
     /// The arguments of `solve` that give the game.
     pub game: String,
     #[serde(flatten)]
-    pub answer: Answer,
+    pub answer: BoundedAnswer,
     /// The name of the database's folder.
     pub database: String,
 }

@@ -1,6 +1,6 @@
 //! Several databases asked as one. The most useful answer comes first, and a search is the last resort.
 
-use super::{Answer, Database, Identity, QueryRow, Question, Rankings, ValueKind, Verdict};
+use super::{BoundedAnswer, Database, Identity, QueryRow, Question, Rankings, ValueKind, Verdict};
 use crate::container::Access;
 use crate::error::{Error, ErrorKind, Result, ensure};
 use crate::game::{Board, Size};
@@ -52,7 +52,7 @@ pub struct Databases<'a>(pub &'a [Database]);
 #[derive(Default)]
 struct Replies<'a> {
     /// The most useful first.
-    answers: Vec<(&'a Database, Answer)>,
+    answers: Vec<(&'a Database, BoundedAnswer)>,
     refusals: Vec<Error>,
 }
 
@@ -73,7 +73,7 @@ impl<'a> Databases<'a> {
     }
 
     pub fn row(&self, board: &Board, question: Question, rankings: &Rankings) -> Result<QueryRow> {
-        let verdict = |(database, answer): (&Database, Answer)| Verdict {
+        let verdict = |(database, answer): (&Database, BoundedAnswer)| Verdict {
             game: database.game_name().into(),
             answer,
             database: database.name(),
@@ -84,7 +84,7 @@ impl<'a> Databases<'a> {
     }
 
     /// The answers of the databases that cover a board, the most useful first. Only if none has it stored is one searched.
-    pub fn answers(&self, board: &Board, question: Question) -> Result<Vec<(&'a Database, Answer)>> {
+    pub fn answers(&self, board: &Board, question: Question) -> Result<Vec<(&'a Database, BoundedAnswer)>> {
         if let [only] = self.0 {
             return Ok(vec![(only, only.ask(board, question)?)]);
         }
@@ -93,7 +93,7 @@ impl<'a> Databases<'a> {
 
         let stored = ask_in_turn(&fitting, board, Question { is_over: &|| true, ..question }, usize::MAX)?;
         let have_all_answered = stored.refusals.is_empty();
-        if stored.answers.first().is_some_and(|(_, best)| have_all_answered || !is_won(best, question)) {
+        if stored.answers.first().is_some_and(|(_, best)| have_all_answered || is_enough(best, question)) {
             return Ok(stored.answers);
         }
         let searched = ask_in_turn(&fitting, board, question, 1)?;
@@ -114,7 +114,7 @@ impl<'a> Databases<'a> {
     }
 }
 
-/// Asks until `enough` databases have answered.
+/// Asks until `enough` databases have answered without bounds.
 fn ask_in_turn<'a>(
     databases: &[&'a Database],
     board: &Board,
@@ -130,18 +130,24 @@ fn ask_in_turn<'a>(
             }
             Err(error) => return Err(error),
         }
-        if replies.answers.len() == enough {
+        if replies.answers.iter().filter(|(_, answer)| answer.valuation.is_exact()).count() == enough {
             break;
         }
     }
     replies.answers.sort_by_key(|(_, answer)| {
         let is_inexact = answer.valuation.value_kind == ValueKind::Depth;
-        (is_won(answer, question), is_inexact, Reverse((answer.reachability, answer.valuation.depth)))
+        let has_bounds = !answer.valuation.is_exact();
+        (is_won(answer, question), is_inexact, has_bounds, Reverse((answer.reachability, answer.valuation.depth)))
     });
     Ok(replies)
 }
 
+/// Whether an answer spares the search of other databases.
+fn is_enough(answer: &BoundedAnswer, question: Question) -> bool {
+    !is_won(answer, question) && answer.valuation.value.is_some()
+}
+
 /// A goal that is already on the board says nothing about the next move.
-fn is_won(answer: &Answer, question: Question) -> bool {
-    answer.valuation.value == 1.0 && answer.valuation.best.is_none() && !question.is_afterstate
+fn is_won(answer: &BoundedAnswer, question: Question) -> bool {
+    answer.valuation.value == Some(1.0) && answer.valuation.best.is_none() && !question.is_afterstate
 }

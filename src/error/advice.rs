@@ -49,6 +49,12 @@ pub enum Advice {
     UseLanes,
     /// The work needs a table of the bitmap engine.
     UseBitmap,
+    /// The work needs values that a thin table leaves out.
+    UseWholeTable,
+    /// A caller that takes only exact values met some bounds.
+    AskForBounds,
+    /// The bound on the disk is too tight.
+    MoreDisk,
 
     // Games.
     AddGoal,
@@ -118,6 +124,9 @@ impl fmt::Display for Advice {
             }
             Self::UseLanes => write!(f, "the lane engine does that"),
             Self::UseBitmap => write!(f, "solve the game into another folder with the bitmap engine"),
+            Self::UseWholeTable => write!(f, "use the game's whole table"),
+            Self::AskForBounds => write!(f, "a query for bounds says what is known"),
+            Self::MoreDisk => write!(f, "run it again with a greater bound on the disk"),
             Self::AddGoal => write!(f, "add one, such as 128"),
             Self::ReadAsLarge => write!(f, "write the top tiles as large ones, with x"),
             Self::GreaterGoal => write!(f, "choose a greater goal, or write its top tiles as large ones, with x"),

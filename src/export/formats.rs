@@ -2,11 +2,10 @@
 
 use super::{
     numpy, parquet,
-    record::{Record, VALUE_COLUMNS},
+    record::{Record, Shape},
 };
 use crate::container::output::{self, Sink};
 use crate::error::{AtPath, Result};
-use crate::index::Ranking;
 use crate::notation::csv_form;
 use rayon::prelude::*;
 use std::{
@@ -39,52 +38,52 @@ pub trait Produce: FnOnce(Append) -> Result<u64> {}
 impl<F: FnOnce(Append) -> Result<u64>> Produce for F {}
 
 /// Writes a whole file, and returns the number of rows.
-pub fn write(path: &Path, format: Format, ranking: &Ranking, produce: impl Produce) -> Result<u64> {
+pub fn write(path: &Path, format: Format, shape: &Shape, produce: impl Produce) -> Result<u64> {
     output::write_with(path, |file| match format {
         Format::Csv => {
-            writeln!(file, "board,rank,t,sum,reachability,{}", VALUE_COLUMNS.join(",")).at(path)?;
-            write_lines(file, path, csv_line, produce)
+            writeln!(file, "board,rank,t,sum,reachability,{}", shape.numbers.join(",")).at(path)?;
+            write_lines(file, path, |record| csv_line(record, shape), produce)
         }
-        Format::Jsonl => write_lines(file, path, json_line, produce),
-        Format::Parquet => parquet::write(file, path, ranking, produce),
-        Format::Npy if output::is_stream(path) => spool_numpy(file, path, ranking, produce),
-        Format::Npy => numpy::write(file, path, ranking, produce),
+        Format::Jsonl => write_lines(file, path, |record| json_line(record, shape), produce),
+        Format::Parquet => parquet::write(file, path, shape, produce),
+        Format::Npy if output::is_stream(path) => spool_numpy(file, path, shape, produce),
+        Format::Npy => numpy::write(file, path, shape, produce),
     })
 }
 
-/// Whether some ranks pass 64 bits, so that the typed formats must write them all as text.
-pub fn has_wide_ranks(ranking: &Ranking) -> bool {
-    ranking.count() > u64::MAX.into()
-}
-
 /// NumPy's header holds the number of rows and a stream cannot go back to it, so the rows wait in a nameless file.
-fn spool_numpy(stream: &mut dyn Sink, path: &Path, ranking: &Ranking, produce: impl Produce) -> Result<u64> {
+fn spool_numpy(stream: &mut dyn Sink, path: &Path, shape: &Shape, produce: impl Produce) -> Result<u64> {
     let folder = std::env::temp_dir();
     let mut spool = BufWriter::new(tempfile::tempfile_in(&folder).at(&folder)?);
-    let rows = numpy::write(&mut spool, &folder, ranking, produce)?;
+    let rows = numpy::write(&mut spool, &folder, shape, produce)?;
     spool.rewind().at(&folder)?;
     io::copy(spool.get_mut(), stream).at(path)?;
     Ok(rows)
 }
 
-fn write_lines(file: &mut dyn Sink, path: &Path, line: fn(&Record) -> String, produce: impl Produce) -> Result<u64> {
+fn write_lines(
+    file: &mut dyn Sink,
+    path: &Path,
+    line: impl Fn(&Record) -> String + Sync,
+    produce: impl Produce,
+) -> Result<u64> {
     produce(&mut |records| {
-        let text: String = records.par_iter().map(line).collect();
+        let text: String = records.par_iter().map(&line).collect();
         file.write_all(text.as_bytes()).at(path)
     })
 }
 
-fn csv_line(record: &Record) -> String {
+fn csv_line(record: &Record, shape: &Shape) -> String {
     let board = csv_form(&record.board);
     let rank = record.rank_text().unwrap_or_default();
     let tiles = record.board.tile_count();
     let sum = record.board.tile_sum();
     let cell = |value: Option<f64>| value.map_or(String::new(), |value| format!("{value:?}"));
-    let values = record.values().map(cell).join(",");
+    let values = record.numbers(shape).map(cell).collect::<Vec<_>>().join(",");
     format!("{board},{rank},{tiles},{sum},{},{values}\n", record.reachability)
 }
 
-fn json_line(record: &Record) -> String {
+fn json_line(record: &Record, shape: &Shape) -> String {
     let mut row = serde_json::json!({
         "board": record.board,
         "rank": record.rank_text(),
@@ -92,7 +91,7 @@ fn json_line(record: &Record) -> String {
         "sum": record.board.tile_sum(),
         "reachability": record.reachability,
     });
-    for (name, value) in VALUE_COLUMNS.into_iter().zip(record.values()) {
+    for (&name, value) in shape.numbers.iter().zip(record.numbers(shape)) {
         row[name] = value.into();
     }
     row.to_string() + "\n"

@@ -11,6 +11,7 @@ mod sources;
 mod values;
 
 pub use formats::Format;
+pub use record::{BOUND_COLUMNS, bound_cells};
 
 use crate::catalog::Catalog;
 use crate::container::output;
@@ -22,7 +23,7 @@ use crate::index::Ranking;
 use crate::players::Dice;
 use formats::Append;
 use rayon::prelude::*;
-use record::Record;
+use record::{Record, Shape};
 use sources::Source;
 use std::{ops::RangeInclusive, path::Path};
 
@@ -79,7 +80,8 @@ impl Export {
             Some(wanted) => Some(Sampler::new(wanted, &source, self.seed)?),
             None => None,
         };
-        formats::write(path, format, &source.ranking, |append: Append| produce(&source, sampler, append))
+        let shape = Shape::new(&source.ranking, database.is_thin());
+        formats::write(path, format, &shape, |append: Append| produce(&source, sampler, append))
     }
 
     /// The size of the sample, if one is drawn in this way.

@@ -1,13 +1,12 @@
 //! A NumPy array of records. It has no nulls, so a missing value is NaN, and a missing rank is empty or all ones.
 
 use super::{
-    formats::{Produce, has_wide_ranks},
-    record::{Record, VALUE_COLUMNS},
+    formats::Produce,
+    record::{Record, Shape},
 };
 use crate::container::output::Sink;
 use crate::error::{AtPath, Result};
 use crate::game::Reachability;
-use crate::index::Ranking;
 use npyz::WriterBuilder;
 use std::{
     io::{self, Write},
@@ -18,12 +17,11 @@ use std::{
 const WIDE_RANK_BYTES: usize = 21;
 
 /// The file must be able to seek.
-pub fn write(file: &mut dyn Sink, path: &Path, ranking: &Ranking, produce: impl Produce) -> Result<u64> {
-    let is_wide = has_wide_ranks(ranking);
-    let mut writer = npyz::WriteOptions::new().dtype(row_type(ranking)).writer(file).begin_1d().at(path)?;
+pub fn write(file: &mut dyn Sink, path: &Path, shape: &Shape, produce: impl Produce) -> Result<u64> {
+    let mut writer = npyz::WriteOptions::new().dtype(row_type(shape)).writer(file).begin_1d().at(path)?;
     let rows = produce(&mut |records| {
         for record in records {
-            writer.push(&Row::new(record, is_wide)).at(path)?;
+            writer.push(&Row::new(record, shape)).at(path)?;
         }
         Ok(())
     })?;
@@ -31,11 +29,11 @@ pub fn write(file: &mut dyn Sink, path: &Path, ranking: &Ranking, produce: impl 
     Ok(rows)
 }
 
-fn row_type(ranking: &Ranking) -> npyz::DType {
-    let size = ranking.size();
+fn row_type(shape: &Shape) -> npyz::DType {
+    let size = shape.ranking.size();
     let board = format!("('board', '|u1', ({}, {}))", size.rows(), size.columns());
-    let rank = if has_wide_ranks(ranking) { format!("|S{WIDE_RANK_BYTES}") } else { "<u8".into() };
-    let values = VALUE_COLUMNS.map(|name| format!("('{name}', '<f8')")).join(", ");
+    let rank = if shape.has_wide_ranks() { format!("|S{WIDE_RANK_BYTES}") } else { "<u8".into() };
+    let values = shape.numbers.iter().map(|name| format!("('{name}', '<f8')")).collect::<Vec<_>>().join(", ");
     let fields =
         format!("[{board}, ('rank', '{rank}'), ('t', '|u1'), ('sum', '<u4'), ('reachability', '|i1'), {values}]");
     npyz::DType::parse(&fields).expect("the fields above are well formed")
@@ -45,9 +43,9 @@ fn row_type(ranking: &Ranking) -> npyz::DType {
 struct Row(Vec<u8>);
 
 impl Row {
-    fn new(record: &Record, is_wide: bool) -> Self {
+    fn new(record: &Record, shape: &Shape) -> Self {
         let mut bytes = record.board.exponents().to_vec();
-        if is_wide {
+        if shape.has_wide_ranks() {
             let digits = record.rank_text().unwrap_or_default();
             bytes.extend(format!("{digits:\0<WIDE_RANK_BYTES$}").bytes());
         } else {
@@ -61,7 +59,7 @@ impl Row {
             Reachability::Open => -1,
         };
         bytes.extend(reachability.to_le_bytes());
-        for value in record.values() {
+        for value in record.numbers(shape) {
             bytes.extend(value.unwrap_or(f64::NAN).to_le_bytes());
         }
         Self(bytes)

@@ -1,12 +1,11 @@
 //! Parquet, with one row group for each chunk of rows. The columns are written in the order of the schema.
 
 use super::{
-    formats::{Produce, has_wide_ranks},
-    record::{Record, VALUE_COLUMNS},
+    formats::Produce,
+    record::{Record, Shape},
 };
 use crate::container::output::Sink;
 use crate::error::{AtPath, Result};
-use crate::index::Ranking;
 use parquet::{
     basic::Compression,
     data_type::{ByteArray, ByteArrayType, DataType, DoubleType, Int32Type, Int64Type},
@@ -20,17 +19,16 @@ use std::{io, path::Path, sync::Arc};
 
 type ParquetResult<T> = parquet::errors::Result<T>;
 
-pub fn write(file: &mut dyn Sink, path: &Path, ranking: &Ranking, produce: impl Produce) -> Result<u64> {
-    let is_wide = has_wide_ranks(ranking);
-    let mut writer = begin(file, is_wide).map_err(io::Error::other).at(path)?;
-    let rows = produce(&mut |records| write_group(&mut writer, records, is_wide).map_err(io::Error::other).at(path))?;
+pub fn write(file: &mut dyn Sink, path: &Path, shape: &Shape, produce: impl Produce) -> Result<u64> {
+    let mut writer = begin(file, shape).map_err(io::Error::other).at(path)?;
+    let rows = produce(&mut |records| write_group(&mut writer, records, shape).map_err(io::Error::other).at(path))?;
     writer.close().map_err(io::Error::other).at(path)?;
     Ok(rows)
 }
 
-fn begin(file: &mut dyn Sink, is_wide: bool) -> ParquetResult<SerializedFileWriter<&mut dyn Sink>> {
-    let rank = if is_wide { "binary rank (STRING)" } else { "int64 rank (INTEGER(64,false))" };
-    let values = VALUE_COLUMNS.map(|name| format!("optional double {name};")).concat();
+fn begin<'a>(file: &'a mut dyn Sink, shape: &Shape) -> ParquetResult<SerializedFileWriter<&'a mut dyn Sink>> {
+    let rank = if shape.has_wide_ranks() { "binary rank (STRING)" } else { "int64 rank (INTEGER(64,false))" };
+    let values: String = shape.numbers.iter().map(|name| format!("optional double {name};")).collect();
     let schema = parse_message_type(&format!(
         "message tb2048 {{
             optional binary board (STRING);
@@ -48,11 +46,11 @@ fn begin(file: &mut dyn Sink, is_wide: bool) -> ParquetResult<SerializedFileWrit
 fn write_group(
     writer: &mut SerializedFileWriter<&mut dyn Sink>,
     records: &[Record],
-    is_wide: bool,
+    shape: &Shape,
 ) -> ParquetResult<()> {
     let mut group = writer.next_row_group()?;
     write_column::<ByteArrayType>(&mut group, records, |record| Some(text(record.board.to_string())))?;
-    if is_wide {
+    if shape.has_wide_ranks() {
         write_column::<ByteArrayType>(&mut group, records, |record| record.rank_text().map(text))?;
     } else {
         // The schema says that these bits are unsigned.
@@ -61,8 +59,8 @@ fn write_group(
     write_column::<Int32Type>(&mut group, records, |record| Some(record.board.tile_count() as i32))?;
     write_column::<Int32Type>(&mut group, records, |record| Some(record.board.tile_sum() as i32))?;
     write_column::<ByteArrayType>(&mut group, records, |record| Some(text(record.reachability.to_string())))?;
-    for column in 0..VALUE_COLUMNS.len() {
-        write_column::<DoubleType>(&mut group, records, |record| record.values()[column])?;
+    for column in 0..shape.numbers.len() {
+        write_column::<DoubleType>(&mut group, records, |record| record.numbers(shape).nth(column)?)?;
     }
     group.close()?;
     Ok(())

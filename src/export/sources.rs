@@ -152,6 +152,7 @@ impl<'a> Source<'a> {
     }
 
     fn stream_games(&self, table: &dyn store::Table, side: Side, wanted: u64, visit: Visit) -> Result<()> {
+        table.require_whole("a sample of optimal play")?;
         let starts = Starts::new(table.game());
         let sample = |number: u64| self.sample_game(table, side, &starts, number);
         let mut taken = 0;

@@ -183,23 +183,25 @@ impl Game {
         if all_are(empty_cells) { 1.0 } else { uncertain }
     }
 
-    /// An afterstate's value, from the values of the positions that can follow it.
-    pub(crate) fn expect<E>(
+    /// An afterstate's values, such as two bounds, from those of the positions that can follow it.
+    pub(crate) fn expect<E, const N: usize>(
         &self,
         afterstate: &Board,
-        mut value: impl FnMut(&Board) -> Result<f64, E>,
-    ) -> Result<f64, E> {
+        mut values: impl FnMut(&Board) -> Result<[f64; N], E>,
+    ) -> Result<[f64; N], E> {
         if self.is_won(afterstate) {
-            return Ok(1.0);
+            return Ok([1.0; N]);
         }
         let empty = self.empty_cells(afterstate);
-        let mut totals = [0.0; 2];
+        let mut all_totals = [[0.0; 2]; N];
         for exponent in self.new_exponents() {
             for cell in cells_of(empty) {
-                totals[usize::from(exponent - 1)] += value(&afterstate.with(cell, exponent))?;
+                for (totals, value) in all_totals.iter_mut().zip(values(&afterstate.with(cell, exponent))?) {
+                    totals[usize::from(exponent - 1)] += value;
+                }
             }
         }
-        Ok(self.expectation(totals, empty.count_ones().into()))
+        Ok(all_totals.map(|totals| self.expectation(totals, empty.count_ones().into())))
     }
 
     /// The exponents of the tiles that can appear.

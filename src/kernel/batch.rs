@@ -5,6 +5,7 @@
 //! order of every sum over them.
 
 use super::{MOVES, images::Pairs, layout::SLOTS, planes::LANES};
+use crate::game::Move;
 use fearless_simd::{prelude::*, u16x8};
 
 /// The boards of one call. Their successors stay in the first-level cache.
@@ -95,6 +96,12 @@ impl Batch {
     #[inline(always)]
     pub fn lane(tag: u16) -> usize {
         usize::from(tag) % BATCH
+    }
+
+    /// The move of a slide's edge.
+    #[inline(always)]
+    pub fn direction(tag: u16) -> Move {
+        Move::ALL[usize::from(tag) / BATCH]
     }
 
     /// The merge score of a slide's edge, if `slides` was asked for scores.

@@ -47,7 +47,7 @@ fn check_layer_memory(job: &Job, sum: u32, bytes: u64) -> Result<()> {
 /// What the tests of this folder share.
 #[cfg(test)]
 mod samples {
-    use super::{Layer, Numbering, Word};
+    use super::{Layer, Numbering};
     use crate::game::Game;
     use crate::kernel::{Layout, SLOT_BITS};
 
@@ -78,14 +78,6 @@ mod samples {
 
     /// The layer of these ascending boards, built a board at a time.
     pub fn layer(numbering: &Numbering, boards: &[u64]) -> Layer {
-        let mut words: Vec<Word> = Vec::new();
-        for &board in boards {
-            let (key, bit) = numbering.locate(board);
-            match words.last_mut() {
-                Some(word) if word.key == key => word.bits |= 1 << bit,
-                _ => words.push(Word { key, bits: 1 << bit }),
-            }
-        }
-        Layer::new(numbering.tile_sum(boards[0]), words)
+        numbering.layer_of(numbering.tile_sum(boards[0]), boards)
     }
 }

@@ -108,6 +108,19 @@ impl Numbering {
         (address::key_of(address), address::bit_of(address))
     }
 
+    /// The layer of some ascending boards with this tile sum.
+    pub fn layer_of(&self, sum: u32, boards: &[u64]) -> Layer {
+        let mut words: Vec<Word> = Vec::new();
+        for &board in boards {
+            let (key, bit) = self.locate(board);
+            match words.last_mut() {
+                Some(word) if word.key == key => word.bits |= 1 << bit,
+                _ => words.push(Word { key, bits: 1 << bit }),
+            }
+        }
+        Layer::new(sum, words)
+    }
+
     /// The tile sum of a packed board, or of a prefix.
     #[inline(always)]
     pub fn tile_sum(&self, board: u64) -> u32 {

@@ -26,6 +26,7 @@ pub fn advise(advice: &Advice) -> String {
         }
         Advice::UseLanes => "engine=\"lanes\" does that".into(),
         Advice::UseBitmap => "solve the game into another folder with engine=\"bitmap\"".into(),
+        Advice::AskForBounds => "bounds, move_bounds and query(bounds=True) say what is known".into(),
         Advice::AddGoal => "add one, such as goal=128".into(),
         Advice::ReadAsLarge => "read the top tiles as large with large=".into(),
         Advice::GreaterGoal => "choose a greater goal, or read its top tiles as large with large=".into(),

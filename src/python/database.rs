@@ -8,7 +8,7 @@ use super::{
     json,
 };
 use crate::control::lock;
-use crate::database::{Databases, Question, Rankings};
+use crate::database::{DEFAULT_SEARCH_EFFORT, Databases, Question, Rankings};
 use crate::error::{Error, Result, ensure};
 use crate::{Board, Game, GradeOptions, Move, Player};
 use numpy::{IntoPyArray, PyReadonlyArray1};
@@ -28,11 +28,14 @@ pub struct Database {
 impl Database {
     fn value(&self, board: &Board, is_afterstate: bool) -> Result<f64> {
         // The best move's value is cheaper than a whole answer.
-        if !is_afterstate && let Some(value) = self.database.moves_of(board)?.greatest() {
+        if !is_afterstate
+            && !self.database.is_thin()
+            && let Some(value) = self.database.moves_of(board)?.greatest()
+        {
             return Ok(value);
         }
         let question = Question { is_afterstate, ..Question::POSITION };
-        Ok(self.database.ask(board, question)?.valuation.value)
+        self.database.ask(board, question)?.valuation.value.ok_or_else(|| self.database.only_bounds(board))
     }
 
     /// Applies `value` to each board, on every core if there are many.
@@ -75,10 +78,33 @@ impl Database {
         Ok(json(&py.detach(|| self.database.info())?))
     }
 
-    fn query(&self, py: Python, cells: Cells, is_afterstate: bool) -> PyResult<Vec<String>> {
+    fn query(&self, py: Python, cells: Cells, is_afterstate: bool, takes_bounds: bool) -> PyResult<Vec<String>> {
         let databases = Databases(std::slice::from_ref(&self.database));
         let question = Question { is_afterstate, ..Question::POSITION };
-        self.map(py, &cells, |board| Ok(json(&databases.row(board, question, &self.rankings)?)))
+        self.map(py, &cells, |board| {
+            let row = databases.row(board, question, &self.rankings)?;
+            let is_wanted = takes_bounds || row.verdict.answer.valuation.is_exact();
+            if is_wanted { Ok(json(&row)) } else { Err(self.database.only_bounds(board)) }
+        })
+    }
+
+    /// For each board, the two bounds of its value and then those of each move.
+    fn bounds<'py>(
+        &self,
+        py: Python<'py>,
+        cells: Cells,
+        is_afterstate: bool,
+        effort: Option<usize>,
+    ) -> PyResult<Array<'py, f64>> {
+        let question =
+            Question { is_afterstate, effort: effort.unwrap_or(DEFAULT_SEARCH_EFFORT), ..Question::POSITION };
+        let bounds = |board: &Board| {
+            let valuation = self.database.ask(board, question)?.valuation;
+            let [left, right, up, down] = Move::ALL.map(|direction| valuation.move_interval(direction));
+            Ok([Some(valuation.interval()), left, right, up, down]
+                .map(|interval| interval.map_or([f64::NAN; 2], Into::into)))
+        };
+        Ok(self.map(py, &cells, bounds)?.into_flattened().into_flattened().into_pyarray(py))
     }
 
     fn values<'py>(&self, py: Python<'py>, cells: Cells, is_afterstate: bool) -> PyResult<Array<'py, f64>> {

@@ -33,6 +33,7 @@ const FILES: &[File] = &[
     named!("play.js", SCRIPT),
     named!("reach.js", SCRIPT),
     named!("insight.js", SCRIPT),
+    named!("bounds.js", SCRIPT),
     named!("review.js", SCRIPT),
 ];
 

@@ -31,7 +31,11 @@ pub async fn query(app: Arc<App>, Query { after, asked }: Query) -> Result<Query
     let reader = app.databases(&asked.place)?.reader(app.reader(&asked)?);
     let board = reader.read(&asked.board)?;
     app.look_up_or_search(move |app, is_over| {
-        app.databases(&asked.place)?.row(&board, Question { is_afterstate, is_over }, &app.rankings)
+        app.databases(&asked.place)?.row(
+            &board,
+            Question { is_afterstate, is_over, ..Question::POSITION },
+            &app.rankings,
+        )
     })
     .await
 }
@@ -106,7 +110,7 @@ pub async fn review(app: Arc<App>, place: Place, upload: Upload) -> Result<Revie
         // A pool of its own keeps the review to the one core that its turn stands for.
         let one_core = Control { threads: Some(1), ..Control::default() };
         one_core.run(|_| {
-            databases.review(&replay, Question { is_afterstate: false, is_over }, super::advice::advise_on_upload)
+            databases.review(&replay, Question { is_over, ..Question::POSITION }, super::advice::advise_on_upload)
         })
     };
     app.queues.search_if_needed(&app.queues.surveys, review).await

@@ -3,19 +3,30 @@
 //! An engine only values the layers of one file at a time, and saves and restores what it holds. Checkpoints fall
 //! between files, so they never move a file's bounds, and one is written only once the files above it are durable.
 
-use super::{Purpose, committer::Committer, scratch::Stamped, session::Session, start_value::StartValue};
+use super::{
+    Purpose,
+    committer::Committer,
+    scratch::{Saved, Stamped},
+    session::Session,
+    start_value::StartValue,
+    stretch,
+};
 use crate::container::{Container, Writer, atomic};
 use crate::error::Result;
 use crate::store::{FileKind, Part};
 use serde::{Deserialize, Serialize};
 use std::thread;
 
-const CHECKPOINT: &str = "backward.tbl";
+pub const CHECKPOINT: &str = "backward.tbl";
+
+/// What a layer and its file take in a summary's description.
+pub const SUMMARY_BYTES_PER_LAYER: u64 = 256;
 
 /// An engine on its way down through the layers.
 pub trait Pass {
     type Description: Serialize + Send + 'static;
-    const FILE_KIND: FileKind;
+
+    fn file_kind(&self) -> FileKind;
 
     /// Whatever the meaning of a checkpoint depends on, beside the game.
     fn context(&self) -> String;
@@ -30,6 +41,9 @@ pub trait Pass {
 
     fn checkpoint_bytes(&self) -> u64;
 
+    /// About the most that the summary takes.
+    fn summary_bytes(&self) -> u64;
+
     /// Of the starts in all the layers done.
     fn start(&mut self) -> &mut StartValue;
 
@@ -41,8 +55,8 @@ pub trait Pass {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Checkpoint {
-    done_from: u32,
+pub struct Checkpoint {
+    pub done_from: u32,
     /// False if some files were skipped, so that it cannot vouch for them.
     wrote_every_file: bool,
     start: StartValue,
@@ -50,6 +64,9 @@ struct Checkpoint {
 
 /// Goes down through `parts`, which are in ascending order, as far as the purpose needs.
 pub fn run<P: Pass>(pass: &mut P, session: &Session, mut parts: Vec<Part>, purpose: Purpose) -> Result<()> {
+    if let Purpose::Stretch(needed) = purpose {
+        return stretch::run(pass, session, &parts, needed);
+    }
     resume(pass, session, &mut parts, purpose)?;
     if let Some(repair) = purpose.repair() {
         // Nothing below the lowest damaged file is needed.
@@ -59,7 +76,8 @@ pub fn run<P: Pass>(pass: &mut P, session: &Session, mut parts: Vec<Part>, purpo
         let mut committer = Committer::new(scope);
         for (number, &part) in parts.iter().enumerate().rev() {
             if purpose.writes(&part) {
-                let mut writer = P::FILE_KIND.create(session.folder, &session.folder.solution_path())?;
+                session.disk.check_bound(pass.raw_bytes(part.first_sum, part.last_sum))?;
+                let mut writer = pass.file_kind().create(session.folder, &session.folder.solution_path())?;
                 pass.value_part(&part, Some(&mut writer))?;
                 let description = pass.description(&part);
                 committer.start(move || session.commit(writer, &part.file_name(), &description))?;
@@ -71,7 +89,7 @@ pub fn run<P: Pass>(pass: &mut P, session: &Session, mut parts: Vec<Part>, purpo
             let go_on = session.job.check_stop().and_then(|()| check_disk(pass, session, next, purpose));
             session.checkpoint(go_on, pass.checkpoint_bytes(), || {
                 committer.wait()?;
-                save(pass, session, part.first_sum, purpose)
+                save(pass, session, CHECKPOINT, part.first_sum, purpose.is_whole_table())
             })?;
         }
         committer.wait()
@@ -89,17 +107,21 @@ fn resume(pass: &mut impl Pass, session: &Session, parts: &mut Vec<Part>, purpos
         }
     }
     session.job.note(format!("resuming the backward pass below layer {done_from}"));
-    pass.restore(&saved.file, done_from)?;
-    *pass.start() = saved.state.start;
+    restore(pass, &saved)?;
     parts.retain(|part| part.first_sum < done_from);
     Ok(())
 }
 
-fn save(pass: &mut impl Pass, session: &Session, done_from: u32, purpose: Purpose) -> Result<()> {
+pub fn restore(pass: &mut impl Pass, saved: &Saved<Checkpoint>) -> Result<()> {
+    *pass.start() = saved.state.start;
+    pass.restore(&saved.file, saved.state.done_from)
+}
+
+pub fn save(pass: &mut impl Pass, session: &Session, name: &str, done_from: u32, wrote_every_file: bool) -> Result<()> {
     let mut writer = session.scratch.create()?;
     pass.save(&mut writer)?;
-    let checkpoint = Checkpoint { done_from, wrote_every_file: purpose.is_whole_table(), start: *pass.start() };
-    session.commit(writer, CHECKPOINT, &Stamped::new(&pass.context(), checkpoint))
+    let checkpoint = Checkpoint { done_from, wrote_every_file, start: *pass.start() };
+    session.commit(writer, name, &Stamped::new(&pass.context(), checkpoint))
 }
 
 /// Fails while there is still room for a checkpoint beside the last one.
@@ -108,5 +130,5 @@ fn check_disk(pass: &impl Pass, session: &Session, next: &Part, purpose: Purpose
         let files = if purpose.writes(next) { pass.raw_bytes(first_sum, next.last_sum) } else { 0 };
         files + 2 * pass.checkpoint_bytes()
     };
-    session.check_disk(bytes_from(next.first_sum), "at most, the rest of the solve", bytes_from(0))
+    session.disk.check(bytes_from(next.first_sum), "at most, the rest of the solve", bytes_from(0))
 }

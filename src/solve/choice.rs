@@ -63,25 +63,32 @@ pub fn method(folder: &Folder, request: &Request, job: &Job) -> Result<Method> {
     }
     let method = match Method::surviving(folder)? {
         Some(mut begun) => {
-            request.check_packing(folder, begun.encoding)?;
+            request.check_begun(folder, begun.encoding)?;
+            if begun.encoding.thinning.played.is_some() {
+                // Its scratch files are rounded already.
+                check_option(folder, "precision", begun.encoding.precision, wanted)?;
+            }
             check_option(folder, "value-only", begun.is_value_only, Some(request.is_value_only))?;
             begun.encoding.precision = wanted.unwrap_or(begun.encoding.precision);
             begun
         }
         None => {
-            let encoding = Encoding { precision: wanted.unwrap_or_default(), packing: packing(folder, request, job)? };
+            let packing = packing(folder, request, job)?;
+            let encoding = Encoding { precision: wanted.unwrap_or_default(), packing, thinning: request.thinning };
             Method { encoding, is_value_only: request.is_value_only, is_rebuilding: false }
         }
     };
-    match method.encoding.engine() {
-        Engine::Bitmap => check_solvable(folder.game())?,
-        Engine::Lanes => check_lane_precision(method.encoding.precision)?,
+    if method.encoding.engine() == Engine::Lanes {
+        check_lane_precision(method.encoding.precision)?;
+    }
+    if method.encoding.engine() == Engine::Bitmap || request.thinning.played.is_some() {
+        check_solvable(folder.game())?;
     }
     Ok(method)
 }
 
 fn check_lane_precision(precision: Precision) -> Result<()> {
-    ensure!(precision != Precision::Bits64, "the lane engine computes in 32 bits, so its precision is 16 or 32");
+    ensure!(precision != Precision::Bits64, "the lane engine computes in 32 bits, so its precision is at most 32");
     Ok(())
 }
 
@@ -92,7 +99,7 @@ fn packing(folder: &Folder, request: &Request, job: &Job) -> Result<Packing> {
     if request.choice == Choice::Only(Engine::Lanes) {
         return Design::choose(game, request.threshold).map(in_lanes);
     }
-    if request.choice != Choice::Fastest && game.estimated_positions() < FEW_POSITIONS {
+    if request.choice != Choice::Fastest && request.disk.is_none() && game.estimated_positions() < FEW_POSITIONS {
         return Ok(Packing::Bitmap);
     }
     let prospects = Prospects::of(game, None);
@@ -107,10 +114,12 @@ fn packing(folder: &Folder, request: &Request, job: &Job) -> Result<Packing> {
 /// The forecast of the engine that a new solve would use.
 pub fn choose(folder: &Folder, prospects: &Prospects, request: &Request, job: &Job) -> Result<Forecast> {
     let precision = request.table_precision();
-    let bitmap = prospects.bitmap(precision, job.threads);
+    let disk = folder.free_disk().min(request.disk.unwrap_or(u64::MAX)) as f64;
+    let adjusted = |whole: Forecast| if request.thinning.played.is_some() { whole.in_stretches(disk) } else { whole };
+    let bitmap = adjusted(prospects.bitmap(precision, job.threads));
     let lanes = check_lane_precision(precision.unwrap_or_default()).and_then(|()| prospects.lanes(precision, job));
-    let fits = bitmap.memory_bytes <= machine_memory().max(job.memory) as f64
-        && bitmap.peak_disk_bytes <= folder.free_disk() as f64;
+    let lanes = lanes.map(adjusted);
+    let fits = bitmap.memory_bytes <= machine_memory().max(job.memory) as f64 && bitmap.peak_disk_bytes <= disk;
     Ok(match request.choice {
         Choice::Only(Engine::Lanes) => lanes?,
         Choice::Only(Engine::Bitmap) => bitmap,
@@ -118,7 +127,7 @@ pub fn choose(folder: &Folder, prospects: &Prospects, request: &Request, job: &J
         _ if !fits => lanes?,
         // With no table, the counts are all that the bitmap engine would add.
         Choice::Usual if !request.is_value_only => bitmap,
-        Choice::Usual | Choice::Fastest => prospects.faster(precision, job),
+        Choice::Usual | Choice::Fastest => adjusted(prospects.faster(precision, job)),
     })
 }
 
@@ -138,7 +147,7 @@ fn explain(folder: &Folder, prospects: &Prospects, chosen: Forecast, request: &R
         );
     }
     let free = folder.free_disk() as f64;
-    if chosen.peak_disk_bytes > HOPELESS_FACTOR * free {
+    if request.thinning.is_whole() && chosen.peak_disk_bytes > HOPELESS_FACTOR * free {
         let disk = units::bytes(chosen.peak_disk_bytes);
         let problem = format!(
             "this game looks hopeless here: it may take {time} and {disk} of disk, of which {} is free",

@@ -27,6 +27,9 @@ const SCRATCH_BYTES_PER_POSITION: f64 = 0.9;
 const SECONDS_PER_WRITTEN_VALUE: f64 = 11e-9;
 const DISK_BYTES_PER_VALUE: f64 = 1.8;
 
+/// A stretch needs some room beside the scratch files.
+const LEAST_DISK_PER_SCRATCH_BYTE: f64 = 1.5;
+
 /// The program itself, and its threads.
 const BASE_MEMORY_BYTES: f64 = 15e6;
 
@@ -41,6 +44,19 @@ pub struct Forecast {
     pub disk_bytes: f64,
     /// The most that is on disk at any time, with checkpoints and layers that do not fit the memory.
     pub peak_disk_bytes: f64,
+}
+
+impl Forecast {
+    /// That of a played table's solve. Unless the whole table fits `disk`, it is computed twice, in stretches.
+    /// What play keeps cannot be foreseen, so the disk that is left at the end is only a bound.
+    pub fn in_stretches(self, disk: f64) -> Self {
+        if self.peak_disk_bytes <= disk {
+            return self;
+        }
+        let scratch_bytes = self.peak_disk_bytes - self.disk_bytes;
+        let peak_disk_bytes = disk.max(LEAST_DISK_PER_SCRATCH_BYTE * scratch_bytes);
+        Self { seconds: 2.0 * self.seconds, disk_bytes: self.disk_bytes.min(disk), peak_disk_bytes, ..self }
+    }
 }
 
 /// What is known of a game's size before it is solved.
@@ -111,7 +127,7 @@ impl<'a> Prospects<'a> {
 }
 
 fn share_of_32_bits(precision: Option<Precision>) -> f64 {
-    precision.map_or(0.0, |precision| precision.bytes() as f64 / 4.0)
+    precision.map_or(0.0, |precision| f64::from(u32::from(precision)) / 32.0)
 }
 
 /// A quick guess at the bitmap engine's core-seconds and bytes of disk, good to an order of magnitude.

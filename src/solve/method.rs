@@ -3,7 +3,8 @@
 
 use super::{Scratch, scratch::Stamped, session::Session};
 use crate::error::{Advice, Result, Task, ensure};
-use crate::store::{Encoding, Engine, Folder, Precision, Table, encoding_of_any_part};
+use crate::game::tile_of;
+use crate::store::{Encoding, Engine, Folder, Precision, encoding_of_any_part};
 use serde::{Deserialize, Serialize};
 
 const FILE_NAME: &str = "method.tbl";
@@ -18,10 +19,6 @@ pub struct Method {
 }
 
 impl Method {
-    pub fn of(table: &dyn Table) -> Self {
-        Self { encoding: table.encoding(), ..Self::default() }
-    }
-
     /// That of the folder's unfinished solve.
     pub fn recorded(folder: &Folder) -> Result<Option<Self>> {
         Ok(Scratch::of(folder).find(FILE_NAME, "")?.map(|saved| saved.state))
@@ -53,6 +50,7 @@ impl Method {
         if self.encoding.engine() != Engine::Bitmap {
             task = task.with("engine", self.encoding.engine());
         }
+        task.settings.extend(self.encoding.thinning.settings());
         if self.is_value_only { task.with("value_only", "") } else { task }
     }
 }
@@ -72,6 +70,20 @@ pub fn check_option<T: PartialEq + std::fmt::Display>(
         "{path} holds a solution with other options: {name} is {found} there and {wanted} here"
     );
     Ok(())
+}
+
+/// Fails unless the folder's solution has just the encoding wanted.
+pub fn check_encoding(folder: &Folder, found: Encoding, wanted: Encoding) -> Result<()> {
+    check_option(folder, "thinning", found.thinning, Some(wanted.thinning))?;
+    check_precision(folder, found.precision, Some(wanted.precision))?;
+    check_packing(folder, found, Some(wanted.engine()), wanted.packing.threshold())
+}
+
+/// Fails if the folder's work is by another engine than was asked for, or has other tiles in lanes.
+pub fn check_packing(folder: &Folder, found: Encoding, engine: Option<Engine>, threshold: Option<u8>) -> Result<()> {
+    check_option(folder, "engine", found.engine(), engine)?;
+    let Some(found) = found.packing.threshold() else { return Ok(()) };
+    check_option(folder, "the least tile in lanes", tile_of(found), threshold.map(tile_of))
 }
 
 pub fn check_precision(folder: &Folder, found: Precision, wanted: Option<Precision>) -> Result<()> {

@@ -7,9 +7,10 @@
 //! | Job | Files |
 //! | --- | --- |
 //! | Decide how to solve, and remember it | `forecast`, `choice`, `method` |
-//! | Hold the folder, and save work | `session`, `scratch` |
+//! | Hold the folder, and save work | `session`, `scratch`, `disk` |
 //! | Go down through the files, for either engine | `backward`, `committer`, `start_value` |
 //! | The engines | `bitmap/`, `lanes/` |
+//! | Keep less than the whole table | `thin`, `played/`, `stretch` |
 //! | Write damaged files again | `repair` |
 //! | Say what was found | `outcome` |
 
@@ -17,16 +18,20 @@ mod backward;
 mod bitmap;
 mod choice;
 mod committer;
+mod disk;
 mod forecast;
 mod lanes;
 mod method;
 mod outcome;
+mod played;
 mod repair;
 mod scratch;
 mod session;
 mod start_value;
+mod stretch;
 #[cfg(test)]
 mod tests;
+mod thin;
 
 pub use outcome::Outcome;
 
@@ -36,16 +41,22 @@ pub(crate) use forecast::{Forecast, Prospects, estimated_cost};
 pub(crate) use method::{Method, check_precision};
 pub(crate) use repair::{Repair, clear_stale_lock, rebuild, repair, unfinished_task};
 pub(crate) use scratch::Scratch;
+pub(crate) use thin::thin;
 
 use crate::container::{FolderLock, atomic};
 use crate::control::{Control, Job};
-use crate::error::{Error, Result};
-use crate::game::{Game, tile_of};
+use crate::error::{Error, Result, ensure};
+use crate::game::Game;
 use crate::store::{
-    Encoding, Engine, Folder, Packing, Part, Precision, Solved, Table, encoding_of_any_part, open_table,
+    Encoding, Engine, Folder, Packing, Part, Precision, Solved, Table, Thinning, encoding_of_any_part, open_table,
 };
 use session::Session;
 use std::{path::Path, time::Duration};
+
+/// A small game still gets about this many files, and so as many chances to stop.
+const LEAST_PARTS: u64 = 6;
+/// Small files let a stretch fit a tight bound on the disk.
+const LEAST_STRETCH_PARTS: u64 = 64;
 
 /// How to run [`solve`].
 #[derive(Clone, Debug)]
@@ -119,24 +130,36 @@ pub(crate) struct Request<'a> {
     pub threshold: Option<u8>,
     /// Keep nothing but checkpoints, and at the end not those.
     pub is_value_only: bool,
+    pub thinning: Thinning,
+    /// The most bytes that the folder may hold at any time.
+    pub disk: Option<u64>,
 }
 
 impl<'a> Request<'a> {
     pub fn new(options: &'a SolveOptions) -> Self {
-        Self { options, choice: Choice::Usual, threshold: None, is_value_only: false }
+        Self {
+            options,
+            choice: Choice::Usual,
+            threshold: None,
+            is_value_only: false,
+            thinning: Thinning::default(),
+            disk: None,
+        }
     }
 
     pub fn solve(&self, game: &Game, path: &Path) -> Result<Outcome> {
+        self.check(game)?;
         let folder = Folder::for_build(path, game)?;
         self.options.control.run(|job| self.solve_in(&folder, job))
     }
 
     /// What the whole solve takes, with the engine of any work already in the folder. It writes nothing.
     pub fn forecast(&self, game: &Game, path: &Path) -> Result<Forecast> {
+        self.check(game)?;
         let folder = Folder::for_build(path, game)?;
         let mut request = *self;
         if let Some(begun) = Method::surviving(&folder)? {
-            self.check_packing(&folder, begun.encoding)?;
+            self.check_begun(&folder, begun.encoding)?;
             request.choice = Choice::Only(begun.encoding.engine());
             if let Packing::Lanes { threshold } = begun.encoding.packing {
                 request.threshold = Some(threshold);
@@ -146,11 +169,15 @@ impl<'a> Request<'a> {
         self.options.control.run(|job| choice::choose(&folder, &prospects, &request, job))
     }
 
-    /// Fails if the folder's work is by another engine than was asked for, or has other tiles in lanes.
-    fn check_packing(&self, folder: &Folder, found: Encoding) -> Result<()> {
-        method::check_option(folder, "engine", found.engine(), self.choice.engine())?;
-        let Packing::Lanes { threshold } = found.packing else { return Ok(()) };
-        method::check_option(folder, "the least tile in lanes", tile_of(threshold), self.threshold.map(tile_of))
+    fn check(&self, game: &Game) -> Result<()> {
+        ensure!(!self.is_value_only || self.thinning.is_whole(), "a solve for the value only keeps no table to thin");
+        self.thinning.check(game)
+    }
+
+    /// Fails if the folder's work was not asked for in this way. A thin table never passes for a whole one.
+    fn check_begun(&self, folder: &Folder, found: Encoding) -> Result<()> {
+        method::check_option(folder, "thinning", found.thinning, Some(self.thinning))?;
+        method::check_packing(folder, found, self.choice.engine(), self.threshold)
     }
 
     /// `None` if no table is written.
@@ -169,7 +196,7 @@ impl<'a> Request<'a> {
         let method = choice::method(folder, self, job)?;
         folder.create()?;
         atomic::clear_stale(folder.path())?;
-        let session = Session::begin(folder, self.options, job)?;
+        let session = Session::begin(folder, self.options, self.disk, job)?;
         // Another solve may have begun or finished before we had the lock.
         if open_table(folder)?.is_some() {
             session.end()?;
@@ -177,13 +204,14 @@ impl<'a> Request<'a> {
         }
         let method = if Method::surviving(folder)?.is_some() { choice::method(folder, self, job)? } else { method };
         method.record(&session)?;
-        let purpose = if self.is_value_only { Purpose::Value } else { Purpose::Table };
-        let outcome = run_engine(&session, method, purpose)?;
-        session.end()?;
         if self.is_value_only {
+            let outcome = run_engine(&session, method.encoding, Purpose::Value)?;
+            session.end()?;
             folder.remove_if_unused()?;
             return Ok(outcome);
         }
+        write_table(&session, method.encoding)?;
+        session.end()?;
         self.check_finished(folder)
     }
 
@@ -191,7 +219,9 @@ impl<'a> Request<'a> {
     fn check_finished(&self, folder: &Folder) -> Result<Outcome> {
         let table = finished_table(folder)?;
         check_precision(folder, table.scale().precision, self.options.precision)?;
-        self.check_packing(folder, table.encoding())?;
+        // Any table knows the value of the start.
+        let thinning = if self.is_value_only { self.thinning } else { table.thinning() };
+        self.check_begun(folder, Encoding { thinning, ..table.encoding() })?;
         for part in table.parts() {
             table.file_bytes(part)?;
         }
@@ -210,6 +240,8 @@ enum Purpose<'a> {
     /// Only the value of the start.
     Value,
     Repair(Repair<'a>),
+    /// Some files of a table that a played one is made from.
+    Stretch(stretch::Needed),
 }
 
 impl<'a> Purpose<'a> {
@@ -221,15 +253,35 @@ impl<'a> Purpose<'a> {
         if let Self::Repair(repair) = self { Some(repair) } else { None }
     }
 
+    /// The first pass for a stretch goes down to the start, and so learns all that a summary says.
+    fn writes_summary(self) -> bool {
+        self.is_whole_table() || matches!(self, Self::Stretch(needed) if needed.first_sum == 0)
+    }
+
+    /// The table's files. `cut` is told how many even a small game should get.
+    fn parts(self, cut: impl FnOnce(u64) -> Vec<Part>) -> Vec<Part> {
+        match self {
+            Self::Repair(repair) => repair.table.parts().to_vec(),
+            Self::Stretch(_) => cut(LEAST_STRETCH_PARTS),
+            Self::Table | Self::Value => cut(LEAST_PARTS),
+        }
+    }
+
     fn writes(self, part: &Part) -> bool {
         self.is_whole_table() || self.repair().is_some_and(|repair| repair.parts.contains(part))
     }
 }
 
-fn run_engine(session: &Session, method: Method, purpose: Purpose) -> Result<Outcome> {
-    let precision = method.encoding.precision;
-    session.run(|| match method.encoding.packing {
-        Packing::Lanes { threshold } => lanes::solve(session, threshold, precision, purpose),
-        Packing::Bitmap => bitmap::solve(session, precision, purpose).map(Outcome::counted),
+fn write_table(session: &Session, encoding: Encoding) -> Result<()> {
+    if encoding.thinning.played.is_some() {
+        return played::solve(session, encoding);
+    }
+    run_engine(session, encoding, Purpose::Table).map(drop)
+}
+
+fn run_engine(session: &Session, encoding: Encoding, purpose: Purpose) -> Result<Outcome> {
+    session.run(|| match encoding.packing {
+        Packing::Lanes { threshold } => lanes::solve(session, threshold, encoding, purpose),
+        Packing::Bitmap | Packing::PlainBitmap => bitmap::solve(session, encoding, purpose).map(Outcome::counted),
     })
 }

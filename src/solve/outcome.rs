@@ -26,8 +26,8 @@ pub struct Outcome {
 
 impl Outcome {
     pub(crate) fn of(table: &dyn Table) -> Self {
-        match table.reached() {
-            Some(reached) => Self::counted(reached.solved()),
+        match table.solved() {
+            Some(solved) => Self::counted(solved),
             None => Self::of_lanes(table.start_value(), table.computing_error()),
         }
     }

@@ -6,24 +6,23 @@
 use super::Method;
 use crate::container::{Block, Compression, Container, Writer, atomic};
 use crate::control::Job;
-use crate::error::{AtPath, Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::store::{FileKind, Folder};
 use bytemuck::Pod;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use std::{
-    fs,
     path::{Path, PathBuf},
     time::Duration,
 };
 
 /// Raised whenever the meaning of a scratch file changes within a version of the package.
-const REVISION: u32 = 2;
+const REVISION: u32 = 3;
 
 const BLOCK_BYTES: usize = 1 << 18;
 
 /// After a request to stop, a checkpoint that is still being written by now is given up. Slurm kills at 30 s.
-const SAVING_GRACE: Duration = Duration::from_secs(25);
+pub const SAVING_GRACE: Duration = Duration::from_secs(25);
 
 /// A scratch file's description.
 #[derive(Serialize, Deserialize)]
@@ -91,7 +90,7 @@ impl<'a> Scratch<'a> {
     /// Removes the files that fail a checksum. If none does, the fault is in what they say, and they all go.
     pub(super) fn remove_damaged(&self) -> Result<()> {
         let mut names = atomic::list(&self.path)?;
-        names.retain(|name| !Method::is_record(name));
+        names.retain(|name| name.ends_with(".tbl") && !Method::is_record(name));
         let mut damaged = Vec::new();
         for name in &names {
             match self.open(name).and_then(|file| file.check_blocks()) {
@@ -105,25 +104,18 @@ impl<'a> Scratch<'a> {
     }
 
     pub(super) fn remove(&self) -> Result<()> {
-        if atomic::exists(&self.path)? { fs::remove_dir_all(&self.path).at(&self.path) } else { Ok(()) }
+        atomic::remove_folder(&self.path)
     }
 }
 
-/// Writes numbers just as they are in memory, as one group of blocks. `passed` is called after each stretch of them.
-pub fn append_numbers<T: Pod>(
-    writer: &mut Writer,
-    group: u32,
-    numbers: &[T],
-    job: &Job,
-    passed: impl Fn(),
-) -> Result<()> {
+/// Writes numbers just as they are in memory, as one group of blocks.
+pub fn append_numbers<T: Pod>(writer: &mut Writer, group: u32, numbers: &[T], job: &Job) -> Result<()> {
     let bytes: &[u8] = bytemuck::cast_slice(numbers);
     let blocks: Vec<(u64, &[u8])> = (0..).zip(bytes.chunks(BLOCK_BYTES)).collect();
     for stretch in blocks.chunks(16 * job.threads) {
         job.check_stop_after(SAVING_GRACE)?;
         let compress = |&(number, raw): &(u64, &[u8])| Block::new(Compression::Fastest, group, number, raw);
         writer.append(&stretch.par_iter().map(compress).collect::<Vec<_>>())?;
-        passed();
     }
     Ok(())
 }

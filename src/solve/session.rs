@@ -1,15 +1,12 @@
 //! One run of an engine in a folder: it holds the lock, says when a checkpoint is due, and watches the disk.
 
-use super::{Scratch, SolveOptions};
+use super::{Scratch, SolveOptions, disk::Disk};
 use crate::container::{FolderLock, Writer, atomic};
-use crate::control::{Job, lock, not_enough_disk};
-use crate::error::{Advice, ErrorKind, Result, invalid};
+use crate::control::{Job, lock};
+use crate::error::{ErrorKind, Result, invalid};
 use crate::store::Folder;
 use serde::Serialize;
-use std::{fmt, sync::Mutex, time::Instant};
-
-/// Disk left untouched, so that the work can always be saved.
-pub const DISK_RESERVE: u64 = 4 << 20;
+use std::{sync::Mutex, time::Instant};
 
 /// A large checkpoint takes a while, so the work between two lasts at least this many times as long.
 const WORK_PER_SAVING: u32 = 20;
@@ -19,6 +16,7 @@ pub struct Session<'a> {
     pub options: &'a SolveOptions,
     pub job: &'a Job,
     pub scratch: Scratch<'a>,
+    pub disk: Disk<'a>,
     lock: FolderLock,
     /// When the next checkpoint is due. `None` is never.
     due_at: Mutex<Option<Instant>>,
@@ -26,7 +24,16 @@ pub struct Session<'a> {
 
 impl<'a> Session<'a> {
     /// Fails if another solve is running in the folder.
-    pub fn begin(folder: &'a Folder, options: &'a SolveOptions, job: &'a Job) -> Result<Self> {
+    pub fn begin(folder: &'a Folder, options: &'a SolveOptions, most_disk: Option<u64>, job: &'a Job) -> Result<Self> {
+        Self::begin_on(Disk::new(folder, most_disk), folder, options, job)
+    }
+
+    /// A run in a database that lies inside this one, under the same bound on the disk.
+    pub fn within(&self, inner: &'a Folder) -> Result<Self> {
+        Self::begin_on(self.disk.again(), inner, self.options, self.job)
+    }
+
+    fn begin_on(disk: Disk<'a>, folder: &'a Folder, options: &'a SolveOptions, job: &'a Job) -> Result<Self> {
         let Some(lock) = FolderLock::acquire(folder.path(), || job.check_stop())? else {
             return Err(invalid!("another solve is running in {}; wait for it to end", folder.path().display()));
         };
@@ -39,6 +46,7 @@ impl<'a> Session<'a> {
             options,
             job,
             scratch,
+            disk,
             lock,
             due_at: Mutex::new(Instant::now().checked_add(options.checkpoint_interval)),
         })
@@ -86,27 +94,13 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    /// Fails unless the disk has room for the `next` bytes. The message speaks of `what`, which needs `in_all`.
-    /// It says that the work is saved, so the caller must save it before passing the error on.
-    pub fn check_disk(&self, next: u64, what: impl fmt::Display, in_all: u64) -> Result<()> {
-        let free = self.folder.free_disk();
-        if free >= next + DISK_RESERVE {
-            return Ok(());
-        }
-        Err(not_enough_disk(what, (in_all + DISK_RESERVE) as f64, free).advise(Advice::FreeDiskForSavedWork))
-    }
-
     /// Stands between two steps of an engine. Saves a checkpoint of `bytes` if one is due or `go_on` has failed, and
     /// then passes that failure on, saying truly whether the work is saved.
     pub fn checkpoint(&self, go_on: Result<()>, bytes: u64, save: impl FnOnce() -> Result<()>) -> Result<()> {
         if go_on.is_ok() && !self.is_checkpoint_due() {
             return Ok(());
         }
-        let free = self.folder.free_disk();
-        if free <= bytes {
-            let error = not_enough_disk("a checkpoint", bytes as f64, free);
-            return Err(error.advise(Advice::FreeDiskForLostWork));
-        }
+        self.disk.check_for_checkpoint(bytes)?;
         self.save(save)?;
         go_on
     }

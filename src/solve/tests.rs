@@ -1,6 +1,6 @@
 //! Solves on pretended file systems, and solves that are stopped at chosen moments.
 
-use super::{Method, Repair, session::DISK_RESERVE};
+use super::{Method, Repair, disk::DISK_RESERVE};
 use crate::container::{
     atomic,
     faults::{failing_after, set_disk_size, withhold_optional_calls},

@@ -1,6 +1,6 @@
 //! Which engine wrote a solution, and the other choices that its bytes depend on.
 
-use super::Precision;
+use super::{Precision, Thinning};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -31,20 +31,33 @@ impl fmt::Display for Engine {
 pub enum Packing {
     #[default]
     Bitmap,
+    /// The bitmap engine with the blocks of format 1. They are written only to finish or repair such a table.
+    PlainBitmap,
     /// `threshold` is the least exponent of a big tile.
     Lanes { threshold: u8 },
+}
+
+impl Packing {
+    pub fn with_threshold(threshold: Option<u8>) -> Self {
+        threshold.map_or(Self::Bitmap, |threshold| Self::Lanes { threshold })
+    }
+
+    pub fn threshold(self) -> Option<u8> {
+        if let Self::Lanes { threshold } = self { Some(threshold) } else { None }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Encoding {
     pub precision: Precision,
     pub packing: Packing,
+    pub thinning: Thinning,
 }
 
 impl Encoding {
     pub fn engine(self) -> Engine {
         match self.packing {
-            Packing::Bitmap => Engine::Bitmap,
+            Packing::Bitmap | Packing::PlainBitmap => Engine::Bitmap,
             Packing::Lanes { .. } => Engine::Lanes,
         }
     }

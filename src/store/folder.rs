@@ -1,14 +1,16 @@
 //! A database's folder: where its files are, and whether a build may use it.
 //!
 //! A folder holds one game for ever. Every build claims it through [`Folder::create`] before it writes anything.
+//! Readers find files through [`Folder::has`] and [`Folder::list`], so that a pack can stand in for a folder.
 
-use super::manifest;
-use crate::container::{Access, FolderLock, atomic, faults};
+use super::{Pack, manifest};
+use crate::container::{Access, ByteSource, FolderLock, atomic, faults};
 use crate::error::{Advice, AtPath, Error, Result, Task, ensure, invalid};
 use crate::game::Game;
 use std::{
-    fs,
+    fs, io,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 const SOLUTION: &str = "solution";
@@ -22,16 +24,18 @@ pub struct Folder {
     /// The game's, which takes a while to compute.
     fingerprint: u64,
     access: Access,
+    /// The one file that `path` names, if it is no real folder.
+    pack: Option<Arc<Pack>>,
 }
 
 impl Folder {
     /// Looks at nothing on disk.
     pub fn new(path: &Path, game: Game) -> Self {
-        Self { path: path.into(), fingerprint: game.fingerprint(), game, access: Access::Map }
+        Self { path: path.into(), fingerprint: game.fingerprint(), game, access: Access::Map, pack: None }
     }
 
     pub fn is_database(path: &Path) -> bool {
-        path.join(manifest::FILE_NAME).exists()
+        path.join(manifest::FILE_NAME).exists() || Pack::is_at(path)
     }
 
     /// The databases directly inside a folder, by name.
@@ -42,10 +46,18 @@ impl Folder {
     }
 
     pub fn open(path: &Path) -> Result<Self> {
+        Self::open_with(path, Access::Map)
+    }
+
+    pub fn open_with(path: &Path, access: Access) -> Result<Self> {
+        if Pack::is_at(path) {
+            let (pack, game) = Pack::open(path, access)?;
+            return Ok(Self { pack: Some(Arc::new(pack)), access, ..Self::new(path, game) });
+        }
         if !Self::is_database(path) {
             return Err(no_database(path));
         }
-        Ok(Self::new(path, manifest::read(path)?))
+        Ok(Self { access, ..Self::new(path, manifest::read(path)?) })
     }
 
     /// The folder that a build of `game` would use, if nothing there is in the way. Writes nothing.
@@ -86,8 +98,28 @@ impl Folder {
         Ok(())
     }
 
-    pub fn with_access(self, access: Access) -> Self {
-        Self { access, ..self }
+    /// A pack can only be read.
+    pub fn is_packed(&self) -> bool {
+        self.pack.is_some()
+    }
+
+    /// Whether the database has a file or a folder with this path.
+    pub fn has(&self, path: &Path) -> Result<bool> {
+        self.pack.as_ref().map_or_else(|| atomic::exists(path), |pack| Ok(pack.has(path)))
+    }
+
+    /// The names in one of the database's folders, in order.
+    pub fn list(&self, path: &Path) -> Result<Vec<String>> {
+        self.pack.as_ref().map_or_else(|| atomic::list(path), |pack| Ok(pack.list(path)))
+    }
+
+    pub(super) fn source(&self, path: &Path) -> io::Result<Box<dyn ByteSource>> {
+        self.pack.as_ref().map_or_else(|| self.access.open(path), |pack| pack.member(path))
+    }
+
+    /// Where a nameless file can go while the database is read.
+    pub fn spill_path(&self) -> PathBuf {
+        if self.is_packed() { std::env::temp_dir() } else { self.path.clone() }
     }
 
     pub fn path(&self) -> &Path {
@@ -100,10 +132,6 @@ impl Folder {
 
     pub fn fingerprint(&self) -> u64 {
         self.fingerprint
-    }
-
-    pub(super) fn access(&self) -> Access {
-        self.access
     }
 
     pub fn solution_path(&self) -> PathBuf {
@@ -143,6 +171,9 @@ fn no_database(path: &Path) -> Error {
     }
     if let Err(error) = fs::metadata(path).at(path) {
         return error;
+    }
+    if path.is_file() {
+        return invalid!("{} is no database: it is a file, and does not start like a pack", path.display());
     }
     let inner = Folder::databases_in(path).unwrap_or_default();
     if !inner.is_empty() {

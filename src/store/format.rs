@@ -5,18 +5,19 @@
 
 use super::{
     Encoding, Folder, Packing, Part, Table,
-    bitmap::BitmapTable,
+    bitmap::{BitmapTable, PartDescription, PlayedTable},
     lanes::{LanePartDescription, LaneTable},
 };
-use crate::container::{Container, Header, Writer, atomic};
+use crate::container::{ByteSource, Container, Header, Writer, without_blocks};
 use crate::error::{Error, ErrorKind, Result};
+use serde::Serialize;
 use std::{fmt, path::Path};
 
 /// A version of the layout in schema/format.md.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Version {
     One = 1,
-    /// Adds the lane engine's tables.
+    /// Adds compact bitmap tables, lane tables, thin tables and packs.
     Two = 2,
 }
 
@@ -41,11 +42,31 @@ pub enum FileKind {
     Scratch,
     LaneSummary,
     Lanes,
+    CompactSummary,
+    CompactLayers,
+    PlayedSummary,
+    Pack,
 }
 
 impl FileKind {
-    const ALL: [Self; 7] =
-        [Self::Summary, Self::Layers, Self::Shard, Self::Request, Self::Scratch, Self::LaneSummary, Self::Lanes];
+    const ALL: [Self; 11] = [
+        Self::Summary,
+        Self::Layers,
+        Self::Shard,
+        Self::Request,
+        Self::Scratch,
+        Self::LaneSummary,
+        Self::Lanes,
+        Self::CompactSummary,
+        Self::CompactLayers,
+        Self::PlayedSummary,
+        Self::Pack,
+    ];
+
+    /// The kind of a file of bitmap layers.
+    pub fn of_words(packing: Packing) -> Self {
+        if packing == Packing::PlainBitmap { Self::Layers } else { Self::CompactLayers }
+    }
 
     fn tag(self) -> [u8; 4] {
         match self {
@@ -56,13 +77,17 @@ impl FileKind {
             Self::Scratch => *b"SCRA",
             Self::LaneSummary => *b"LSUM",
             Self::Lanes => *b"LANE",
+            Self::CompactSummary => *b"CSUM",
+            Self::CompactLayers => *b"CLAY",
+            Self::PlayedSummary => *b"PSUM",
+            Self::Pack => *b"PACK",
         }
     }
 
     fn version(self) -> Version {
         match self {
             Self::Summary | Self::Layers | Self::Shard | Self::Request | Self::Scratch => Version::One,
-            Self::LaneSummary | Self::Lanes => Version::Two,
+            _ => Version::Two,
         }
     }
 
@@ -73,10 +98,18 @@ impl FileKind {
         known.ok_or_else(|| Error::unsupported(path, format_args!("the table kind `{}`", header.kind.escape_ascii())))
     }
 
+    fn header(self, folder: &Folder) -> Header {
+        Header { version: self.version() as u32, kind: self.tag(), fingerprint: folder.fingerprint() }
+    }
+
     /// Starts a file of this kind in `directory`, which is somewhere inside the database.
     pub fn create(self, folder: &Folder, directory: &Path) -> Result<Writer> {
-        let header = Header { version: self.version() as u32, kind: self.tag(), fingerprint: folder.fingerprint() };
-        Writer::create_in(directory, header)
+        Writer::create_in(directory, self.header(folder))
+    }
+
+    /// The bytes of a file of this kind that has no blocks.
+    pub(super) fn in_memory(self, folder: &Folder, description: &impl Serialize) -> Vec<u8> {
+        without_blocks(self.header(folder), description)
     }
 
     /// Opens a file that must be of this kind, and of the database's game.
@@ -84,19 +117,30 @@ impl FileKind {
         Ok(Self::open_one_of(&[self], folder, path)?.1)
     }
 
+    pub(super) fn open_any(folder: &Folder, path: &Path) -> Result<Container> {
+        Ok(Self::open_one_of(&Self::ALL, folder, path)?.1)
+    }
+
+    /// The game is not known until this has been read.
+    pub(super) fn open_pack_list(source: Box<dyn ByteSource>, path: &Path) -> Result<Container> {
+        Container::open(Ok(source), path, |header| Self::one_of(&[Self::Pack], header, path).map(drop))
+    }
+
     fn open_one_of(kinds: &[Self], folder: &Folder, path: &Path) -> Result<(Self, Container)> {
         let mut found = kinds[0];
-        let file = Container::open(path, folder.access(), |header| {
-            found = Self::of(header, path)?;
-            if !kinds.contains(&found) {
-                return Err(Error::damaged(
-                    path,
-                    format_args!("it is a {found:?} table where a {:?} table belongs", kinds[0]),
-                ));
-            }
+        let file = Container::open(folder.source(path), path, |header| {
+            found = Self::one_of(kinds, header, path)?;
             check_game(header, folder, path)
         })?;
         Ok((found, file))
+    }
+
+    fn one_of(kinds: &[Self], header: Header, path: &Path) -> Result<Self> {
+        let found = Self::of(header, path)?;
+        if kinds.contains(&found) {
+            return Ok(found);
+        }
+        Err(Error::damaged(path, format_args!("it is a {found:?} table where a {:?} table belongs", kinds[0])))
     }
 }
 
@@ -117,19 +161,22 @@ pub fn foreign(path: &Path, owner: impl fmt::Display) -> Error {
 /// A database's solution, or `None` if it has no finished one.
 pub fn open_table(folder: &Folder) -> Result<Option<Box<dyn Table>>> {
     let path = folder.summary_path();
-    if !atomic::exists(&path)? {
+    if !folder.has(&path)? {
         return Ok(None);
     }
-    Ok(Some(match FileKind::open_one_of(&[FileKind::Summary, FileKind::LaneSummary], folder, &path)? {
+    let kinds = [FileKind::Summary, FileKind::CompactSummary, FileKind::LaneSummary, FileKind::PlayedSummary];
+    Ok(Some(match FileKind::open_one_of(&kinds, folder, &path)? {
         (FileKind::LaneSummary, summary) => Box::new(LaneTable::open(folder, summary)?),
-        (_, summary) => Box::new(BitmapTable::open(folder, &summary)?),
+        (FileKind::PlayedSummary, summary) => Box::new(PlayedTable::open(folder, &summary)?),
+        (FileKind::Summary, summary) => Box::new(BitmapTable::open(folder, &summary, Packing::PlainBitmap)?),
+        (_, summary) => Box::new(BitmapTable::open(folder, &summary, Packing::Bitmap)?),
     }))
 }
 
 /// The encoding of the first file of layers that can be read, for a folder whose summary is unwritten or lost.
 pub fn encoding_of_any_part(folder: &Folder) -> Result<Option<Encoding>> {
     let directory = folder.solution_path();
-    for name in atomic::list(&directory)?.iter().filter(|name| Part::is_file_name(name)) {
+    for name in folder.list(&directory)?.iter().filter(|name| Part::is_file_name(name)) {
         match encoding_of_part(folder, &directory.join(name)) {
             Ok(encoding) => return Ok(Some(encoding)),
             Err(error) if error.kind() == ErrorKind::Io => return Err(error),
@@ -140,10 +187,13 @@ pub fn encoding_of_any_part(folder: &Folder) -> Result<Option<Encoding>> {
 }
 
 fn encoding_of_part(folder: &Folder, path: &Path) -> Result<Encoding> {
-    let (kind, file) = FileKind::open_one_of(&[FileKind::Layers, FileKind::Lanes], folder, path)?;
-    let packing = match kind {
-        FileKind::Lanes => Packing::Lanes { threshold: file.description::<LanePartDescription>()?.threshold },
-        _ => Packing::Bitmap,
-    };
-    Ok(Encoding { precision: file.description::<Part>()?.scale.precision, packing })
+    let (kind, file) =
+        FileKind::open_one_of(&[FileKind::Layers, FileKind::CompactLayers, FileKind::Lanes], folder, path)?;
+    Ok(match kind {
+        FileKind::Lanes => file.description::<LanePartDescription>()?.encoding(),
+        FileKind::Layers => {
+            Encoding { packing: Packing::PlainBitmap, ..file.description::<PartDescription>()?.encoding() }
+        }
+        _ => file.description::<PartDescription>()?.encoding(),
+    })
 }

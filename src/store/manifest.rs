@@ -23,18 +23,31 @@ pub struct Manifest {
     game: GameFile,
 }
 
+impl Manifest {
+    pub(super) fn of(game: &Game) -> Self {
+        Self { format_version: Version::One as u32, fingerprint: fingerprint_text(game), game: game.into() }
+    }
+}
+
 fn fingerprint_text(game: &Game) -> String {
     format!("{:016x}", game.fingerprint())
+}
+
+fn damaged(path: &Path, reason: &dyn std::fmt::Display) -> Error {
+    Error::new(ErrorKind::Damaged, format!("{} is damaged: {reason}; {RESTORE}", path.display()))
 }
 
 /// The game that a folder's manifest names.
 pub fn read(folder: &Path) -> Result<Game> {
     let path = folder.join(FILE_NAME);
-    let damaged = |reason: &dyn std::fmt::Display| {
-        Error::new(ErrorKind::Damaged, format!("{} is damaged: {reason}; {RESTORE}", path.display()))
-    };
-    let json = serde_json::from_slice(&read_small_file(&path)?).map_err(|error| damaged(&error).caused_by(error))?;
-    refuse_later_release(&json, &path)?;
+    let json = serde_json::from_slice(&read_small_file(&path)?);
+    game_of(json.map_err(|error| damaged(&path, &error).caused_by(error))?, &path)
+}
+
+/// The game of a manifest that was found at `path`.
+pub fn game_of(json: serde_json::Value, path: &Path) -> Result<Game> {
+    let damaged = |reason: &dyn std::fmt::Display| damaged(path, reason);
+    refuse_later_release(&json, path)?;
     let manifest: Manifest = serde_json::from_value(json).map_err(|error| damaged(&error).caused_by(error))?;
     let game = manifest.game.options().and_then(Game::new).map_err(|error| damaged(&error).caused_by(error))?;
     if manifest.fingerprint != fingerprint_text(&game) {
@@ -57,9 +70,7 @@ fn refuse_later_release(json: &serde_json::Value, path: &Path) -> Result<()> {
 
 /// Writes the manifest, unless one gets there first. The caller must read it to learn whose it is.
 pub fn offer(folder: &Path, game: &Game) -> Result<()> {
-    let manifest =
-        Manifest { format_version: Version::One as u32, fingerprint: fingerprint_text(game), game: game.into() };
-    let text = serde_json::to_string_pretty(&manifest).expect("a manifest is plain data") + "\n";
+    let text = serde_json::to_string_pretty(&Manifest::of(game)).expect("a manifest is plain data") + "\n";
     let mut file = AtomicFile::create_in(folder)?;
     file.write_all(text.as_bytes()).at(folder)?;
     file.commit_if_first(FILE_NAME)

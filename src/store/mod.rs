@@ -6,9 +6,10 @@
 //!
 //! | Job | Files |
 //! | --- | --- |
-//! | The folder and its game | `folder`, `manifest`, `named_game` |
+//! | The folder and its game, or one file in its place | `folder`, `manifest`, `named_game`, `pack` |
 //! | Versions, and opening a file as the right kind | `format` |
 //! | What every table has | `table` (the trait), `scale`, `encoding` (engine and precision), `part` (its files), `cache` |
+//! | What a table leaves out, and the bounds that stand in for it | `thinning`, `interval` |
 //! | What a table of reachable boards adds | `reached` |
 //! | Each engine's own blocks | `bitmap/`, `lanes/` |
 
@@ -17,21 +18,27 @@ mod cache;
 mod encoding;
 mod folder;
 mod format;
+mod interval;
 pub mod lanes;
 mod manifest;
 mod named_game;
+mod pack;
 mod part;
 mod reached;
 mod scale;
 mod table;
+mod thinning;
 
 pub use bitmap::{LayerCounts, Positions, Unpacked};
 pub use encoding::{Encoding, Engine, Packing};
 pub use folder::Folder;
 pub use format::{FileKind, encoding_of_any_part, foreign, open_table};
+pub use interval::{Interval, MoveIntervals};
 pub use manifest::Manifest;
 pub use named_game::named_game;
+pub use pack::{Pack, PackList};
 pub use part::Part;
 pub use reached::Reached;
-pub use scale::{Precision, Scale};
+pub use scale::{FLOAT_NOISE, Precision, Scale};
 pub use table::{Listing, Lookup, MoveLookup, Side, Solved, Table};
+pub use thinning::{Play, Thinning};

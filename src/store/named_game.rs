@@ -1,6 +1,6 @@
 //! What the name of a game stands for. It is here, above the notations, because a database's folder can be one.
 
-use super::Folder;
+use super::{Folder, Pack};
 use crate::error::{Result, invalid};
 use crate::game::{GameOptions, formation};
 use crate::notation::{decode, read_small_file};
@@ -12,6 +12,7 @@ pub fn named_game(name: &str) -> Result<GameOptions> {
     let is_size = name.chars().all(|mark| mark.is_ascii_digit() || "xX×".contains(mark));
     match GameOptions::formation(name) {
         Some(formation) => Ok(formation),
+        None if Pack::is_at(path) => Ok(Folder::open(path)?.game().options().clone()),
         None if path.is_file() => {
             GameOptions::from_toml(&decode(&read_small_file(path)?)).map_err(|error| error.within(name))
         }

@@ -2,7 +2,7 @@
 //!
 //! The cuts depend only on the game and the options, never on threads, memory or checkpoints.
 
-use super::{Folder, Scale};
+use super::{Folder, Scale, Thinning};
 use crate::container::Container;
 use crate::error::Result;
 use quick_cache::sync::Cache;
@@ -21,9 +21,6 @@ pub struct Part {
 }
 
 impl Part {
-    /// A small game still gets about this many files, and so as many chances to stop.
-    pub const LEAST: u64 = 6;
-
     /// Groups layers, given in ascending order as their sums and sizes, into files of at most `limit` each.
     /// A layer that is larger has a file of its own.
     pub fn cut(layers: impl IntoIterator<Item = (u32, u64)>, limit: u64, scale: Scale) -> Vec<Self> {
@@ -51,12 +48,18 @@ impl Part {
     }
 
     /// Whose file this is, for a message about one in the wrong place.
-    pub(super) fn owner(&self) -> String {
-        format!("a {}-bit solution, as its {}", self.scale.precision, self.file_name())
+    pub(super) fn owner(&self, thinning: Thinning) -> String {
+        let thinned = if thinning.is_whole() { String::new() } else { format!(" ({thinning})") };
+        format!("a {}-bit solution{thinned}, as its {}", self.scale.precision, self.file_name())
     }
 
     pub fn is_file_name(name: &str) -> bool {
         name.starts_with("layers-") && name.ends_with(".tbl")
+    }
+
+    /// The first tile sum of the part that has this file name.
+    pub fn first_sum_in(name: &str) -> Option<u32> {
+        name.strip_prefix("layers-")?.split_once('-')?.0.parse().ok()
     }
 
     pub fn path_in(&self, folder: &Folder) -> PathBuf {

@@ -14,7 +14,15 @@ use std::{fmt, str::FromStr};
 #[non_exhaustive]
 pub enum Precision {
     /// Fixed point.
+    Bits8 = 8,
+    /// Fixed point.
+    Bits12 = 12,
+    /// Fixed point.
     Bits16 = 16,
+    /// Fixed point.
+    Bits20 = 20,
+    /// Fixed point.
+    Bits24 = 24,
     /// Fixed point.
     #[default]
     Bits32 = 32,
@@ -28,13 +36,31 @@ impl JsonSchema for Precision {
     }
 
     fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
-        schemars::json_schema!({ "description": "The bits of a stored value.", "type": "integer", "enum": [16, 32, 64] })
+        schemars::json_schema!({ "description": "The bits of a stored value.", "type": "integer", "enum": Self::ALL })
     }
 }
 
 impl Precision {
+    const ALL: [Self; 7] =
+        [Self::Bits8, Self::Bits12, Self::Bits16, Self::Bits20, Self::Bits24, Self::Bits32, Self::Bits64];
+
+    /// What a value takes in memory, and wherever it is stored without a coding.
+    #[inline(always)]
     pub(crate) fn bytes(self) -> usize {
-        self as usize / 8
+        match self {
+            Self::Bits8 | Self::Bits12 | Self::Bits16 => size_of::<u16>(),
+            Self::Bits20 | Self::Bits24 | Self::Bits32 => size_of::<u32>(),
+            Self::Bits64 => size_of::<f64>(),
+        }
+    }
+
+    /// Whole numbers of steps, as [`Scale::encode`] would give them.
+    #[inline(always)]
+    pub(crate) fn to_bytes(self, steps: &[u32]) -> Vec<u8> {
+        if self <= Self::Bits16 {
+            return steps.iter().flat_map(|&steps| (steps as u16).to_le_bytes()).collect();
+        }
+        steps.iter().flat_map(|steps| steps.to_le_bytes()).collect()
     }
 }
 
@@ -56,9 +82,8 @@ impl FromStr for Precision {
     type Err = Error;
 
     fn from_str(bits: &str) -> Result<Self> {
-        let known =
-            [Self::Bits16, Self::Bits32, Self::Bits64].into_iter().find(|precision| precision.to_string() == bits);
-        known.ok_or_else(|| invalid!("precision is {bits}; it must be 16, 32 or 64"))
+        let known = Self::ALL.into_iter().find(|precision| precision.to_string() == bits);
+        known.ok_or_else(|| invalid!("precision is {bits}; it must be 8, 12, 16, 20, 24, 32 or 64"))
     }
 }
 
@@ -79,7 +104,7 @@ pub struct Scale {
 }
 
 /// The relative rounding that thousands of layers of 64-bit sums stay well within.
-const FLOAT_NOISE: f64 = 1e-12;
+pub const FLOAT_NOISE: f64 = 1e-12;
 
 /// The layout of an IEEE 754 double.
 const FRACTION_BITS: u32 = 52;
@@ -170,10 +195,12 @@ impl Scale {
         let per_unit = 1.0 / self.step();
         bytes.resize(start + values.len() * self.precision.bytes(), 0);
         match self.precision {
-            Precision::Bits16 => {
+            Precision::Bits8 | Precision::Bits12 | Precision::Bits16 => {
                 put(values, &mut bytes[start..], |value| (self.steps(value, per_unit) as u16).to_le_bytes())
             }
-            Precision::Bits32 => put(values, &mut bytes[start..], |value| self.steps(value, per_unit).to_le_bytes()),
+            Precision::Bits20 | Precision::Bits24 | Precision::Bits32 => {
+                put(values, &mut bytes[start..], |value| self.steps(value, per_unit).to_le_bytes())
+            }
             Precision::Bits64 => put(values, &mut bytes[start..], f64::to_le_bytes),
         }
     }
@@ -182,8 +209,12 @@ impl Scale {
     #[inline(always)]
     pub fn decode(self, bytes: &[u8], index: usize) -> f64 {
         match self.precision {
-            Precision::Bits16 => f64::from(u16::from_le_bytes(bytes.as_chunks().0[index])) * self.step(),
-            Precision::Bits32 => f64::from(u32::from_le_bytes(bytes.as_chunks().0[index])) * self.step(),
+            Precision::Bits8 | Precision::Bits12 | Precision::Bits16 => {
+                f64::from(u16::from_le_bytes(bytes.as_chunks().0[index])) * self.step()
+            }
+            Precision::Bits20 | Precision::Bits24 | Precision::Bits32 => {
+                f64::from(u32::from_le_bytes(bytes.as_chunks().0[index])) * self.step()
+            }
             Precision::Bits64 => f64::from_le_bytes(bytes.as_chunks().0[index]),
         }
     }

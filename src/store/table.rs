@@ -3,10 +3,11 @@
 //! A kind of table looks up afterstates, lists its boards and checks its files. What follows from that for positions
 //! and moves is written once, below the trait.
 
-use super::{Encoding, Folder, Packing, Part, Reached, Scale};
+use super::{Encoding, Folder, Interval, MoveIntervals, Packing, Part, Reached, Scale, Thinning};
 use crate::control::Job;
 use crate::error::{Advice, Error, Result};
 use crate::game::{Board, Game, Moves, Reachability};
+use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::{
@@ -18,9 +19,10 @@ use std::{
 /// No board has this tile sum. Some lists have a place for each sum up to a table's last.
 const SUM_LIMIT: u32 = 1 << 24;
 
+const LOOKUPS_PER_TASK: usize = 1024;
+
 /// What a table holds for one afterstate.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[allow(dead_code, reason = "readers handle all four, though whole tables give only the first two")]
 pub enum Lookup {
     /// Its value, within the table's error bound.
     Exact(f64),
@@ -33,10 +35,12 @@ pub enum Lookup {
 }
 
 impl Lookup {
-    pub fn exact(self) -> Option<f64> {
+    /// `None` if the table says nothing of the value.
+    pub fn interval(self) -> Option<Interval> {
         match self {
-            Self::Exact(value) => Some(value),
-            Self::Absent | Self::AtMost(_) | Self::LeftOut => None,
+            Self::Exact(value) => Some(Interval::at(value)),
+            Self::AtMost(floor) => Some(Interval { lower: 0.0, upper: floor }),
+            Self::Absent | Self::LeftOut => None,
         }
     }
 }
@@ -44,7 +48,7 @@ impl Lookup {
 /// What a table holds for the moves of one position.
 pub enum MoveLookup {
     Stored(Moves),
-    /// The first afterstate that has no exact value.
+    /// An afterstate that has no exact value. It is below a floor only if all such are.
     Missing {
         afterstate: Board,
         found: Lookup,
@@ -79,8 +83,11 @@ pub struct Overview {
     pub(super) folder: Folder,
     pub(super) scale: Scale,
     pub(super) packing: Packing,
+    pub(super) thinning: Thinning,
     pub(super) error_per_layer: f64,
     pub(super) start_value: f64,
+    /// The counts of the whole game, if its engine had any.
+    pub(super) solved: Option<Solved>,
 
     /// The tile sums that have a layer, in ascending order.
     pub(super) sums: Vec<u32>,
@@ -99,6 +106,24 @@ impl Overview {
             return Ok(());
         }
         Err(Error::damaged(&self.folder.summary_path(), "its layers do not match its files"))
+    }
+
+    pub(super) fn encoding(&self) -> Encoding {
+        Encoding { precision: self.scale.precision, packing: self.packing, thinning: self.thinning }
+    }
+
+    /// What a stored number has beside its afterstate's value. The lane engine keeps scores with their potentials.
+    pub(super) fn offset_of(&self, afterstate: &Board) -> f64 {
+        let has_potentials = self.packing.threshold().is_some() && !self.scale.chance;
+        if has_potentials { afterstate.potential() as f64 } else { 0.0 }
+    }
+
+    /// What the number stored for an afterstate says, once it is multiplied by the step.
+    pub(super) fn meaning(&self, stored: f64, afterstate: &Board) -> Lookup {
+        match self.thinning.floor {
+            Some(floor) if stored < floor => Lookup::AtMost(floor),
+            _ => Lookup::Exact((stored - self.offset_of(afterstate)).max(0.0)),
+        }
     }
 
     pub(super) fn part_of(&self, sum: u32) -> Option<&Part> {
@@ -122,6 +147,12 @@ pub trait Table: Send + Sync + UnwindSafe + RefUnwindSafe {
 
     /// An afterstate may be given in any of its images.
     fn lookup(&self, afterstate: &Board) -> Result<Lookup>;
+
+    /// Looks up many afterstates with one tile sum, on every thread. Each of `keys` stands for the board that `board`
+    /// makes of it.
+    fn lookup_all(&self, keys: &[u64], board: &(dyn Fn(u64) -> Board + Sync)) -> Result<Vec<Lookup>> {
+        keys.par_iter().with_min_len(LOOKUPS_PER_TASK).map(|&key| self.lookup(&board(key))).collect()
+    }
 
     /// Lists these layers in turn. A place has at most one afterstate, and won positions are left out.
     fn scan(
@@ -160,6 +191,24 @@ pub trait Table: Send + Sync + UnwindSafe + RefUnwindSafe {
     fn reached(&self) -> Option<&dyn Reached> {
         None
     }
+
+    /// `Some` for a kind of table that can be copied with a floor.
+    fn floorable(&self) -> Option<&dyn Floorable> {
+        None
+    }
+
+    /// For a played table, the share of best-play games that never leave it.
+    fn share_inside(&self) -> Option<f64> {
+        None
+    }
+}
+
+/// Writes a table again in another database, with the bytes that a solve with that floor gives.
+pub trait Floorable {
+    fn copy_part(&self, part: &Part, floor: f64, to: &Folder, job: &Job) -> Result<()>;
+
+    /// Marks the copy as finished.
+    fn copy_summary(&self, floor: f64, to: &Folder) -> Result<()>;
 }
 
 impl dyn Table + '_ {
@@ -176,7 +225,28 @@ impl dyn Table + '_ {
     }
 
     pub fn encoding(&self) -> Encoding {
-        Encoding { precision: self.scale().precision, packing: self.overview().packing }
+        self.overview().encoding()
+    }
+
+    pub fn thinning(&self) -> Thinning {
+        self.overview().thinning
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.thinning().is_whole()
+    }
+
+    /// The counts of the whole game, if the table's engine had any.
+    pub fn solved(&self) -> Option<Solved> {
+        self.overview().solved
+    }
+
+    /// The number that this table stores for an afterstate with this value, times the step.
+    pub fn stored_form(&self, value: f64, afterstate: &Board) -> f64 {
+        let offset = self.overview().offset_of(afterstate);
+        let step = self.scale().step();
+        // A value that was raised to 0 must not come out above it.
+        if offset == 0.0 { value } else { ((value + offset) / step).floor() * step }
     }
 
     /// The most error that computing one layer adds to those above it. It is 0 for values computed in 64 bits.
@@ -186,6 +256,11 @@ impl dyn Table + '_ {
 
     pub fn computing_error(&self) -> f64 {
         self.error_per_layer() * self.sums().len() as f64
+    }
+
+    /// The most that storing and computing together have changed a value.
+    pub fn error_bound(&self) -> f64 {
+        self.scale().error_bound() + self.computing_error()
     }
 
     /// The value of the start, before any rounding.
@@ -216,8 +291,18 @@ impl dyn Table + '_ {
         part.map_or_else(|| self.folder().summary_path(), |part| part.path_in(self.folder()))
     }
 
-    /// As [`Table::reached`], for work that cannot do without.
+    pub fn require_whole(&self, work: &str) -> Result<()> {
+        if self.is_whole() {
+            return Ok(());
+        }
+        let path = self.folder().path().display();
+        let problem = format!("{work} needs every value, and {path} is a thin table ({})", self.thinning());
+        Err(Error::invalid(problem).advise(Advice::UseWholeTable))
+    }
+
+    /// As [`Table::reached`], for work that cannot do without that, or without any of the values.
     pub fn require_reached(&self, work: &str) -> Result<&dyn Reached> {
+        self.require_whole(work)?;
         self.reached().ok_or_else(|| {
             let path = self.folder().path().display();
             let problem =
@@ -226,11 +311,15 @@ impl dyn Table + '_ {
         })
     }
 
+    pub fn holds_only_reachable(&self) -> bool {
+        self.reached().is_some() || self.thinning().played.is_some()
+    }
+
     /// Whether some game passes through an afterstate.
     pub fn reachability(&self, afterstate: &Board) -> Result<Reachability> {
         Ok(match self.lookup(afterstate)? {
             Lookup::Absent => Reachability::Unreachable,
-            Lookup::Exact(_) if self.reached().is_some() => Reachability::Reachable,
+            Lookup::Exact(_) | Lookup::AtMost(_) if self.holds_only_reachable() => Reachability::Reachable,
             _ if self.game().is_start_afterstate(afterstate) => Reachability::Reachable,
             _ => Reachability::Open,
         })
@@ -252,13 +341,33 @@ impl dyn Table + '_ {
     pub fn moves(&self, position: &Board) -> Result<MoveLookup> {
         let game = self.game();
         let mut moves = Moves::default();
+        let mut below_floor = None;
         for (direction, slide) in game.slides(position) {
-            match self.lookup(&slide.afterstate)? {
+            let afterstate = slide.afterstate;
+            match self.lookup(&afterstate)? {
                 Lookup::Exact(value) => moves[direction] = Some(game.reward(&slide) + value),
-                found => return Ok(MoveLookup::Missing { afterstate: slide.afterstate, found }),
+                found @ Lookup::AtMost(_) => below_floor = Some(MoveLookup::Missing { afterstate, found }),
+                found => return Ok(MoveLookup::Missing { afterstate, found }),
             }
         }
-        Ok(MoveLookup::Stored(moves))
+        Ok(below_floor.unwrap_or(MoveLookup::Stored(moves)))
+    }
+
+    /// What one lookup says of an afterstate that play reaches.
+    pub fn afterstate_interval(&self, afterstate: &Board) -> Result<Interval> {
+        match self.lookup(afterstate)? {
+            Lookup::Absent => Err(self.lacks(afterstate, Lookup::Absent)),
+            found => Ok(found.interval().unwrap_or_else(|| Interval::of_unknown(self.game(), afterstate))),
+        }
+    }
+
+    /// The same for each move of a position.
+    pub fn move_intervals(&self, position: &Board) -> Result<MoveIntervals> {
+        MoveIntervals::of(self.game(), position, |afterstate| self.afterstate_interval(afterstate))
+    }
+
+    pub fn position_interval(&self, position: &Board) -> Result<Interval> {
+        Ok(self.move_intervals(position)?.of_position(self.game(), position))
     }
 
     /// Each move's value from a position that play reaches.
@@ -274,15 +383,11 @@ impl dyn Table + '_ {
         Ok(self.stored_moves(position)?.greatest().unwrap_or_else(|| self.game().final_value(position)))
     }
 
-    /// The value of an afterstate that play reaches.
-    pub fn afterstate_value(&self, afterstate: &Board) -> Result<f64> {
-        let found = self.lookup(afterstate)?;
-        found.exact().ok_or_else(|| self.lacks(afterstate, found))
-    }
-
-    fn lacks(&self, afterstate: &Board, found: Lookup) -> Error {
+    /// The error for an afterstate that play reaches, and that has no exact value.
+    pub fn lacks(&self, afterstate: &Board, found: Lookup) -> Error {
         if found != Lookup::Absent {
-            return Error::not_covered(format!("{} leaves out {afterstate}", self.folder().path().display()));
+            let problem = format!("{} leaves out {afterstate}", self.folder().path().display());
+            return Error::not_covered(problem).advise(Advice::UseWholeTable);
         }
         let reason = format!("it lacks the afterstate {afterstate}, which play reaches");
         Error::damaged(&self.path_of(afterstate.tile_sum()), reason)

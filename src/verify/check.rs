@@ -83,7 +83,10 @@ impl Check<'_> {
         }
         if self.options.deep && self.findings.problems.is_empty() {
             match derive::check_solution(table, self.options, self.job) {
-                Ok(afterstates) => self.findings.checked.afterstates = afterstates,
+                Ok(counts) => {
+                    self.findings.checked.afterstates = counts.derived;
+                    self.findings.checked.underived = counts.underived;
+                }
                 // A wrong value shows in its own layer and in those below it, so no single file can be blamed.
                 Err(error) => self.findings.note(error, Remedy::Solution)?,
             }

@@ -9,7 +9,7 @@ mod repair;
 mod shards;
 
 use crate::control::Control;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, ensure};
 use crate::store::Folder;
 use check::Findings;
 use std::path::Path;
@@ -39,6 +39,8 @@ pub struct Checked {
     pub files: u64,
     /// The afterstates whose values were derived again.
     pub afterstates: u64,
+    /// Those of a thin table that could only be checked against bounds.
+    pub underived: u64,
     /// The catalogs' boards that were derived again.
     pub boards: u64,
 }
@@ -58,6 +60,11 @@ pub struct Verified {
 /// Checks every file of a database. Damage is listed in the result, and is no error.
 pub fn verify(folder: impl AsRef<Path>, options: &VerifyOptions) -> Result<Verified> {
     let folder = Folder::open(folder.as_ref())?;
+    let shown = folder.path().display();
+    ensure!(
+        !(options.repair && folder.is_packed()),
+        "{shown} is a pack, which is never changed; copy or pack it again"
+    );
     options.control.run(|job| {
         let mut findings = Findings::of(&folder, options, job)?;
         let mut repaired = Vec::new();

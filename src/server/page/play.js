@@ -2,7 +2,8 @@
 
 import { api } from "./api.js";
 import { animate, withTile } from "./board.js";
-import { all, attempt, byId, element, field, lossText, on, valueText } from "./dom.js";
+import { boundsText, costText, isMistake, lossBounds, moveBounds } from "./bounds.js";
+import { all, attempt, byId, element, field, on } from "./dom.js";
 import { mistakeTable } from "./review.js";
 import { game, go, renderers, state } from "./state.js";
 
@@ -50,16 +51,23 @@ async function makeMove(played, spawning) {
   const shown = state.shown;
   const slide = shown?.slides.find(({ direction }) => direction === played);
   if (!shown || !slide || awaitsTile) return;
-  const [{ value, value_kind, moves, best, best_moves }] = await Promise.all([shown.valuation, animate(slide)]);
-  const isBest = best_moves.includes(played);
-  const loss = isBest ? 0 : value - (moves[played] ?? 0);
+  const [valuation] = await Promise.all([shown.valuation, animate(slide)]);
+  const { value_kind } = valuation;
+  const best = valuation.best_moves.includes(played) ? played : valuation.best;
+  const cost = lossBounds(valuation, played);
+  const loss = cost[0] === cost[1] ? { loss: cost[0] } : { loss: null, loss_bounds: cost };
   const next = spawning === "random" ? (await api("spawn", { ...game(), board: slide.afterstate })).board : slide.afterstate;
   if (state.shown !== shown) return;
-  turns.push({ number: turns.length + 1, board: shown.place.board, played, best: isBest ? played : (best ?? played), loss, value_kind, score: slide.score });
-  const values = MOVES.flatMap((move) => (moves[move] === null ? [] : `${ARROWS[move]} ${valueText(moves[move], value_kind)}`));
-  byId("feedback").className = isBest ? "good" : "bad";
+  const turn = { number: turns.length + 1, board: shown.place.board, played, best, ...loss, value_kind, score: slide.score };
+  turns.push(turn);
+  const values = MOVES.flatMap((move) => {
+    const bounds = moveBounds(valuation, move);
+    return bounds ? `${ARROWS[move]} ${boundsText(bounds, value_kind)}` : [];
+  });
+  const verdict = best ? `${best} was best` : "the table does not say which move was best";
+  byId("feedback").className = best === played ? "good" : isMistake(turn) ? "bad" : "";
   byId("feedback").textContent =
-    (isBest ? `${played} was best.` : `${played} cost ${lossText(loss, value_kind)}; ${best} was best.`) + (hidesValues() ? ` ${values.join(" · ")}` : "");
+    (best === played ? `${verdict}.` : `${played} cost ${costText(cost, value_kind)}; ${verdict}.`) + (hidesValues() ? ` ${values.join(" · ")}` : "");
   awaitsTile = spawning === "hand";
   await show(next);
 }
@@ -113,13 +121,18 @@ function showMoves({ slides }, valuation) {
   for (const [index, move] of MOVES.entries()) {
     const button = /** @type {HTMLButtonElement} */ (byId("moves").children[index]);
     const slide = awaitsTile ? undefined : slides.find(({ direction }) => direction === move);
-    const value = valuation?.moves[move] ?? null;
+    const bounds = valuation && moveBounds(valuation, move);
     const kinds = [move, slide ? (slide.score ? `merge +${slide.score}` : "slide") : "illegal"];
     const isBest = Boolean(slide && valuation?.best_moves.includes(move));
-    if (slide && valuation && value !== null) kinds[0] = isBest ? "best" : `−${lossText(valuation.value - value, valuation.value_kind)}`;
+    if (slide && valuation && bounds) {
+      const [least, most] = lossBounds(valuation, move);
+      if (isBest) kinds[0] = "best";
+      else if (least === most) kinds[0] = `−${costText([least, most], valuation.value_kind)}`;
+      if (bounds[0] !== bounds[1]) kinds.push("left out");
+    }
     button.disabled = !slide;
     button.classList.toggle("best", isBest);
-    button.children[1].textContent = !slide ? "–" : valuation && value !== null ? valueText(value, valuation.value_kind) : "?";
+    button.children[1].textContent = !slide ? "–" : valuation && bounds ? boundsText(bounds, valuation.value_kind) : "?";
     button.children[2].textContent = awaitsTile ? move : kinds.join(" · ");
   }
 }
@@ -139,10 +152,11 @@ async function render(shown) {
     [turns, awaitsTile, expected] = [[], false, `${shown.place.database} ${shown.place.board}`];
     byId("feedback").textContent = "";
   }
-  const mistakes = turns.filter(({ played, best }) => played !== best);
+  const mistakes = turns.filter(isMistake);
+  const settled = mistakes.length + turns.filter(({ played, best }) => played === best).length;
   byId("score").textContent = turns.reduce((sum, { score }) => sum + score, 0).toLocaleString("en");
   byId("turns").textContent = String(turns.length);
-  byId("accuracy").textContent = turns.length ? `${Math.round(100 - (100 * mistakes.length) / turns.length)}%` : "–";
+  byId("accuracy").textContent = settled ? `${Math.round(100 - (100 * mistakes.length) / settled)}%` : "–";
   byId("mistakes").replaceChildren(mistakes.length ? mistakeTable(mistakes.reverse(), shown.place.size) : element("p", { class: "muted" }, "None so far."));
   field("undo").disabled = !turns.length;
   byId("hint").textContent = hint(shown);
@@ -152,7 +166,8 @@ async function render(shown) {
   showMoves(shown, hidesValues() ? null : valuation);
   const meanings = { score: "Exact: the expected score still to come.", chance: "Exact: the chance of making the goal tile." };
   const meaning = Object.entries(meanings).find(([kind]) => kind === valuation.value_kind)?.[1] ?? `The expected score over the next ${valuation.depth} moves.`;
-  byId("value-kind").textContent = [meaning, ...(valuation.warnings ?? []), valuation.note ?? ""].join(" ");
+  const withBounds = valuation.move_bounds ? `${meaning.replace("Exact: t", "T")} The table leaves some moves out, so those have only bounds.` : meaning;
+  byId("value-kind").textContent = [withBounds, ...(valuation.warnings ?? []), valuation.note ?? ""].join(" ");
 }
 
 renderers.push(render);

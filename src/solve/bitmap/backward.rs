@@ -12,9 +12,13 @@ use crate::control::FINISHING_GRACE;
 use crate::error::Result;
 use crate::kernel::machine::zeroed;
 use crate::layer::{IndexedLayer, Layer};
-use crate::solve::{backward::Pass, scratch, start_value::StartValue};
+use crate::solve::{
+    backward::{Pass, SUMMARY_BYTES_PER_LAYER},
+    scratch,
+    start_value::StartValue,
+};
 use crate::store::{
-    FileKind, Part, Precision, Scale, Side,
+    Encoding, FileKind, Part, Scale, Side,
     bitmap::{PartDescription, word_block},
 };
 
@@ -47,7 +51,7 @@ impl Output<'_> {
 pub struct Backward<'a> {
     solver: &'a Solver<'a>,
     trail: &'a Trail<'a>,
-    precision: Precision,
+    encoding: Encoding,
     /// The positions of the lowest layer done, and of the one two above it.
     frontier: Vec<ValuedLayer>,
     start: StartValue,
@@ -56,14 +60,17 @@ pub struct Backward<'a> {
 
 impl Pass for Backward<'_> {
     type Description = PartDescription;
-    const FILE_KIND: FileKind = FileKind::Layers;
+
+    fn file_kind(&self) -> FileKind {
+        FileKind::of_words(self.encoding.packing)
+    }
 
     fn context(&self) -> String {
         scratch_context(&self.solver.sweeper.kernel.layout)
     }
 
     fn description(&self, part: &Part) -> PartDescription {
-        PartDescription::new(part, &self.solver.sweeper.kernel.layout)
+        PartDescription::new(part, &self.solver.sweeper.kernel.layout, self.encoding)
     }
 
     /// Neither sweep keeps every thread busy on a small layer, so each has the reading, indexing, compressing and
@@ -97,11 +104,15 @@ impl Pass for Backward<'_> {
 
     fn raw_bytes(&self, first_sum: u32, last_sum: u32) -> u64 {
         let layers = self.trail.layers().iter().filter(|layer| (first_sum..=last_sum).contains(&layer.sum));
-        layers.map(|layer| plan::raw_bytes(layer, self.precision)).sum()
+        layers.map(|layer| plan::raw_bytes(layer, self.encoding.precision)).sum()
     }
 
     fn checkpoint_bytes(&self) -> u64 {
         self.frontier.iter().map(|layer| size_of_val(layer.values.as_slice()) as u64).sum()
+    }
+
+    fn summary_bytes(&self) -> u64 {
+        SUMMARY_BYTES_PER_LAYER * self.trail.layers().len() as u64
     }
 
     fn start(&mut self) -> &mut StartValue {
@@ -112,7 +123,7 @@ impl Pass for Backward<'_> {
     fn save(&self, writer: &mut Writer) -> Result<()> {
         self.trail.sync()?;
         for layer in &self.frontier {
-            scratch::append_numbers(writer, layer.sum, &layer.values, self.solver.session.job, || {})?;
+            scratch::append_numbers(writer, layer.sum, &layer.values, self.solver.session.job)?;
         }
         Ok(())
     }
@@ -131,8 +142,8 @@ impl Pass for Backward<'_> {
 }
 
 impl<'a> Backward<'a> {
-    pub fn new(solver: &'a Solver, trail: &'a Trail, precision: Precision) -> Self {
-        Self { solver, trail, precision, frontier: Vec::new(), start: StartValue::default(), positions_done: 0 }
+    pub fn new(solver: &'a Solver, trail: &'a Trail, encoding: Encoding) -> Self {
+        Self { solver, trail, encoding, frontier: Vec::new(), start: StartValue::default(), positions_done: 0 }
     }
 
     fn positions_at(&self, sum: u32) -> Option<(&IndexedLayer, &[f64])> {
@@ -178,7 +189,7 @@ impl<'a> Backward<'a> {
     ) -> Result<Option<Boards>> {
         let compress = || {
             if let Some(output) = output {
-                output.unwritten = word_block::encode_valued(afterstates, values, output.scale);
+                output.unwritten = word_block::encode_valued(afterstates, values, output.scale, self.encoding);
             }
         };
         let ((), read_ahead) = rayon::join(compress, || self.read(next));

@@ -87,7 +87,7 @@ impl Forward<'_> {
         let session = self.solver.session;
         session.job.check_stop()?;
         let scratch_bytes = 2 * self.held_bytes();
-        session.check_disk(scratch_bytes, format_args!("layer {sum}, which may not be the widest,"), scratch_bytes)?;
+        session.disk.check(scratch_bytes, format_args!("layer {sum}, which may not be the widest,"), scratch_bytes)?;
 
         // The nearest layer below tells about how large this one is.
         let gap = if self.solver.game.options().four_chance == 1.0 { 4 } else { 2 };

@@ -14,7 +14,7 @@ use crate::error::{Advice, Result, ensure};
 use crate::game::Game;
 use crate::kernel::Layout;
 use crate::layer::Sweeper;
-use crate::store::{Precision, Solved};
+use crate::store::{Encoding, Solved};
 use backward::Backward;
 use starts::Starts;
 
@@ -27,10 +27,11 @@ struct Solver<'a> {
 }
 
 /// Solves a game. It writes the solution, some files of it, or nothing. After a repair, the value means nothing.
-pub(super) fn solve(session: &Session, precision: Precision, purpose: Purpose) -> Result<Solved> {
+pub(super) fn solve(session: &Session, encoding: Encoding, purpose: Purpose) -> Result<Solved> {
+    let precision = encoding.precision;
     let game = session.folder.game();
     let layout = match purpose.repair() {
-        Some(repair) => repair.table.require_reached("this repair")?.layout().clone(),
+        Some(repair) => repair.table.reached().expect("its engine is this one").layout().clone(),
         None => Layout::for_game(game),
     };
     let sweeper = Sweeper::new(game, layout, session.job);
@@ -39,15 +40,14 @@ pub(super) fn solve(session: &Session, precision: Precision, purpose: Purpose) -
 
     session.job.check_memory(plan::peak_memory(&trail, precision), "the forward pass is saved; the backward pass")?;
     let scale = plan::scale(&solver, &trail, precision)?;
-    let parts =
-        purpose.repair().map_or_else(|| plan::parts(trail.layers(), scale), |repair| repair.table.parts().to_vec());
-    let mut pass = Backward::new(&solver, &trail, precision);
-    super::backward::run(&mut pass, session, parts, purpose)?;
+    let parts = purpose.parts(|least_parts| plan::parts(trail.layers(), scale, least_parts));
+    let mut pass = Backward::new(&solver, &trail, encoding);
+    super::backward::run(&mut pass, session, parts.clone(), purpose)?;
 
     let solved = plan::solved(&trail, pass.start().mean(scale.chance));
-    if purpose.is_whole_table() {
+    if purpose.writes_summary() {
         session.check_lock()?;
-        plan::summary(&solver, &trail, scale, solved).write(session.folder)?;
+        plan::summary(&solver, &trail, scale, solved, parts).write(session.folder, encoding)?;
     }
     Ok(solved)
 }

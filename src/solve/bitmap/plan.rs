@@ -22,9 +22,9 @@ const MIN_PART_BOARDS: u64 = 1 << 12;
 const RAW_WORD_BYTES: u64 = 10;
 
 /// Groups layers into files, in ascending order.
-pub fn parts(layers: &[LayerSurvey], scale: Scale) -> Vec<Part> {
+pub fn parts(layers: &[LayerSurvey], scale: Scale, least_parts: u64) -> Vec<Part> {
     let boards: u64 = layers.iter().map(LayerSurvey::boards).sum();
-    let limit = (boards / Part::LEAST).clamp(MIN_PART_BOARDS, MAX_PART_BOARDS);
+    let limit = (boards / least_parts).clamp(MIN_PART_BOARDS, MAX_PART_BOARDS);
     Part::cut(layers.iter().map(|layer| (layer.sum, layer.boards())), limit, scale)
 }
 
@@ -111,7 +111,7 @@ pub fn solved(trail: &Trail, value: f64) -> Solved {
     }
 }
 
-pub fn summary(solver: &Solver, trail: &Trail, scale: Scale, solved: Solved) -> Summary {
+pub fn summary(solver: &Solver, trail: &Trail, scale: Scale, solved: Solved, parts: Vec<Part>) -> Summary {
     let counts = |layer: &LayerSurvey| LayerCounts {
         sum: layer.sum,
         positions: layer.positions.boards - layer.won,
@@ -119,7 +119,7 @@ pub fn summary(solver: &Solver, trail: &Trail, scale: Scale, solved: Solved) -> 
         words: layer.afterstates.words,
     };
     let layers = trail.layers().iter().map(counts).collect();
-    Summary::new(solved, scale, &solver.sweeper.kernel.layout, layers, parts(trail.layers(), scale))
+    Summary::new(solved, scale, &solver.sweeper.kernel.layout, layers, parts)
 }
 
 #[cfg(test)]

@@ -175,7 +175,9 @@ impl<'a> Trail<'a> {
     /// A saved layer. It is empty where play never has this sum.
     pub fn read(&self, sum: u32, side: Side) -> Result<Layer> {
         match self.files.iter().rfind(|saved| saved.first_sum <= sum) {
-            Some(saved) => Ok(word_block::read_layer(&saved.file, group(sum, side), sum, 0)?.layer),
+            Some(saved) => {
+                Ok(word_block::read_layer(&saved.file, group(sum, side), sum, word_block::Form::Unvalued)?.layer)
+            }
             None => Ok(Layer::new(sum, Vec::new())),
         }
     }

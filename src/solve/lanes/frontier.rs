@@ -8,7 +8,11 @@ use crate::container::{Container, Writer, mapping::Arena};
 use crate::control::Job;
 use crate::error::Result;
 use crate::lanes::{Arrays, LayerMap, Layers, PADDING, Step, Sweeper};
-use crate::solve::{scratch, session::Session};
+use crate::solve::{scratch::SAVING_GRACE, session::Session};
+use crate::store::{
+    Precision, Scale,
+    lanes::{Narrowing, append_values, read_values},
+};
 use std::collections::BTreeMap;
 
 /// The groups of blocks in a checkpoint.
@@ -34,7 +38,8 @@ impl<'a> Frontier<'a> {
         let most_means = maps.values().map(|map| map.source_values).max().unwrap_or(0);
         if memory.is_spilled {
             let bytes = (2 * (most_values + most_means) * size_of::<u32>()) as u64;
-            session.check_disk(bytes, "keeping layers that do not fit the memory", bytes)?;
+            session.disk.check(bytes, "keeping layers that do not fit the memory", bytes)?;
+            session.disk.count_nameless(bytes);
         }
         let arena = |numbers: usize| Arena::new(numbers + PADDING, session.folder.path(), memory.is_spilled);
         Ok(Self {
@@ -94,18 +99,22 @@ impl<'a> Frontier<'a> {
         (self.lengths().iter().sum::<usize>() * size_of::<u32>()) as u64
     }
 
-    pub fn save(&self, writer: &mut Writer, job: &Job) -> Result<()> {
+    pub fn save(&self, writer: &mut Writer, computed: Scale, job: &Job) -> Result<()> {
         let [values, means] = self.lengths();
-        scratch::append_numbers(writer, AFTERSTATES, &self.afterstates.numbers()[..values], job, || self.release())?;
-        scratch::append_numbers(writer, MEANS, &self.means.numbers()[..means], job, || self.release())
+        let passed = || {
+            self.release();
+            job.check_stop_after(SAVING_GRACE)
+        };
+        append_values(writer, AFTERSTATES, &self.afterstates.numbers()[..values], Narrowing::none(computed), passed)?;
+        append_values(writer, MEANS, &self.means.numbers()[..means], Narrowing::none(computed), passed)
     }
 
     pub fn restore(&mut self, checkpoint: &Container, sum: u32) -> Result<()> {
         self.sum = sum;
         let [values, means] = self.lengths();
-        scratch::read_numbers(checkpoint, AFTERSTATES, &mut self.afterstates.numbers_mut()[..values])?;
+        read_values(checkpoint, AFTERSTATES, Precision::Bits32, &mut self.afterstates.numbers_mut()[..values])?;
         self.release();
-        scratch::read_numbers(checkpoint, MEANS, &mut self.means.numbers_mut()[..means])?;
+        read_values(checkpoint, MEANS, Precision::Bits32, &mut self.means.numbers_mut()[..means])?;
         self.release();
         Ok(())
     }

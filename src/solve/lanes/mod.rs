@@ -15,7 +15,7 @@ use crate::error::Result;
 use crate::game::{Board, Game, tile_of};
 use crate::lanes::{Atlas, Averaging, Design, Family, LayerMap, Plan, Sweeper};
 use crate::store::{
-    Part, Precision, Scale,
+    Encoding, Part, Precision, Scale,
     lanes::{LaneLayer, LaneSummary, Narrowing},
 };
 use frontier::Frontier;
@@ -27,8 +27,11 @@ use std::collections::{BTreeMap, BTreeSet};
 const MAX_PART_VALUES: u64 = 1 << 27;
 const MIN_PART_VALUES: u64 = 1 << 12;
 
+/// A generous guess at a row's pair in the summary.
+const INDEX_BYTES_PER_ROW: f64 = 8.0;
+
 /// Solves a game. It writes the solution, some files of it, or nothing. After a repair, the value means nothing.
-pub(super) fn solve(session: &Session, threshold: u8, precision: Precision, purpose: Purpose) -> Result<Outcome> {
+pub(super) fn solve(session: &Session, threshold: u8, encoding: Encoding, purpose: Purpose) -> Result<Outcome> {
     let game = session.folder.game();
     let Design { geometry, plan, size } = Design::choose(game, Some(threshold))?;
     let memory = MemoryPlan::new(&size, session.job)?;
@@ -37,7 +40,8 @@ pub(super) fn solve(session: &Session, threshold: u8, precision: Precision, purp
     list_rows(&atlas, &families, session)?;
 
     let computed = computing_scale(game.has_goal(), threshold, &plan);
-    let narrowing = Narrowing { computed, stored: computed.narrowed(precision) };
+    let narrowing =
+        Narrowing { computed, stored: computed.narrowed(encoding.precision), floor: encoding.thinning.floor };
     let averaging = Averaging::new(game, computed.step());
     let mut starts: BTreeMap<u32, Vec<(Board, f64)>> = BTreeMap::new();
     for (position, chance) in game.first_positions() {
@@ -49,9 +53,7 @@ pub(super) fn solve(session: &Session, threshold: u8, precision: Precision, purp
         .collect();
     let layers: Vec<LaneLayer> =
         maps.iter().map(|(sum, map)| LaneLayer { sum: *sum, values: map.values as u64 }).collect();
-    let parts = purpose
-        .repair()
-        .map_or_else(|| cut_into_parts(&layers, narrowing.stored), |repair| repair.table.parts().to_vec());
+    let parts = purpose.parts(|least_parts| cut_into_parts(&layers, narrowing.stored, least_parts));
 
     let maps: BTreeMap<u32, LayerMap> = maps.into_iter().collect();
     let mut pass = LanePass {
@@ -62,6 +64,7 @@ pub(super) fn solve(session: &Session, threshold: u8, precision: Precision, purp
         maps: &maps,
         starts,
         narrowing,
+        index_bytes: (size.skeletons * INDEX_BYTES_PER_ROW) as u64,
         slice_values: memory.slice_values,
         start: StartValue::default(),
     };
@@ -70,10 +73,19 @@ pub(super) fn solve(session: &Session, threshold: u8, precision: Precision, purp
     drop(pass);
     let error_per_layer = averaging.error_per_layer();
     let outcome = Outcome::of_lanes(value, error_per_layer * layers.len() as f64);
-    if purpose.is_whole_table() {
+    if purpose.writes_summary() {
         let courses = atlas.geometry.course_cells();
-        let summary =
-            LaneSummary { value, scale: narrowing.stored, threshold, courses, error_per_layer, layers, parts };
+        let thinning = encoding.thinning;
+        let summary = LaneSummary {
+            value,
+            scale: narrowing.stored,
+            threshold,
+            courses,
+            error_per_layer,
+            layers,
+            parts,
+            thinning,
+        };
         session.check_lock()?;
         summary.write(session.folder, &atlas, &families, session.job)?;
     }
@@ -95,7 +107,7 @@ fn computing_scale(has_goal: bool, threshold: u8, plan: &Plan) -> Scale {
     }
     let of_small_tiles = |family: Family| u64::from(family.small_sum + tile_of(2)) * u64::from(threshold - 2);
     let greatest = plan.groups().map(|(tiles, family)| tiles.potential() + of_small_tiles(family)).max().unwrap_or(0);
-    // The room above it keeps a value that is rounded up to 16 bits from overflowing.
+    // The room above it keeps a value that is rounded up to 16 or 24 bits from overflowing.
     Scale::new(Precision::Bits32, greatest + greatest / 1024, false)
 }
 
@@ -107,8 +119,8 @@ fn layer_sums(game: &Game, plan: &Plan, starts: &BTreeMap<u32, Vec<(Board, f64)>
     sums
 }
 
-fn cut_into_parts(layers: &[LaneLayer], scale: Scale) -> Vec<Part> {
+fn cut_into_parts(layers: &[LaneLayer], scale: Scale, least_parts: u64) -> Vec<Part> {
     let values: u64 = layers.iter().map(|layer| layer.values).sum();
-    let limit = (values / Part::LEAST).clamp(MIN_PART_VALUES, MAX_PART_VALUES);
+    let limit = (values / least_parts).clamp(MIN_PART_VALUES, MAX_PART_VALUES);
     Part::cut(layers.iter().map(|layer| (layer.sum, layer.values)), limit, scale)
 }

@@ -1,20 +1,21 @@
 //! The lane engine's way down: it steps the frontier through each file's layers, and writes them as they are finished.
 
 use super::frontier::Frontier;
-use crate::container::{Block, Container, Writer};
+use crate::container::{Container, Writer};
 use crate::error::Result;
 use crate::game::Board;
 use crate::lanes::{Atlas, LayerMap, Sweeper};
-use crate::solve::{backward::Pass, session::Session, start_value::StartValue};
+use crate::solve::{
+    backward::{Pass, SUMMARY_BYTES_PER_LAYER},
+    session::Session,
+    start_value::StartValue,
+};
 use crate::store::{
-    FileKind, Part,
-    lanes::{BLOCK_VALUES, LanePartDescription, Narrowing, encode_groups},
+    FileKind, Part, Thinning,
+    lanes::{LanePartDescription, Narrowing, append_values, encode_groups},
 };
 use rayon::prelude::*;
 use std::collections::BTreeMap;
-
-/// The blocks that each thread compresses while the last ones are written.
-const BLOCKS_AT_ONCE: usize = 128;
 
 pub struct LanePass<'a> {
     pub session: &'a Session<'a>,
@@ -25,6 +26,8 @@ pub struct LanePass<'a> {
     /// The first positions with their chances, by tile sum.
     pub starts: BTreeMap<u32, Vec<(Board, f64)>>,
     pub narrowing: Narrowing,
+    /// What the summary's index of rows may take.
+    pub index_bytes: u64,
     pub slice_values: usize,
     pub frontier: Frontier<'a>,
     pub start: StartValue,
@@ -61,35 +64,30 @@ impl LanePass<'_> {
         }
     }
 
-    /// Each stretch of blocks is compressed while the one before is written.
     fn write_layer(&self, sum: u32, writer: &mut Writer) -> Result<()> {
         let map = &self.maps[&sum];
-        let mut unwritten: Vec<Block> = encode_groups(sum, map);
-        let stretch_values = BLOCKS_AT_ONCE * self.session.job.threads * BLOCK_VALUES;
-        for (stretch, values) in self.frontier.afterstates()[..map.values].chunks(stretch_values).enumerate() {
-            let encode = |(block, values): (usize, &[u32])| {
-                self.narrowing.encode(sum, stretch * stretch_values + block * BLOCK_VALUES, values)
-            };
-            let compress = || values.par_chunks(BLOCK_VALUES).enumerate().with_max_len(4).map(encode).collect();
-            let (compressed, written) = rayon::join(compress, || writer.append(&unwritten));
-            written?;
-            unwritten = compressed;
+        writer.append(&encode_groups(sum, map))?;
+        append_values(writer, sum, &self.frontier.afterstates()[..map.values], self.narrowing, || {
             self.frontier.release();
-        }
-        writer.append(&unwritten)
+            Ok(())
+        })
     }
 }
 
 impl Pass for LanePass<'_> {
     type Description = LanePartDescription;
-    const FILE_KIND: FileKind = FileKind::Lanes;
+
+    fn file_kind(&self) -> FileKind {
+        FileKind::Lanes
+    }
 
     fn context(&self) -> String {
         format!("lanes {}", self.atlas.geometry.threshold)
     }
 
     fn description(&self, part: &Part) -> LanePartDescription {
-        LanePartDescription { part: *part, threshold: self.atlas.geometry.threshold }
+        let thinning = Thinning { floor: self.narrowing.floor, played: None };
+        LanePartDescription { part: *part, threshold: self.atlas.geometry.threshold, thinning }
     }
 
     fn value_part(&mut self, part: &Part, mut writer: Option<&mut Writer>) -> Result<()> {
@@ -115,12 +113,16 @@ impl Pass for LanePass<'_> {
         self.frontier.checkpoint_bytes()
     }
 
+    fn summary_bytes(&self) -> u64 {
+        self.index_bytes + SUMMARY_BYTES_PER_LAYER * self.maps.len() as u64
+    }
+
     fn start(&mut self) -> &mut StartValue {
         &mut self.start
     }
 
     fn save(&self, writer: &mut Writer) -> Result<()> {
-        self.frontier.save(writer, self.session.job)
+        self.frontier.save(writer, self.narrowing.computed, self.session.job)
     }
 
     fn restore(&mut self, checkpoint: &Container, done_from: u32) -> Result<()> {

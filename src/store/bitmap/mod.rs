@@ -1,15 +1,20 @@
 //! The bitmap engine's tables: the value of every afterstate that some game reaches, and of no other.
 //!
 //! A layer is stored as the solver holds it, a sparse bitmap of packed boards (see `layer/`), with a value for each
-//! set bit. So the table also decides reachability, and has exact counts.
+//! set bit. So the table also decides reachability, and has exact counts. A played table has the same files,
+//! with fewer boards.
 
 mod listing;
+mod numbers;
+mod played;
 mod summary;
 mod table;
 mod unpacked;
 pub mod word_block;
 
 pub use listing::Positions;
+pub(super) use played::PlayedTable;
+pub use played::{Kept, PlayedSummary};
 pub use summary::{LayerCounts, PartDescription, Summary};
 pub(super) use table::BitmapTable;
 pub use unpacked::Unpacked;

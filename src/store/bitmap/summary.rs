@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::kernel::Layout;
-use crate::store::{FileKind, Folder, Part, Scale, Solved, folder::SUMMARY};
+use crate::store::{Encoding, FileKind, Folder, Packing, Part, Scale, Solved, Thinning, folder::SUMMARY};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -20,22 +20,27 @@ pub struct Summary {
     pub(super) layers: Vec<LayerCounts>,
     /// The files of layers, in ascending order.
     pub(super) parts: Vec<Part>,
+    #[serde(default, skip_serializing_if = "Thinning::is_whole")]
+    pub(super) thinning: Thinning,
 }
 
 impl Summary {
     pub fn new(solved: Solved, scale: Scale, layout: &Layout, layers: Vec<LayerCounts>, parts: Vec<Part>) -> Self {
-        Self { solved, scale, cells: layout.cells().to_vec(), alphabet: layout.alphabet(), layers, parts }
+        let cells = layout.cells().to_vec();
+        Self { solved, scale, cells, alphabet: layout.alphabet(), layers, parts, thinning: Thinning::default() }
     }
 
     /// Marks the solution as finished. Every part must be durable first.
-    pub fn write(&self, folder: &Folder) -> Result<()> {
-        FileKind::Summary.create(folder, &folder.solution_path())?.commit(SUMMARY, self)
+    pub fn write(self, folder: &Folder, encoding: Encoding) -> Result<()> {
+        let kind = if encoding.packing == Packing::PlainBitmap { FileKind::Summary } else { FileKind::CompactSummary };
+        kind.create(folder, &folder.solution_path())?.commit(SUMMARY, &Self { thinning: encoding.thinning, ..self })
     }
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct LayerCounts {
     pub sum: u32,
+    /// In a played table, those whose moves are all stored.
     pub positions: u64,
     pub afterstates: u64,
     /// The words that hold the afterstates.
@@ -49,10 +54,26 @@ pub struct PartDescription {
     pub(super) part: Part,
     cells: Vec<u8>,
     alphabet: u16,
+    #[serde(default, skip_serializing_if = "Thinning::is_whole")]
+    pub(super) thinning: Thinning,
+    /// In a played table, the threshold of the lane engine, if that found the values.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    threshold: Option<u8>,
 }
 
 impl PartDescription {
-    pub fn new(part: &Part, layout: &Layout) -> Self {
-        Self { part: *part, cells: layout.cells().to_vec(), alphabet: layout.alphabet() }
+    pub fn new(part: &Part, layout: &Layout, encoding: Encoding) -> Self {
+        Self {
+            part: *part,
+            cells: layout.cells().to_vec(),
+            alphabet: layout.alphabet(),
+            thinning: encoding.thinning,
+            threshold: encoding.packing.threshold(),
+        }
+    }
+
+    pub(in crate::store) fn encoding(&self) -> Encoding {
+        let packing = Packing::with_threshold(self.threshold);
+        Encoding { precision: self.part.scale.precision, packing, thinning: self.thinning }
     }
 }

@@ -4,7 +4,7 @@ use super::{
     LayerCounts, PartDescription, Positions, Summary, Unpacked,
     listing::LayerListing,
     unpacked::Regions,
-    word_block::{self, StoredLayer, WordBlock},
+    word_block::{self, Form, StoredLayer, WordBlock},
 };
 use crate::container::Container;
 use crate::control::Job;
@@ -13,11 +13,11 @@ use crate::game::Board;
 use crate::kernel::Layout;
 use crate::layer::{Layer, MISSING, Numbering, Word};
 use crate::store::{
-    FileKind, Folder, Listing, Lookup, Packing, Part, Reached, Scale, Side, Solved, Table,
+    Encoding, FileKind, Folder, Listing, Lookup, Packing, Part, Reached, Scale, Side, Solved, Table, Thinning,
     cache::{BlockCache, Decoded},
     foreign,
     part::OpenParts,
-    table::Overview,
+    table::{Floorable, Overview},
 };
 
 use std::sync::OnceLock;
@@ -53,7 +53,7 @@ impl Searchable {
             first += word.bits.count_ones();
         }
         let keys = block.words.iter().map(|word| word.key).collect();
-        Self { keys, words, values: block.values().to_vec() }
+        Self { keys, words, values: block.values }
     }
 
     fn value(&self, key: u64, bit: u32, scale: Scale) -> Option<f64> {
@@ -75,7 +75,6 @@ impl Decoded for Searchable {
 /// A finished solution of the bitmap engine.
 pub(in crate::store) struct BitmapTable {
     overview: Overview,
-    solved: Solved,
     layers: Vec<LayerCounts>,
     layout: Layout,
     numbering: Numbering,
@@ -87,31 +86,43 @@ pub(in crate::store) struct BitmapTable {
 }
 
 impl BitmapTable {
-    pub(in crate::store) fn open(folder: &Folder, summary_file: &Container) -> Result<Self> {
+    pub(in crate::store) fn open(folder: &Folder, summary_file: &Container, packing: Packing) -> Result<Self> {
         let summary: Summary = summary_file.description()?;
-        let layout = Layout::new(folder.game(), &summary.cells, summary.alphabet)
-            .filter(Layout::has_varying_cells_first)
-            .filter(|layout| folder.game().options().given_starts().all(|start| layout.pack_canonical(start).is_some()))
-            .ok_or_else(|| summary_file.damaged("its cells or its tiles do not suit its game"))?;
         let overview = Overview {
             folder: folder.clone(),
             scale: summary.scale,
-            packing: Packing::Bitmap,
+            packing,
+            thinning: summary.thinning,
             error_per_layer: 0.0,
             start_value: summary.solved.value,
+            solved: Some(summary.solved),
             layer_values: summary.layers.iter().map(|layer| layer.afterstates).collect(),
             sums: summary.layers.iter().map(|layer| layer.sum).collect(),
             parts: summary.parts,
         };
+        Self::new(overview, summary.layers, &summary.cells, summary.alphabet, summary_file)
+    }
+
+    pub(super) fn new(
+        overview: Overview,
+        layers: Vec<LayerCounts>,
+        cells: &[u8],
+        alphabet: u16,
+        summary_file: &Container,
+    ) -> Result<Self> {
+        let game = overview.folder.game();
+        let layout = Layout::new(game, cells, alphabet)
+            .filter(Layout::has_varying_cells_first)
+            .filter(|layout| game.options().given_starts().all(|start| layout.pack_canonical(start).is_some()))
+            .ok_or_else(|| summary_file.damaged("its cells or its tiles do not suit its game"))?;
         overview.check()?;
-        if !summary.layers.iter().all(|layer| layer.words <= layer.afterstates && layer.afterstates < BOARDS_LIMIT) {
+        if !layers.iter().all(|layer| layer.words <= layer.afterstates && layer.afterstates < BOARDS_LIMIT) {
             return Err(summary_file.damaged("its counts are impossible"));
         }
         Ok(Self {
             overview,
-            solved: summary.solved,
-            first_keys: vec![OnceLock::new(); summary.layers.len()],
-            layers: summary.layers,
+            first_keys: vec![OnceLock::new(); layers.len()],
+            layers,
             numbering: Numbering::new(&layout),
             layout,
             files: OpenParts::new(),
@@ -128,6 +139,16 @@ impl BitmapTable {
         self.overview.scale
     }
 
+    fn form(&self) -> Form {
+        Form::of(self.overview.encoding())
+    }
+
+    /// That of a copy with this floor.
+    fn floored_encoding(&self, floor: f64) -> Encoding {
+        let thinning = Thinning { floor: Some(floor), played: None };
+        Encoding { precision: self.scale().precision, packing: Packing::Bitmap, thinning }
+    }
+
     pub(super) fn read_stored_layer(&self, sum: u32) -> Result<StoredLayer> {
         match self.overview.sums.binary_search(&sum) {
             Ok(layer) => self.with_file(sum, |file| self.read_checked_layer(file, &self.layers[layer])),
@@ -138,7 +159,7 @@ impl BitmapTable {
     /// Checks all that the sweeps take for granted, since a forged file can pass its checksums.
     fn read_checked_layer(&self, file: &Container, counts: &LayerCounts) -> Result<StoredLayer> {
         let sum = counts.sum;
-        let stored = word_block::read_layer(file, sum, sum, self.scale().precision.bytes())?;
+        let stored = word_block::read_layer(file, sum, sum, self.form())?;
         let words = &stored.layer.words;
         let ascends = words.is_sorted_by(|a, b| a.key < b.key);
         if !ascends || !words.iter().all(|&word| self.numbering.is_valid(word, sum)) {
@@ -153,12 +174,12 @@ impl BitmapTable {
     }
 
     fn open_part(&self, part: &Part) -> Result<Container> {
-        let file = FileKind::Layers.open(self.folder(), &part.path_in(self.folder()))?;
+        let file = FileKind::of_words(self.overview.packing).open(self.folder(), &part.path_in(self.folder()))?;
         let found: PartDescription = file.description()?;
-        if found.part != *part {
-            return Err(foreign(file.path(), found.part.owner()));
+        if found.part != *part || found.thinning != self.overview.thinning {
+            return Err(foreign(file.path(), found.part.owner(found.thinning)));
         }
-        if found != PartDescription::new(part, &self.layout) {
+        if found != PartDescription::new(part, &self.layout, self.overview.encoding()) {
             return Err(file.damaged("another release wrote it, with its boards packed another way"));
         }
         Ok(file)
@@ -182,7 +203,7 @@ impl BitmapTable {
     fn read_block(&self, sum: u32, first_key: u64) -> Result<Searchable> {
         self.with_file(sum, |file| {
             let block = file.find(sum, first_key).ok_or_else(|| file.damaged("it has changed since it was opened"))?;
-            let block = WordBlock::read(file, block, self.scale().precision.bytes())?;
+            let block = WordBlock::read(file, block, self.form())?;
             Ok(Searchable::new(block))
         })
     }
@@ -213,7 +234,7 @@ impl BitmapTable {
 
 impl Reached for BitmapTable {
     fn solved(&self) -> Solved {
-        self.solved
+        self.overview.solved.expect("a table that says what play reaches has counted it")
     }
 
     fn layers(&self) -> &[LayerCounts] {
@@ -253,7 +274,7 @@ impl Table for BitmapTable {
             Some(unpacked) => self.find_in_memory(unpacked, sum, packed),
             None => self.find_in_blocks(sum, packed)?,
         };
-        Ok(value.map_or(Lookup::Absent, Lookup::Exact))
+        Ok(value.map_or(Lookup::Absent, |stored| self.overview.meaning(stored, afterstate)))
     }
 
     fn scan(
@@ -295,7 +316,7 @@ impl Table for BitmapTable {
 
     /// Preloads a table that fits the cache's bound, if most of it would be decoded anyway.
     fn prepare_for(&self, positions: usize) -> Result<()> {
-        if (positions as u64) < self.solved.afterstates / AFTERSTATES_PER_PRELOADING_POSITION {
+        if (positions as u64) < (self as &dyn Table).stored_values() / AFTERSTATES_PER_PRELOADING_POSITION {
             return Ok(());
         }
         let regions = Regions::of(self);
@@ -304,5 +325,29 @@ impl Table for BitmapTable {
 
     fn reached(&self) -> Option<&dyn Reached> {
         Some(self)
+    }
+
+    fn floorable(&self) -> Option<&dyn Floorable> {
+        Some(self)
+    }
+}
+
+impl Floorable for BitmapTable {
+    fn copy_part(&self, part: &Part, floor: f64, to: &Folder, job: &Job) -> Result<()> {
+        let encoding = self.floored_encoding(floor);
+        let mut writer = FileKind::CompactLayers.create(to, &to.solution_path())?;
+        for counts in self.layers.iter().rev().filter(|layer| part.holds(layer.sum)) {
+            job.check_stop()?;
+            let StoredLayer { layer, values } = self.read_stored_layer(counts.sum)?;
+            let values: Vec<f64> = (0..layer.len()).map(|index| self.scale().decode(&values, index)).collect();
+            writer.append(&word_block::encode_valued(&layer, &values, self.scale(), encoding))?;
+        }
+        writer.commit(&part.file_name(), &PartDescription::new(part, &self.layout, encoding))
+    }
+
+    fn copy_summary(&self, floor: f64, to: &Folder) -> Result<()> {
+        let parts = self.overview.parts.clone();
+        let summary = Summary::new(Reached::solved(self), self.scale(), &self.layout, self.layers.clone(), parts);
+        summary.write(to, self.floored_encoding(floor))
     }
 }

@@ -77,7 +77,7 @@ impl Unpacked {
         if regions.peak_bytes() <= job.spare_memory() {
             return Self::on_heap(table, regions, || job.check_stop());
         }
-        let memory = mapping::spilled(table.folder().path(), regions.bytes() as usize)?;
+        let memory = mapping::spilled(&table.folder().spill_path(), regions.bytes() as usize)?;
         Self::fill(memory, table, regions, || job.check_stop())
     }
 

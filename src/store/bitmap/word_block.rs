@@ -1,7 +1,9 @@
 //! A layer as blocks, and back. A block is some of the layer's words, and then a value for each of their boards.
 //!
-//! The forward pass's scratch files use the same blocks with no values.
+//! Format 1 has them plain. A compact block drops the empty bytes of its words, and codes its values (`numbers.rs`).
+//! The forward pass's scratch files use plain blocks with no values.
 
+use super::numbers;
 use crate::container::{
     Block, Compression, Container,
     bytes::{Cursor, push_varint},
@@ -10,7 +12,7 @@ use crate::control::tasks_per_turn;
 use crate::error::Result;
 use crate::kernel::machine::Isa;
 use crate::layer::{Layer, Piece, Word, cut};
-use crate::store::Scale;
+use crate::store::{Encoding, Packing, Precision, Scale};
 use rayon::prelude::*;
 
 /// The boards of a block. Smaller blocks cost disk, and larger ones slow a lookup that misses the cache.
@@ -30,17 +32,63 @@ const RELEASED_FILE_BYTES: u64 = 8 << 20;
 const RELEASE_PERIOD: usize = 64;
 const SMALL_LAYER_BLOCKS: usize = 8;
 
+/// How the blocks of a file are laid out.
+#[derive(Clone, Copy)]
+pub enum Form {
+    Unvalued,
+    Plain(Precision),
+    Compact(Precision),
+}
+
+impl Form {
+    pub fn of(encoding: Encoding) -> Self {
+        match encoding.packing {
+            Packing::PlainBitmap => Self::Plain(encoding.precision),
+            Packing::Bitmap | Packing::Lanes { .. } => Self::Compact(encoding.precision),
+        }
+    }
+}
+
 /// Compresses a layer and its values into one group of blocks, named by its tile sum.
-pub fn encode_valued(layer: &Layer, values: &[f64], scale: Scale) -> Vec<Block> {
+pub fn encode_valued(layer: &Layer, values: &[f64], scale: Scale, encoding: Encoding) -> Vec<Block> {
     debug_assert_eq!(values.len(), layer.len());
     in_blocks(layer, VALUED_BOARDS, |piece, words| {
-        let mut raw = encode_words(words, piece.boards.len() * scale.precision.bytes());
+        let values = &values[piece.boards.clone()];
+        let floored = encoding.thinning.floor.map(|floor| {
+            values.iter().map(|&value| if scale.round(value) < floor { 0.0 } else { value }).collect::<Vec<f64>>()
+        });
+        let values = floored.as_deref().unwrap_or(values);
         Isa::detect().run(
             #[inline(always)]
-            || scale.encode(&values[piece.boards.clone()], &mut raw),
-        );
-        Block::new(Compression::Numbers, layer.sum, words[0].key, &raw)
+            || match Form::of(encoding) {
+                Form::Compact(_) => compact_block(layer.sum, words, values, scale),
+                _ => plain_block(layer.sum, words, values, scale),
+            },
+        )
     })
+}
+
+#[inline(always)]
+fn plain_block(sum: u32, words: &[Word], values: &[f64], scale: Scale) -> Block {
+    let mut raw = encode_words(words, values.len() * scale.precision.bytes());
+    scale.encode(values, &mut raw);
+    Block::new(Compression::Numbers, sum, words[0].key, &raw)
+}
+
+/// Like bytes are kept together, since each section gets a code of its own from zstd.
+#[inline(always)]
+fn compact_block(sum: u32, words: &[Word], values: &[f64], scale: Scale) -> Block {
+    let keys = encode_keys(words, 0);
+    let [masks, bytes] = split_bits(words);
+    if scale.precision == Precision::Bits64 {
+        let mut floats = Vec::new();
+        scale.encode(values, &mut floats);
+        return Block::in_sections(sum, words[0].key, &[&keys, &masks, &bytes, &floats]);
+    }
+    let steps: Vec<u32> = values.iter().map(|&value| scale.steps_of(value)).collect();
+    let coded = numbers::encode(&steps);
+    let rest = [&coded.greatest.to_le_bytes()[..], &coded.low_bits].concat();
+    Block::in_sections(sum, words[0].key, &[&keys, &masks, &bytes, &coded.tokens, &rest])
 }
 
 /// Compresses a layer's boards alone into one group of blocks.
@@ -57,21 +105,43 @@ fn in_blocks(layer: &Layer, boards: usize, encode: impl Fn(&Piece, &[Word]) -> B
 }
 
 /// The first word's key is the block's own, so only the gaps after it are written.
-fn encode_words(words: &[Word], room_for_values: usize) -> Vec<u8> {
+fn encode_keys(words: &[Word], room_for_values: usize) -> Vec<u8> {
     let mut raw = Vec::with_capacity(WORD_BYTES * words.len() + room_for_values);
     raw.extend((words.len() as u32).to_le_bytes());
     for pair in words.windows(2) {
         push_varint(&mut raw, pair[1].key - pair[0].key);
     }
+    raw
+}
+
+fn encode_words(words: &[Word], room_for_values: usize) -> Vec<u8> {
+    let mut raw = encode_keys(words, room_for_values);
     raw.extend(words.iter().flat_map(|word| word.bits.to_le_bytes()));
     raw
 }
 
-/// `None` if the bytes are malformed.
-fn decode_words(cursor: &mut Cursor, first_key: u64) -> Option<Vec<Word>> {
+/// For each word, a mask of its bytes that are not 0; and those bytes.
+fn split_bits(words: &[Word]) -> [Vec<u8>; 2] {
+    let mut masks = vec![0; words.len()];
+    let mut bytes = vec![0; size_of::<u64>() * words.len()];
+    let mut kept = 0;
+    for (word, mask) in words.iter().zip(&mut masks) {
+        for (place, byte) in word.bits.to_le_bytes().into_iter().enumerate() {
+            // The next byte overwrites a 0.
+            bytes[kept] = byte;
+            kept += usize::from(byte != 0);
+            *mask |= u8::from(byte != 0) << place;
+        }
+    }
+    bytes.truncate(kept);
+    [masks, bytes]
+}
+
+/// The words, still without their bits. `None` if the bytes are malformed.
+fn decode_keys(cursor: &mut Cursor, first_key: u64) -> Option<Vec<Word>> {
     let count = cursor.u32()? as usize;
-    // Checked before anything is allocated for it.
-    if count == 0 || count > cursor.0.len() / size_of::<u64>() {
+    // Checked before anything is allocated for it. A word takes a gap, a mask and a byte at the least.
+    if count == 0 || count > cursor.0.len() / 2 {
         return None;
     }
     let mut words = vec![Word { key: first_key, bits: 0 }; count];
@@ -79,35 +149,65 @@ fn decode_words(cursor: &mut Cursor, first_key: u64) -> Option<Vec<Word>> {
         let gap = cursor.varint().filter(|&gap| gap > 0)?;
         words[index].key = words[index - 1].key.checked_add(gap)?;
     }
-    let (bits, _) = cursor.take(count * size_of::<u64>())?.as_chunks();
+    Some(words)
+}
+
+fn decode_words(cursor: &mut Cursor, first_key: u64) -> Option<Vec<Word>> {
+    let mut words = decode_keys(cursor, first_key)?;
+    let (bits, _) = cursor.take(words.len() * size_of::<u64>())?.as_chunks();
     for (word, &bytes) in words.iter_mut().zip(bits) {
         word.bits = u64::from_le_bytes(bytes);
     }
     Some(words)
 }
 
-/// One block, decoded as far as its words. Its values stay as they were stored.
+fn decode_compact_words(cursor: &mut Cursor, first_key: u64) -> Option<Vec<Word>> {
+    let mut words = decode_keys(cursor, first_key)?;
+    let masks = cursor.take(words.len())?;
+    for (word, &mask) in words.iter_mut().zip(masks) {
+        let mut places = mask;
+        for &byte in cursor.take(mask.count_ones() as usize)? {
+            word.bits |= u64::from(byte) << (u8::BITS * places.trailing_zeros());
+            places &= places - 1;
+        }
+    }
+    Some(words)
+}
+
+/// One block, decoded. Its values are as [`Scale::encode`] gives them.
 pub(super) struct WordBlock {
     pub words: Vec<Word>,
-    raw: Vec<u8>,
-    values_start: usize,
+    pub values: Vec<u8>,
 }
 
 impl WordBlock {
-    pub fn read(file: &Container, block: usize, value_bytes: usize) -> Result<Self> {
+    pub fn read(file: &Container, block: usize, form: Form) -> Result<Self> {
         let raw = file.read(block)?;
-        let mut cursor = Cursor(&raw);
-        let words = decode_words(&mut cursor, file.key(block)).ok_or_else(|| file.malformed(block))?;
-        let boards: usize = words.iter().map(|word| word.bits.count_ones() as usize).sum();
-        if cursor.0.len() != boards * value_bytes {
-            return Err(file.malformed(block));
-        }
-        let values_start = raw.len() - cursor.0.len();
-        Ok(Self { words, raw, values_start })
+        let decoded = Isa::detect().run(
+            #[inline(always)]
+            || Self::decode(Cursor(&raw), file.key(block), form),
+        );
+        decoded.ok_or_else(|| file.malformed(block))
     }
 
-    pub fn values(&self) -> &[u8] {
-        &self.raw[self.values_start..]
+    #[inline(always)]
+    fn decode(mut cursor: Cursor, first_key: u64, form: Form) -> Option<Self> {
+        let words = match form {
+            Form::Compact(_) => decode_compact_words(&mut cursor, first_key)?,
+            Form::Unvalued | Form::Plain(_) => decode_words(&mut cursor, first_key)?,
+        };
+        let boards: usize = words.iter().map(|word| word.bits.count_ones() as usize).sum();
+        let the_rest = |value_bytes: usize| (cursor.0.len() == boards * value_bytes).then(|| cursor.0.to_vec());
+        let values = match form {
+            Form::Unvalued => the_rest(0)?,
+            Form::Plain(precision) | Form::Compact(precision @ Precision::Bits64) => the_rest(precision.bytes())?,
+            Form::Compact(precision) => {
+                let tokens = cursor.take(boards)?;
+                let greatest = cursor.u32()?;
+                precision.to_bytes(&numbers::decode(greatest, tokens, cursor.0)?)
+            }
+        };
+        Some(Self { words, values })
     }
 }
 
@@ -118,7 +218,7 @@ pub struct StoredLayer {
 }
 
 /// Reads a whole group, on every thread.
-pub fn read_layer(file: &Container, group: u32, sum: u32, value_bytes: usize) -> Result<StoredLayer> {
+pub fn read_layer(file: &Container, group: u32, sum: u32, form: Form) -> Result<StoredLayer> {
     let blocks = file.group(group);
     let is_small_layer = blocks.len() <= SMALL_LAYER_BLOCKS;
     let ends_a_period = blocks.start / RELEASE_PERIOD != blocks.end / RELEASE_PERIOD;
@@ -127,11 +227,10 @@ pub fn read_layer(file: &Container, group: u32, sum: u32, value_bytes: usize) ->
     let mut values = Vec::new();
     for first in blocks.clone().step_by(STRETCH_BLOCKS) {
         let stretch = (first..blocks.end.min(first + STRETCH_BLOCKS)).into_par_iter().with_min_len(8);
-        let decoded: Vec<WordBlock> =
-            stretch.map(|block| WordBlock::read(file, block, value_bytes)).collect::<Result<_>>()?;
+        let decoded: Vec<WordBlock> = stretch.map(|block| WordBlock::read(file, block, form)).collect::<Result<_>>()?;
         for block in decoded {
             words.extend_from_slice(&block.words);
-            values.extend_from_slice(block.values());
+            values.extend_from_slice(&block.values);
         }
         if is_worth_releasing {
             file.release();
@@ -152,6 +251,11 @@ mod tests {
         assert_eq!(decode_words(&mut Cursor(&raw), 5).unwrap(), words);
         for length in 0..raw.len() {
             assert_eq!(decode_words(&mut Cursor(&raw[..length]), 5), None);
+        }
+        let compact = [encode_keys(&words, 0), split_bits(&words).concat()].concat();
+        assert_eq!(decode_compact_words(&mut Cursor(&compact), 5).unwrap(), words);
+        for length in 0..compact.len() {
+            assert_eq!(decode_compact_words(&mut Cursor(&compact[..length]), 5), None);
         }
     }
 }

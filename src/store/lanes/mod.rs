@@ -12,4 +12,4 @@ mod values;
 pub use pairs::encode_groups;
 pub use summary::{LaneLayer, LanePartDescription, LaneSummary};
 pub use table::LaneTable;
-pub use values::{BLOCK_VALUES, Narrowing};
+pub use values::{Narrowing, append_values, read_values};

@@ -4,7 +4,7 @@ use super::pairs;
 use crate::control::Job;
 use crate::error::Result;
 use crate::lanes::{Atlas, Family};
-use crate::store::{FileKind, Folder, Part, Scale, folder::SUMMARY};
+use crate::store::{Encoding, FileKind, Folder, Packing, Part, Scale, Thinning, folder::SUMMARY};
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -25,6 +25,8 @@ pub struct LaneSummary {
     pub layers: Vec<LaneLayer>,
     /// The files of layers, in ascending order.
     pub parts: Vec<Part>,
+    #[serde(default, skip_serializing_if = "Thinning::is_whole")]
+    pub thinning: Thinning,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
@@ -52,4 +54,13 @@ pub struct LanePartDescription {
     #[serde(flatten)]
     pub part: Part,
     pub threshold: u8,
+    #[serde(default, skip_serializing_if = "Thinning::is_whole")]
+    pub thinning: Thinning,
+}
+
+impl LanePartDescription {
+    pub(in crate::store) fn encoding(&self) -> Encoding {
+        let packing = Packing::Lanes { threshold: self.threshold };
+        Encoding { precision: self.part.scale.precision, packing, thinning: self.thinning }
+    }
 }

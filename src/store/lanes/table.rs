@@ -4,7 +4,7 @@ use super::{
     LanePartDescription, LaneSummary,
     listing::{AfterstateListing, PositionListing},
     pairs::{self, Pair},
-    values::{self, BLOCK_VALUES},
+    values::{self, BLOCK_VALUES, Narrowing},
 };
 use crate::container::Container;
 use crate::control::Job;
@@ -13,14 +13,41 @@ use crate::game::{Board, MAX_CELLS};
 use crate::kernel::machine::zeroed;
 use crate::lanes::{Family, Geometry, Multiset, Skeleton};
 use crate::store::{
-    FileKind, Folder, Listing, Lookup, Packing, Part, Precision, Side, Table, cache::BlockCache, foreign,
-    part::OpenParts, table::Overview,
+    FileKind, Folder, Interval, Listing, Lookup, Packing, Part, Precision, Side, Table, Thinning,
+    cache::BlockCache,
+    folder::SUMMARY,
+    foreign,
+    part::OpenParts,
+    table::{Floorable, Overview},
 };
 use rayon::prelude::*;
 use std::sync::OnceLock;
 
 const VALUE_CACHE_BYTES: u64 = 192 << 20;
 const INDEX_CACHE_BYTES: u64 = 64 << 20;
+
+/// The blocks that a pass over a file works on together, between two looks for a stop.
+const STRETCH_BLOCKS: usize = 512;
+
+enum Located {
+    Stored { layer: usize, place: u64 },
+    Unstored(Lookup),
+}
+
+/// One of many lookups: where its value is, and where the answer goes.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Wanted {
+    layer: usize,
+    place: u64,
+    index: usize,
+}
+
+impl Wanted {
+    /// The layer, and the place of the first value in the block.
+    fn block(&self) -> (usize, u64) {
+        (self.layer, self.place - self.place % BLOCK_VALUES as u64)
+    }
+}
 
 /// A finished solution of the lane engine.
 pub struct LaneTable {
@@ -50,6 +77,8 @@ impl LaneTable {
         let overview = Overview {
             folder: folder.clone(),
             packing: Packing::Lanes { threshold: summary.threshold },
+            thinning: summary.thinning,
+            solved: None,
             scale: summary.scale,
             error_per_layer: summary.error_per_layer,
             start_value: summary.value,
@@ -78,8 +107,8 @@ impl LaneTable {
         let folder = &self.overview.folder;
         let file = FileKind::Lanes.open(folder, &part.path_in(folder))?;
         let found: LanePartDescription = file.description()?;
-        if found.part != *part {
-            return Err(foreign(file.path(), found.part.owner()));
+        if found.part != *part || found.thinning != self.overview.thinning {
+            return Err(foreign(file.path(), found.part.owner(found.thinning)));
         }
         if found.threshold != self.geometry.threshold {
             return Err(file.damaged("another release wrote it, with its boards split another way"));
@@ -157,16 +186,41 @@ impl LaneTable {
     }
 
     fn read_values(&self, file: &Container, layer: usize, first: u64) -> Result<Vec<u32>> {
-        let sum = self.overview.sums[layer];
-        let block = file.find(sum, first).ok_or_else(|| file.damaged(format_args!("layer {sum} lacks a block")))?;
         let count = (self.overview.layer_values[layer] - first).min(BLOCK_VALUES as u64);
-        values::read(file, block, self.overview.scale.precision, count as usize)
+        values::read(file, self.overview.sums[layer], first, self.overview.scale.precision, count as usize)
+    }
+
+    /// The layer and the place of an afterstate's value, or else what is known of it without one.
+    fn locate(&self, afterstate: &Board) -> Result<Located> {
+        if self.geometry.game.is_won(afterstate) {
+            return Ok(Located::Unstored(Lookup::Exact(1.0)));
+        }
+        if let Ok(layer) = self.overview.sums.binary_search(&afterstate.tile_sum())
+            && let Some(place) = self.place_of(layer, afterstate)?
+        {
+            if place >= self.overview.layer_values[layer] {
+                return Err(self.summary_file.damaged("an index of rows leads out of its layer"));
+            }
+            return Ok(Located::Stored { layer, place });
+        }
+        self.value_of_start(afterstate).map(Located::Unstored)
+    }
+
+    fn meaning(&self, steps: u32, afterstate: &Board) -> Lookup {
+        self.overview.meaning(f64::from(steps) * self.overview.scale.step(), afterstate)
+    }
+
+    /// The first places of a layer's blocks, in stretches.
+    fn stretches(&self, layer: usize) -> Vec<Vec<u64>> {
+        let firsts: Vec<u64> = (0..self.overview.layer_values[layer]).step_by(BLOCK_VALUES).collect();
+        firsts.chunks(STRETCH_BLOCKS).map(<[u64]>::to_vec).collect()
+    }
+
+    fn layers_of(&self, part: &Part) -> impl DoubleEndedIterator<Item = usize> {
+        (0..self.overview.sums.len()).filter(|&layer| part.holds(self.overview.sums[layer]))
     }
 
     fn steps_at(&self, layer: usize, place: u64) -> Result<u32> {
-        if place >= self.overview.layer_values[layer] {
-            return Err(self.summary_file.damaged("an index of rows leads out of its layer"));
-        }
         if let Some(layers) = self.preloaded.get() {
             return Ok(layers[layer][place as usize]);
         }
@@ -179,14 +233,8 @@ impl LaneTable {
 
     fn read_whole_layer(&self, layer: usize) -> Result<Vec<u32>> {
         let mut values: Vec<u32> = zeroed(self.overview.layer_values[layer] as usize);
-        self.with_file(layer, |file| {
-            values.par_chunks_mut(BLOCK_VALUES).enumerate().try_for_each(|(number, block)| -> Result<()> {
-                block.copy_from_slice(&self.read_values(file, layer, (number * BLOCK_VALUES) as u64)?);
-                Ok(())
-            })?;
-            file.release();
-            Ok(())
-        })?;
+        let Overview { sums, scale, .. } = &self.overview;
+        self.with_file(layer, |file| values::read_values(file, sums[layer], scale.precision, &mut values))?;
         Ok(values)
     }
 
@@ -196,8 +244,10 @@ impl LaneTable {
         if !table.game().is_start_afterstate(afterstate) {
             return Ok(Lookup::Absent);
         }
-        let value = table.game().expect(afterstate, |position| table.position_value(position))?;
-        Ok(Lookup::Exact(table.scale().round(value)))
+        let expected = Interval::expected(table.game(), afterstate, |position| table.position_interval(position))?;
+        let Some(value) = expected.settled() else { return Ok(Lookup::LeftOut) };
+        let stored = table.scale().round(value + self.overview.offset_of(afterstate));
+        Ok(self.overview.meaning(stored, afterstate))
     }
 }
 
@@ -207,17 +257,38 @@ impl Table for LaneTable {
     }
 
     fn lookup(&self, afterstate: &Board) -> Result<Lookup> {
-        if self.geometry.game.is_won(afterstate) {
-            return Ok(Lookup::Exact(1.0));
+        match self.locate(afterstate)? {
+            Located::Stored { layer, place } => Ok(self.meaning(self.steps_at(layer, place)?, afterstate)),
+            Located::Unstored(found) => Ok(found),
         }
-        let Ok(layer) = self.overview.sums.binary_search(&afterstate.tile_sum()) else {
-            return self.value_of_start(afterstate);
+    }
+
+    /// A layer can be far larger than the cache, so the lookups are sorted by place, and each block is decoded once.
+    fn lookup_all(&self, keys: &[u64], board: &(dyn Fn(u64) -> Board + Sync)) -> Result<Vec<Lookup>> {
+        let mut found = vec![Lookup::Absent; keys.len()];
+        let locate = |(index, found): (usize, &mut Lookup)| match self.locate(&board(keys[index])) {
+            Ok(Located::Stored { layer, place }) => Some(Ok(Wanted { layer, place, index })),
+            Ok(Located::Unstored(known)) => {
+                *found = known;
+                None
+            }
+            Err(error) => Some(Err(error)),
         };
-        let Some(place) = self.place_of(layer, afterstate)? else { return self.value_of_start(afterstate) };
-        let scale = self.overview.scale;
-        let stored = f64::from(self.steps_at(layer, place)?) * scale.step();
-        let potential = if scale.chance { 0.0 } else { afterstate.potential() as f64 };
-        Ok(Lookup::Exact((stored - potential).max(0.0)))
+        let mut wanted: Vec<Wanted> = found.par_iter_mut().enumerate().filter_map(locate).collect::<Result<_>>()?;
+        wanted.par_sort_unstable();
+
+        let read_block = |wanted: &[Wanted]| {
+            let (layer, first) = wanted[0].block();
+            let block = self.with_file(layer, |file| self.read_values(file, layer, first))?;
+            let meaning = |one: &Wanted| self.meaning(block[(one.place - first) as usize], &board(keys[one.index]));
+            Ok(wanted.iter().map(meaning).collect())
+        };
+        let by_block = wanted.par_chunk_by(|a, b| a.block() == b.block());
+        let values: Vec<Vec<Lookup>> = by_block.map(read_block).collect::<Result<_>>()?;
+        for (one, value) in wanted.iter().zip(values.into_iter().flatten()) {
+            found[one.index] = value;
+        }
+        Ok(found)
     }
 
     fn scan(&self, side: Side, sums: &[u32], _: &Job, visit: &mut dyn FnMut(&dyn Listing) -> Result<()>) -> Result<()> {
@@ -243,16 +314,12 @@ impl Table for LaneTable {
     }
 
     fn check_file(&self, part: &Part, advance: &mut dyn FnMut(u64) -> Result<()>) -> Result<()> {
-        const STRETCH_VALUES: u64 = 512 * BLOCK_VALUES as u64;
         let file = self.open_part(part)?;
-        for layer in (0..self.overview.sums.len()).filter(|&layer| part.holds(self.overview.sums[layer])) {
+        for layer in self.layers_of(part) {
             self.read_groups(&file, layer)?;
-            let values = self.overview.layer_values[layer];
-            for start in (0..values).step_by(STRETCH_VALUES as usize) {
-                let end = values.min(start + STRETCH_VALUES);
-                advance(end - start)?;
-                let firsts: Vec<u64> = (start..end).step_by(BLOCK_VALUES).collect();
-                firsts.par_iter().try_for_each(|&first| self.read_values(&file, layer, first).map(drop))?;
+            for firsts in self.stretches(layer) {
+                let count = |&first: &u64| Ok(self.read_values(&file, layer, first)?.len() as u64);
+                advance(firsts.par_iter().map(count).sum::<Result<u64>>()?)?;
                 file.release();
             }
         }
@@ -273,5 +340,41 @@ impl Table for LaneTable {
         }
         self.preloaded.get_or_init(|| layers);
         Ok(())
+    }
+
+    fn floorable(&self) -> Option<&dyn Floorable> {
+        Some(self)
+    }
+}
+
+impl Floorable for LaneTable {
+    fn copy_part(&self, part: &Part, floor: f64, to: &Folder, job: &Job) -> Result<()> {
+        let narrowing = Narrowing { floor: Some(floor), ..Narrowing::none(self.overview.scale) };
+        let file = self.open_part(part)?;
+        let mut writer = FileKind::Lanes.create(to, &to.solution_path())?;
+        for layer in self.layers_of(part).rev() {
+            let sum = self.overview.sums[layer];
+            for block in file.group(pairs::groups_group(sum)) {
+                writer.append(&[file.copy_of(block)?])?;
+            }
+            for firsts in self.stretches(layer) {
+                job.check_stop()?;
+                let copy =
+                    |&first: &u64| Ok(narrowing.encode(sum, first as usize, &self.read_values(&file, layer, first)?));
+                writer.append(&firsts.par_iter().map(copy).collect::<Result<Vec<_>>>()?)?;
+                file.release();
+            }
+        }
+        let thinning = Thinning { floor: Some(floor), played: None };
+        writer.commit(&part.file_name(), &LanePartDescription { thinning, ..file.description()? })
+    }
+
+    fn copy_summary(&self, floor: f64, to: &Folder) -> Result<()> {
+        let mut writer = FileKind::LaneSummary.create(to, &to.solution_path())?;
+        for block in 0..self.summary_file.len() {
+            writer.append(&[self.summary_file.copy_of(block)?])?;
+        }
+        let thinning = Thinning { floor: Some(floor), played: None };
+        writer.commit(SUMMARY, &LaneSummary { thinning, ..self.summary_file.description()? })
     }
 }

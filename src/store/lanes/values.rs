@@ -1,16 +1,20 @@
-//! A block of a lane table's values. They are the engine's own whole numbers, narrowed if the table has 16 bits.
+//! A block of a lane table's values. They are the engine's own whole numbers, narrowed if the table has fewer bits.
 //!
 //! Boards that differ only in the order of tiles that no longer matter have equal values, so most values are the one
 //! before them, or one seen a little earlier. Two quick passes take those out. That gives about the size that
 //! zstd's own search does, several times as fast, so zstd is only asked for its least effort.
 
-use crate::container::{Block, Compression, Container, bytes::Cursor};
+use crate::container::{Block, Compression, Container, Writer, bytes::Cursor};
 use crate::error::Result;
 use crate::kernel::machine::Isa;
 use crate::store::{Precision, Scale};
+use rayon::prelude::*;
 
 /// Every block of a layer but its last holds this many values.
 pub const BLOCK_VALUES: usize = 8192;
+
+/// The blocks that each thread compresses while the last ones are written.
+const BLOCKS_AT_ONCE: usize = 128;
 
 /// The values seen, each at the top byte of its product with this number.
 type Recent = [u32; 256];
@@ -29,24 +33,73 @@ fn recent_place(value: u32) -> u8 {
 pub struct Narrowing {
     pub computed: Scale,
     pub stored: Scale,
+    /// Chances that would be stored below this are stored as 0.
+    pub floor: Option<f64>,
 }
 
 impl Narrowing {
+    /// For numbers that are kept as they are.
+    pub fn none(scale: Scale) -> Self {
+        Self { computed: scale, stored: scale, floor: None }
+    }
+
     /// The block whose first value has this place in its layer.
-    pub fn encode(self, sum: u32, first: usize, values: &[u32]) -> Block {
+    pub(super) fn encode(self, sum: u32, first: usize, values: &[u32]) -> Block {
         debug_assert!(first.is_multiple_of(BLOCK_VALUES) && values.len() <= BLOCK_VALUES);
         let raw = Isa::detect().run(
             #[inline(always)]
             || {
-                if self.stored == self.computed {
+                if self.stored == self.computed && self.floor.is_none() {
                     return encode(values, self.stored.precision);
                 }
-                let narrow = |&value: &u32| self.stored.steps_of(f64::from(value) * self.computed.step());
+                let least_kept = self.floor.map_or(0, |floor| (floor / self.stored.step()).ceil() as u32);
+                let narrow = |&value: &u32| {
+                    let steps = self.stored.steps_of(f64::from(value) * self.computed.step());
+                    if steps < least_kept { 0 } else { steps }
+                };
                 encode(&values.iter().map(narrow).collect::<Vec<u32>>(), self.stored.precision)
             },
         );
         Block::new(Compression::Fastest, sum, first as u64, &raw)
     }
+}
+
+/// Writes one group of blocks. Each stretch of them is compressed while the one before is written, and then `passed`
+/// is called.
+pub fn append_values(
+    writer: &mut Writer,
+    group: u32,
+    values: &[u32],
+    narrowing: Narrowing,
+    passed: impl Fn() -> Result<()>,
+) -> Result<()> {
+    let mut unwritten: Vec<Block> = Vec::new();
+    let stretch_values = BLOCKS_AT_ONCE * rayon::current_num_threads() * BLOCK_VALUES;
+    for (stretch, values) in values.chunks(stretch_values).enumerate() {
+        let encode = |(block, values): (usize, &[u32])| {
+            narrowing.encode(group, stretch * stretch_values + block * BLOCK_VALUES, values)
+        };
+        let compress = || values.par_chunks(BLOCK_VALUES).enumerate().with_max_len(4).map(encode).collect();
+        let (compressed, written) = rayon::join(compress, || writer.append(&unwritten));
+        written?;
+        unwritten = compressed;
+        passed()?;
+    }
+    writer.append(&unwritten)
+}
+
+/// The inverse of [`append_values`]. The group must fill `values`.
+pub fn read_values(file: &Container, group: u32, precision: Precision, values: &mut [u32]) -> Result<()> {
+    let stretch_values = BLOCKS_AT_ONCE * rayon::current_num_threads() * BLOCK_VALUES;
+    for (stretch, values) in values.chunks_mut(stretch_values).enumerate() {
+        values.par_chunks_mut(BLOCK_VALUES).enumerate().try_for_each(|(block, values)| -> Result<()> {
+            let first = stretch * stretch_values + block * BLOCK_VALUES;
+            values.copy_from_slice(&read(file, group, first as u64, precision, values.len())?);
+            Ok(())
+        })?;
+        file.release();
+    }
+    Ok(())
 }
 
 #[inline(always)]
@@ -79,7 +132,10 @@ fn encode(values: &[u32], precision: Precision) -> Vec<u8> {
     raw.extend_from_slice(&places[..seen]);
     let news = news[..changes.len() - seen].iter();
     match precision {
-        Precision::Bits16 => raw.extend(news.flat_map(|&value| (value as u16).to_le_bytes())),
+        _ if precision <= Precision::Bits16 => raw.extend(news.flat_map(|&value| (value as u16).to_le_bytes())),
+        _ if precision <= Precision::Bits24 => {
+            raw.extend(news.flat_map(|value| value.to_le_bytes().into_iter().take(3)))
+        }
         _ => raw.extend(news.flat_map(|value| value.to_le_bytes())),
     }
     raw
@@ -125,7 +181,8 @@ fn decode(mut cursor: Cursor, precision: Precision, count: usize) -> Option<Vec<
     for is_recent in is_recent {
         let value = match precision {
             _ if is_recent => recent[usize::from(*places.next()?)],
-            Precision::Bits16 => u16::from_le_bytes(cursor.array()?).into(),
+            _ if precision <= Precision::Bits16 => u16::from_le_bytes(cursor.array()?).into(),
+            _ if precision <= Precision::Bits24 => cursor.array().map(|[a, b, c]| u32::from_le_bytes([a, b, c, 0]))?,
             _ => cursor.u32()?,
         };
         recent[usize::from(recent_place(value))] = value;
@@ -139,8 +196,9 @@ fn decode(mut cursor: Cursor, precision: Precision, count: usize) -> Option<Vec<
     cursor.0.is_empty().then(|| values.collect())
 }
 
-/// A block's values, as whole numbers of steps. It must have `count` of them.
-pub fn read(file: &Container, block: usize, precision: Precision, count: usize) -> Result<Vec<u32>> {
+/// The block of a group that starts at the place `first`, as whole numbers of steps. It must have `count` of them.
+pub fn read(file: &Container, group: u32, first: u64, precision: Precision, count: usize) -> Result<Vec<u32>> {
+    let block = file.find(group, first).ok_or_else(|| file.damaged(format_args!("layer {group} lacks a block")))?;
     decode(Cursor(&file.read(block)?), precision, count).ok_or_else(|| file.malformed(block))
 }
 
@@ -150,7 +208,9 @@ mod tests {
 
     #[test]
     fn values_read_back_and_cut_ones_do_not() {
-        for (count, precision) in [(1, Precision::Bits32), (67, Precision::Bits16), (1000, Precision::Bits32)] {
+        for (count, precision) in
+            [(1, Precision::Bits32), (67, Precision::Bits16), (300, Precision::Bits24), (1000, Precision::Bits32)]
+        {
             // Runs, returns to earlier values, and values that push each other out.
             let value = |place: u32| if (200..400).contains(&place) { 7 } else { (place / 2).pow(2) % 701 };
             let values: Vec<u32> = (0..count).map(value).collect();

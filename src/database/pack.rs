@@ -1,0 +1,39 @@
+//! Which of a database's files go into a pack: all that a reader uses, and no scratch or foreign file.
+
+use super::{Database, needs_solution, uncovered};
+use crate::control::Job;
+use crate::error::{Result, ensure};
+use crate::store::Pack;
+use std::path::{Path, PathBuf};
+
+impl Database {
+    /// Writes the database as one file, and returns its size.
+    pub(crate) fn pack(&self, target: &Path, job: &Job) -> Result<u64> {
+        if self.table().is_none() && needs_solution(&self.folder, self.catalogs()) {
+            return Err(uncovered::no_solution(self));
+        }
+        let files = self.files()?;
+        let own = std::fs::canonicalize(self.path()).ok();
+        let replaced = std::fs::canonicalize(target).ok().filter(|replaced| !Pack::is_at(replaced));
+        let is_own = replaced.zip(own).is_some_and(|(replaced, own)| replaced.starts_with(own));
+        ensure!(!is_own, "{} is a file of the database itself; name another", target.display());
+        Pack::write(&self.folder, &files, target, job)
+    }
+
+    fn files(&self) -> Result<Vec<PathBuf>> {
+        let mut files = Vec::new();
+        if let Some(table) = self.table() {
+            files.push(self.folder.summary_path());
+            for part in table.parts() {
+                // This checks that it belongs to the summary.
+                table.file_bytes(part)?;
+                files.push(part.path_in(&self.folder));
+            }
+        }
+        for catalog in self.catalogs() {
+            files.extend(catalog.requests.iter().map(|request| catalog.requests_path().join(request.file_name())));
+            files.extend(catalog.built_shards()?.iter().map(|shard| catalog.path().join(shard.file_name())));
+        }
+        Ok(files)
+    }
+}

@@ -1,0 +1,71 @@
+//! Played tables: good play is followed up through a whole table, and the values of its moves are kept.
+//!
+//! `visits.rs` follows play through one layer, and `keeper.rs` writes what it meets. A solve has no whole table yet.
+//! It makes one in its scratch folder, a stretch at a time (`stretch.rs`), and removes each file once it is passed.
+
+mod keeper;
+mod visits;
+
+use super::{
+    Purpose, run_engine,
+    session::Session,
+    stretch::{Needed, Stock},
+};
+use crate::container::atomic;
+use crate::error::{ErrorKind, Result};
+use crate::game::tile_of;
+use crate::store::{Encoding, Folder, Table, Thinning, open_table};
+use keeper::Keeper;
+
+/// The whole table's database, in the scratch folder.
+const WHOLE: &str = "whole";
+
+/// Writes a played table from a whole one.
+pub(super) fn thin(session: &Session, whole: &dyn Table, encoding: Encoding) -> Result<()> {
+    let check_disk = |bytes: u64| session.disk.check(bytes, "the next layer", bytes);
+    let mut keeper = Keeper::resume(session, whole, encoding)?;
+    keeper.follow(whole, u32::MAX, &check_disk)?;
+    keeper.finish(whole)
+}
+
+/// Solves a game into a played table.
+pub(super) fn solve(session: &Session, encoding: Encoding) -> Result<()> {
+    let whole = Folder::new(&session.scratch.path().join(WHOLE), session.folder.game().clone());
+    session.run(|| {
+        let solved = solve_through(&whole, session, encoding);
+        if solved.as_ref().is_err_and(|error| error.kind() == ErrorKind::Damaged) {
+            atomic::remove_folder(whole.path())?;
+        }
+        solved
+    })
+}
+
+fn solve_through(whole: &Folder, session: &Session, encoding: Encoding) -> Result<()> {
+    // A lane table may lack a start that is given as an afterstate, and then derives it from the two layers above.
+    let derives_starts = !whole.game().options().after.is_empty();
+    let reach = if derives_starts { tile_of(2) } else { 0 };
+    let floor = encoding.thinning.floor.filter(|_| !derives_starts);
+    let whole_encoding = Encoding { thinning: Thinning { floor, played: None }, ..encoding };
+    let compute = |needed: Needed| run_engine(&session.within(whole)?, whole_encoding, Purpose::Stretch(needed));
+
+    whole.create()?;
+    if open_table(whole)?.is_none() {
+        compute(Needed { first_sum: 0, last_sum: 0 })?;
+    }
+    // Only its summary is read, so it keeps no file from being removed.
+    let outline = super::finished_table(whole)?;
+    let mut keeper = Keeper::resume(session, &*outline, encoding)?;
+    let first_sum = keeper.next_sum();
+    for part in outline.parts().iter().filter(|part| part.last_sum >= first_sum) {
+        let needed = Needed { first_sum: part.first_sum, last_sum: part.last_sum + reach };
+        let stock = Stock { folder: whole, disk: &session.disk, needed };
+        stock.discard_below(part.first_sum)?;
+        let mut files =
+            outline.parts().iter().filter(|file| (needed.first_sum..=needed.last_sum).contains(&file.first_sum));
+        if files.any(|file| !file.path_in(whole).exists()) {
+            compute(needed)?;
+        }
+        keeper.follow(&*super::finished_table(whole)?, part.last_sum, &|bytes| stock.make_room(bytes))?;
+    }
+    keeper.finish(&*outline)
+}

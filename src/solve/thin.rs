@@ -1,0 +1,60 @@
+//! Makes a thin table from a whole one. It has the bytes that a solve with the same options gives, so a solve can
+//! finish it or repair it.
+
+use super::{Method, SolveOptions, check_solvable, finished_table, method::check_encoding, played, session::Session};
+use crate::container::atomic;
+use crate::control::Job;
+use crate::error::Result;
+use crate::store::{Encoding, Folder, Packing, Table, Thinning, open_table};
+use std::path::Path;
+
+/// Writes the thin table into the database at `path`, or continues what was begun there. `whole` is only read.
+pub fn thin(whole: &dyn Table, path: &Path, thinning: Thinning, job: &Job) -> Result<Box<dyn Table>> {
+    whole.require_whole("thinning")?;
+    thinning.check(whole.game())?;
+    if thinning.played.is_some() {
+        check_solvable(whole.game())?;
+    }
+    let packing = Packing::with_threshold(whole.encoding().packing.threshold());
+    let encoding = Encoding { precision: whole.scale().precision, packing, thinning };
+    let folder = Folder::for_build(path, whole.game())?;
+    // Before the folder is touched, since it may be the whole table's own, and again once the lock is ours.
+    check_free(&folder, encoding)?;
+    folder.create()?;
+    let options = SolveOptions::default();
+    let session = Session::begin(&folder, &options, None, job)?;
+    check_free(&folder, encoding)?;
+
+    if open_table(&folder)?.is_none() {
+        Method { encoding, ..Method::default() }.record(&session)?;
+        match thinning {
+            Thinning { floor: Some(floor), played: None } => copy_with_floor(whole, floor, &session)?,
+            _ => played::thin(&session, whole, encoding)?,
+        }
+    }
+    session.end()?;
+    finished_table(&folder)
+}
+
+/// Fails if the folder holds a solution, or the start of one, with other options.
+fn check_free(folder: &Folder, wanted: Encoding) -> Result<()> {
+    let finished = open_table(folder)?.map(|table| table.encoding());
+    let found = finished.or(Method::surviving(folder)?.map(|method| method.encoding));
+    found.map_or(Ok(()), |found| check_encoding(folder, found, wanted))
+}
+
+fn copy_with_floor(whole: &dyn Table, floor: f64, session: &Session) -> Result<()> {
+    let source = whole.floorable().expect("every kind of whole table can be copied");
+    let mut done = 0;
+    for part in whole.parts() {
+        if !atomic::exists(&part.path_in(session.folder))? {
+            session.check_lock()?;
+            source.copy_part(part, floor, session.folder, session.job)?;
+        }
+        done +=
+            whole.sums().iter().filter(|&&sum| part.holds(sum)).map(|&sum| whole.stored_values_in(sum)).sum::<u64>();
+        session.job.progress("floor", done, whole.stored_values());
+    }
+    session.check_lock()?;
+    source.copy_summary(floor, session.folder)
+}

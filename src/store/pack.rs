@@ -1,0 +1,145 @@
+//! A whole database as one file, which is read in place.
+//!
+//! It is a list of the database's files, and then those files end to end, just as they were. Each keeps its own
+//! checksums, and the list is a container too, so every byte is still covered.
+
+use super::{FileKind, Folder, manifest};
+use crate::container::{Access, ByteSource, Container, Window, bytes::Cursor, output};
+use crate::control::Job;
+use crate::error::{AtPath, Error, Result};
+use crate::game::Game;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use std::{
+    collections::BTreeMap,
+    fmt,
+    fs::File,
+    io::{self, Read},
+    ops::Range,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+const MAGIC: [u8; 8] = *b"tb2048pk";
+
+/// The magic number, and the length of the list.
+const PREAMBLE_BYTES: u64 = 16;
+
+/// The description of a pack's list.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct PackList {
+    /// What `manifest.json` holds.
+    manifest: serde_json::Value,
+    /// In the order that they follow the list.
+    files: Vec<Member>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+struct Member {
+    /// Its path in the database, with `/` between folders.
+    name: String,
+    bytes: u64,
+}
+
+/// An open pack. Its files have the paths that they would have if it were their folder.
+pub struct Pack {
+    source: Arc<dyn ByteSource>,
+    members: BTreeMap<PathBuf, Range<u64>>,
+}
+
+impl fmt::Debug for Pack {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Pack").finish_non_exhaustive()
+    }
+}
+
+impl Pack {
+    pub fn is_at(path: &Path) -> bool {
+        let mut start = [0; MAGIC.len()];
+        // Opening a pipe would wait for its writer.
+        path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == MAGIC
+    }
+
+    pub fn open(path: &Path, access: Access) -> Result<(Self, Game)> {
+        let source: Arc<dyn ByteSource> = access.open(path).at(path)?.into();
+        let wrong_length = || Error::damaged(path, "it is cut short, or has bytes added");
+        let list_end = list_end(&*source).at(path)?.ok_or_else(wrong_length)?;
+        let list = FileKind::open_pack_list(Box::new(Window::new(source.clone(), PREAMBLE_BYTES..list_end)), path)?;
+        let PackList { manifest, files } = list.description()?;
+        let game = manifest::game_of(manifest, path)?;
+
+        let mut members = BTreeMap::new();
+        let mut end = list_end;
+        for Member { name, bytes } in files {
+            let start = end;
+            end = end.checked_add(bytes).ok_or_else(wrong_length)?;
+            members.insert(path.join(name), start..end);
+        }
+        if end != source.length() {
+            return Err(wrong_length());
+        }
+        Ok((Self { source, members }, game))
+    }
+
+    pub fn member(&self, path: &Path) -> io::Result<Box<dyn ByteSource>> {
+        let range = self.members.get(path).ok_or(io::ErrorKind::NotFound)?;
+        Ok(Box::new(Window::new(self.source.clone(), range.clone())))
+    }
+
+    /// Whether a file, or a folder of some, is there.
+    pub fn has(&self, path: &Path) -> bool {
+        self.under(path).next().is_some()
+    }
+
+    /// The names in a folder, in order.
+    pub fn list(&self, folder: &Path) -> Vec<String> {
+        let first_name = |rest: &Path| Some(rest.iter().next()?.to_string_lossy().into_owned());
+        let mut names: Vec<String> = self.under(folder).filter_map(first_name).collect();
+        names.dedup();
+        names
+    }
+
+    /// The rest of each path that starts with this one.
+    fn under<'a>(&'a self, path: &'a Path) -> impl Iterator<Item = &'a Path> {
+        self.members.range(path.to_path_buf()..).map_while(move |(member, _)| member.strip_prefix(path).ok())
+    }
+
+    /// Packs these containers of a database, checking every block on the way. Returns the size of the pack.
+    pub fn write(folder: &Folder, paths: &[PathBuf], target: &Path, job: &Job) -> Result<u64> {
+        let mut files = Vec::new();
+        for path in paths {
+            let inner = path.strip_prefix(folder.path()).expect("the files are the database's own");
+            let name = inner.iter().map(|name| name.to_string_lossy()).collect::<Vec<_>>().join("/");
+            files.push(Member { name, bytes: FileKind::open_any(folder, path)?.file_bytes() });
+        }
+        let total: u64 = files.iter().map(|member| member.bytes).sum();
+        let manifest = serde_json::json!(manifest::Manifest::of(folder.game()));
+        let list = FileKind::Pack.in_memory(folder, &PackList { manifest, files });
+        let head = [&MAGIC[..], &(list.len() as u64).to_le_bytes(), &list].concat();
+
+        output::write_with(target, |sink| {
+            sink.write_all(&head).at(target)?;
+            let mut done = 0;
+            for path in paths {
+                let file: Container = FileKind::open_any(folder, path)?;
+                file.check_blocks()?;
+                file.copy(|bytes| {
+                    job.check_stop()?;
+                    done += bytes.len() as u64;
+                    job.progress("pack", done, total);
+                    sink.write_all(bytes).at(target)
+                })?;
+            }
+            Ok(head.len() as u64 + total)
+        })
+    }
+}
+
+/// `None` if the file ends before its list does.
+fn list_end(source: &dyn ByteSource) -> io::Result<Option<u64>> {
+    if source.length() < PREAMBLE_BYTES {
+        return Ok(None);
+    }
+    let length = Cursor(&source.read(MAGIC.len() as u64..PREAMBLE_BYTES)?).u64();
+    Ok(length.and_then(|length| length.checked_add(PREAMBLE_BYTES)).filter(|&end| end <= source.length()))
+}
