@@ -1,4 +1,4 @@
-//! `tb2048 formations`: the named 4x4 subproblems, with a picture and a guess at their cost.
+//! `tb2048 formations`: the named 4x4 subproblems, with a picture and a forecast of their cost.
 
 use super::{
     Outcome,
@@ -6,8 +6,10 @@ use super::{
 };
 use crate::game::{Game, GameOptions, formation, has_cell};
 use crate::notation::GameFile;
-use crate::solve::estimated_cost;
+use crate::solve::Prospects;
+use crate::store::Precision;
 use crate::units;
+use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -25,20 +27,34 @@ pub struct Listed {
     costs: Vec<Cost>,
 }
 
-/// A rough guess.
+/// The forecast of `solve --dry-run`, for one core.
 #[derive(Serialize, JsonSchema)]
 struct Cost {
     goal: u32,
+    /// With the bitmap engine.
     core_seconds: f64,
     disk_bytes: f64,
+    /// With the lane engine. Null if the game is too large for it.
+    lane_core_seconds: Option<f64>,
+    lane_disk_bytes: Option<f64>,
 }
 
 fn listed(name: &'static str) -> crate::Result<Listed> {
     let options = formation::named(name).expect("every name has a formation");
     let game = |goal: u32| Game::new(GameOptions { goal: Some(goal), ..options.clone() });
     let cost = |goal: u32| {
-        let (core_seconds, disk_bytes) = estimated_cost(&game(goal)?);
-        Ok(Cost { goal, core_seconds, disk_bytes })
+        let game = game(goal)?;
+        let prospects = Prospects::of(&game, None);
+        let precision = Some(Precision::default());
+        let bitmap = prospects.bitmap(precision, 1);
+        let (lane_core_seconds, lane_disk_bytes) = prospects.lane_cost(precision).ok().unzip();
+        Ok(Cost {
+            goal,
+            core_seconds: bitmap.seconds,
+            disk_bytes: bitmap.disk_bytes,
+            lane_core_seconds,
+            lane_disk_bytes,
+        })
     };
     let first = game(GOALS[0])?;
     let large = options.given_starts().next().map_or(0, |start| start.large_cells());
@@ -58,7 +74,7 @@ fn listed(name: &'static str) -> crate::Result<Listed> {
         picture,
         game: GameFile::from(&first),
         checked_at: formation::checked_at(name),
-        costs: GOALS.into_iter().map(cost).collect::<crate::Result<_>>()?,
+        costs: GOALS.into_par_iter().map(cost).collect::<crate::Result<_>>()?,
     })
 }
 
@@ -67,11 +83,21 @@ fn lines(listed: &Listed) -> Vec<String> {
         format!("agrees with 2048EndgameTablebase at goal {goal}, given the same rules")
     });
     let row = |(picture, cost): (&String, &Cost)| {
-        vec![picture.clone(), cost.goal.to_string(), units::duration(cost.core_seconds), units::bytes(cost.disk_bytes)]
+        vec![
+            picture.clone(),
+            cost.goal.to_string(),
+            units::duration(cost.core_seconds),
+            units::bytes(cost.disk_bytes),
+            cost.lane_core_seconds.map_or("-".into(), units::duration),
+            cost.lane_disk_bytes.map_or("-".into(), units::bytes),
+        ]
     };
     [
         vec![format!("{}: {check}", listed.name)],
-        table(&["", "goal", "one core", "disk"], listed.picture.iter().zip(&listed.costs).map(row)),
+        table(
+            &["", "goal", "one core", "disk", "with lanes", "disk"],
+            listed.picture.iter().zip(&listed.costs).map(row),
+        ),
         vec![String::new()],
     ]
     .concat()

@@ -57,15 +57,15 @@ fn solved_position(
     question: Question,
 ) -> Result<Option<Found>> {
     let reachability = table.reaches(position)?;
-    let (source, moves) = match stored_moves(table, position, reachability)? {
-        Some(moves) if is_in_exact_catalog(table, catalogs, position)? => (Source::Catalog, moves),
-        Some(moves) => (Source::Solution, moves),
-        None => match Search::new(table, question).moves(position)? {
-            Some(moves) => (Source::Search, moves),
+    let with_value = |moves: MoveIntervals| (moves.of_position(table.game(), position), moves);
+    let (source, (value, moves)) = match stored_moves(table, position, reachability)?.map(with_value) {
+        Some(stored) if is_in_exact_catalog(table, catalogs, position)? => (Source::Catalog, stored),
+        Some(stored) => (Source::Solution, stored),
+        None => match Search::new(table, question).position(position)? {
+            Some(searched) => (Source::Search, searched),
             None => return Ok(None),
         },
     };
-    let value = moves.of_position(table.game(), position);
     Ok(Some(Found { reachability, source, value, moves, scale: table.scale(), depth: None }))
 }
 

@@ -3,24 +3,24 @@
 //! The tile sum only grows, so the afterstates expanded can be valued from the greatest sum down. A whole table gives
 //! an exact value or none. A thin one gives bounds if the effort runs out: a line that is left open may be worth
 //! nothing, or all that the rules allow. An afterstate below a floor is not searched.
+//!
+//! Good lines soon rejoin a played table, so lower bounds are tight. Bad ones seldom do, so the upper bound comes from
+//! the stored afterstate before the position, where there is one.
 
 use super::Question;
 use crate::error::Result;
 use crate::game::{Board, Game};
 use crate::store::{FLOAT_NOISE, Interval, Lookup, MoveIntervals, Table};
 use rustc_hash::FxHashMap;
-use std::{cmp::Reverse, collections::BinaryHeap, convert::Infallible};
+use std::{
+    cmp::Reverse,
+    collections::{BinaryHeap, hash_map::Entry},
+    convert::Infallible,
+};
 
 /// The limits in a whole table: a few seconds' work, and about 100 MB.
 const MAX_MOVES: usize = 12_000_000;
 const MAX_AFTERSTATES: usize = 1_500_000;
-
-/// Beside a move that a played table has, one that it lacks is seldom the best, so its lines count for this much.
-fn tune(name: &str, d: f64) -> f64 {
-    std::env::var(name).map_or(d, |v| v.parse().unwrap())
-}
-static BESIDE_STORED: std::sync::LazyLock<f64> = std::sync::LazyLock::new(|| tune("BESIDE", 0.1));
-static PARENT: std::sync::LazyLock<f64> = std::sync::LazyLock::new(|| tune("PARENT", 1.0));
 
 #[derive(Clone, Copy)]
 struct Node {
@@ -52,18 +52,16 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// `None` if the search was ended, or grew too large for a whole table.
-    pub fn moves(mut self, position: &Board) -> Result<Option<MoveIntervals>> {
+    /// The position's value, and each move's. `None` if the search was ended, or grew too large for a whole table.
+    pub fn position(mut self, position: &Board) -> Result<Option<(Interval, MoveIntervals)>> {
         for (_, slide) in self.game.slides(position) {
-            self.meet(&slide.afterstate, 1.0)?;
+            let unknown = self.meet(&slide.afterstate)?;
+            self.wait(unknown, 1.0);
         }
-        let parent = if self.table.is_whole() || self.waiting.is_empty() || *PARENT == 0.0 {
-            None
-        } else {
-            self.stored_parent(position)?
-        };
+        let parent =
+            if self.table.is_whole() || self.waiting.is_empty() { None } else { self.stored_parent(position)? };
         if let Some((afterstate, _)) = parent {
-            self.expand(&afterstate, *PARENT)?;
+            self.expand(&afterstate, 1.0)?;
         }
         if !self.run()? {
             return Ok(None);
@@ -76,12 +74,14 @@ impl<'a> Search<'a> {
                 interval.upper = interval.upper.min(most);
             }
         }
-        Ok(Some(moves))
+        // A bound may come from a move that is settled, and so was not widened.
+        Ok(Some((self.widened(moves.of_position(self.game, position)), moves)))
     }
 
     /// `None` if the search was ended, or grew too large for a whole table.
     pub fn afterstate(mut self, afterstate: &Board) -> Result<Option<Interval>> {
-        self.meet(afterstate, 1.0)?;
+        let unknown = self.meet(afterstate)?;
+        self.wait(unknown, 1.0);
         Ok(self.run()?.then(|| self.true_interval(afterstate)))
     }
 
@@ -112,48 +112,31 @@ impl<'a> Search<'a> {
     fn expand(&mut self, afterstate: &Board, weight: f64) -> Result<()> {
         let game = self.game;
         for (position, chance) in game.spawns(afterstate) {
-            let mut unknown = Vec::new();
-            let mut has_stored_move = false;
-            for (_, slide) in game.slides(&position) {
-                let next = game.canonical(&slide.afterstate);
-                let is_new = self.look_up(&next)?;
-                let is_searched = self.nodes[&next].is_searched;
-                has_stored_move |= !is_searched;
-                unknown.extend((is_new && is_searched).then_some(next));
+            let mut unknown = [None; 4];
+            for (direction, slide) in game.slides(&position) {
+                unknown[direction as usize] = self.meet(&slide.afterstate)?;
                 self.moves_made += 1;
             }
-            let share = if has_stored_move { *BESIDE_STORED } else { 1.0 } / unknown.len() as f64;
-            for next in unknown {
-                self.wait(next, weight * chance * share);
-            }
+            let share = chance / unknown.iter().flatten().count() as f64;
+            self.wait(unknown.into_iter().flatten(), weight * share);
         }
         Ok(())
     }
 
-    fn meet(&mut self, afterstate: &Board, weight: f64) -> Result<()> {
+    fn wait(&mut self, afterstates: impl IntoIterator<Item = Board>, weight: f64) {
+        self.waiting.extend(afterstates.into_iter().map(|afterstate| ((weight as f32).to_bits(), afterstate)));
+    }
+
+    /// Gives an afterstate its node. Returns its canonical form if it is new, and the table says nothing of it.
+    fn meet(&mut self, afterstate: &Board) -> Result<Option<Board>> {
         let afterstate = self.game.canonical(afterstate);
-        if self.look_up(&afterstate)? && self.nodes[&afterstate].is_searched {
-            self.wait(afterstate, weight);
-        }
-        Ok(())
-    }
-
-    fn wait(&mut self, afterstate: Board, weight: f64) {
-        self.waiting.push(((weight as f32).to_bits(), afterstate));
-    }
-
-    /// Gives a canonical afterstate its node. Returns false if it had one.
-    fn look_up(&mut self, afterstate: &Board) -> Result<bool> {
-        if self.nodes.contains_key(afterstate) {
-            return Ok(false);
-        }
-        let found = if self.game.is_won(afterstate) { Lookup::Exact(1.0) } else { self.table.lookup(afterstate)? };
+        let Entry::Vacant(unmet) = self.nodes.entry(afterstate) else { return Ok(None) };
+        let found = if self.game.is_won(&afterstate) { Lookup::Exact(1.0) } else { self.table.lookup(&afterstate)? };
         let node = match found.interval() {
             Some(interval) => Node { interval, is_searched: false },
-            None => Node { interval: Interval::of_unknown(self.game, afterstate), is_searched: true },
+            None => Node { interval: Interval::of_unknown(self.game, &afterstate), is_searched: true },
         };
-        self.nodes.insert(*afterstate, node);
-        Ok(true)
+        Ok(unmet.insert(node).is_searched.then_some(afterstate))
     }
 
     fn node(&self, afterstate: &Board) -> Node {
@@ -177,13 +160,17 @@ impl<'a> Search<'a> {
     }
 
     /// Bounds that hold both the true value and that of the whole table.
-    fn true_interval(&self, afterstate: &Board) -> Interval {
-        let Node { interval, is_searched } = self.node(afterstate);
-        if !is_searched || interval.settled().is_some() {
+    fn widened(&self, interval: Interval) -> Interval {
+        if interval.settled().is_some() {
             return interval;
         }
-        let most = Interval::of_unknown(self.game, afterstate).upper;
+        let most = if self.game.has_goal() { 1.0 } else { f64::MAX };
         Interval { lower: (interval.lower - self.slack()).max(0.0), upper: (interval.upper + self.slack()).min(most) }
+    }
+
+    fn true_interval(&self, afterstate: &Board) -> Interval {
+        let Node { interval, is_searched } = self.node(afterstate);
+        if is_searched { self.widened(interval) } else { interval }
     }
 
     /// An afterstate that the position can follow, and its stored value.

@@ -7,17 +7,24 @@ use super::{check_solvable, lanes::MemoryPlan};
 use crate::control::Job;
 use crate::error::Result;
 use crate::game::Game;
+use crate::kernel::Layout;
 use crate::lanes::Design;
 use crate::store::{Engine, Precision};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-/// The reachable positions for each value that the lane engine stores.
-const POSITIONS_PER_VALUE: f64 = 0.45;
+/// The reachable positions for each value that the lane engine stores, in a game that fills its board. A roomy game
+/// has more, by this power of its crowding.
+const POSITIONS_PER_VALUE: f64 = 0.39;
+const ROOMY_POSITIONS_POWER: f64 = -0.65;
 
-/// What a position costs the bitmap engine.
-const SECONDS_PER_POSITION: f64 = 110e-9;
-const DISK_BYTES_PER_POSITION: f64 = 2.0;
+/// Below this crowding, a game is so often won that its values repeat, and its table shrinks by this power.
+const LEAST_CROWDING_OF_FULL_SIZE: f64 = 0.65;
+const ROOMY_DISK_POWER: f64 = 1.6;
+
+/// What a position costs the bitmap engine, if so many cells vary at the most. `layer/` finds boards in three ways.
+const SECONDS_PER_POSITION: [(u32, f64); 3] = [(10, 105e-9), (12, 180e-9), (u32::MAX, 290e-9)];
+const DISK_BYTES_PER_POSITION: f64 = 1.6;
 /// For each position of the widest layer.
 const MEMORY_BYTES_PER_POSITION: f64 = 50.0;
 /// The forward pass's boards, which are kept to the end.
@@ -25,7 +32,7 @@ const SCRATCH_BYTES_PER_POSITION: f64 = 0.9;
 
 /// What writing a value costs the lane engine.
 const SECONDS_PER_WRITTEN_VALUE: f64 = 11e-9;
-const DISK_BYTES_PER_VALUE: f64 = 1.8;
+const DISK_BYTES_PER_VALUE: f64 = 1.5;
 
 /// A stretch needs some room beside the scratch files.
 const LEAST_DISK_PER_SCRATCH_BYTE: f64 = 1.5;
@@ -75,10 +82,9 @@ impl<'a> Prospects<'a> {
     /// The positions in all, and in the widest layer.
     fn positions(&self) -> (f64, f64) {
         match &self.design {
-            Ok(Design { size, geometry, .. }) => {
-                // A tile budget keeps some cells empty, and a new tile can appear on each of them.
-                let always_empty = geometry.places() - geometry.room();
-                let positions_per_value = POSITIONS_PER_VALUE * (1 + always_empty) as f64;
+            Ok(Design { size, .. }) => {
+                let roominess = crowding(self.game).powf(ROOMY_POSITIONS_POWER) * (1.0 + 2.0 * always_empty(self.game));
+                let positions_per_value = POSITIONS_PER_VALUE * roominess;
                 (size.values * positions_per_value, size.widest_layer * positions_per_value)
             }
             // A game of many layers is about as wide as a hundredth of it.
@@ -89,27 +95,35 @@ impl<'a> Prospects<'a> {
     /// `precision` is `None` if no table is written.
     pub fn bitmap(&self, precision: Option<Precision>, threads: usize) -> Forecast {
         let (positions, widest) = self.positions();
-        let disk_bytes = positions * DISK_BYTES_PER_POSITION * share_of_32_bits(precision);
+        let (core_seconds, full_bytes) = bitmap_cost(self.game, positions);
+        let disk_bytes = full_bytes * share_of_32_bits(precision);
         Forecast {
             engine: Engine::Bitmap,
-            seconds: positions * SECONDS_PER_POSITION / threads as f64,
+            seconds: core_seconds / threads as f64,
             memory_bytes: BASE_MEMORY_BYTES + widest * MEMORY_BYTES_PER_POSITION,
             disk_bytes,
             peak_disk_bytes: disk_bytes + positions * SCRATCH_BYTES_PER_POSITION,
         }
     }
 
+    /// The lane engine's core-seconds and bytes of disk, on a machine with memory enough.
+    pub fn lane_cost(&self, precision: Option<Precision>) -> Result<(f64, f64)> {
+        let size = self.design.as_ref().map_err(Clone::clone)?.size;
+        let writing = if precision.is_some() { size.values * SECONDS_PER_WRITTEN_VALUE } else { 0.0 };
+        let bytes_per_value = DISK_BYTES_PER_VALUE * share_of_full_size(self.game) * share_of_32_bits(precision);
+        Ok((size.core_seconds + writing, size.values * bytes_per_value))
+    }
+
     /// Fails if the lane engine cannot solve the game in the job's memory.
     pub fn lanes(&self, precision: Option<Precision>, job: &Job) -> Result<Forecast> {
         let size = self.design.as_ref().map_err(Clone::clone)?.size;
         let memory = MemoryPlan::new(&size, job)?;
-        let writing = if precision.is_some() { size.values * SECONDS_PER_WRITTEN_VALUE } else { 0.0 };
-        let disk_bytes = size.values * DISK_BYTES_PER_VALUE * share_of_32_bits(precision);
+        let (core_seconds, disk_bytes) = self.lane_cost(precision)?;
         // A checkpoint is half of the frontier, and there are two while one is written.
         let scratch_bytes = memory.frontier_bytes * if memory.is_spilled { 2.0 } else { 1.0 };
         Ok(Forecast {
             engine: Engine::Lanes,
-            seconds: (size.core_seconds + writing) / job.threads as f64,
+            seconds: core_seconds / job.threads as f64,
             memory_bytes: BASE_MEMORY_BYTES + memory.heap_bytes,
             disk_bytes,
             peak_disk_bytes: disk_bytes + scratch_bytes,
@@ -130,8 +144,34 @@ fn share_of_32_bits(precision: Option<Precision>) -> f64 {
     precision.map_or(0.0, |precision| f64::from(u32::from(precision)) / 32.0)
 }
 
+/// The kinds of small tile that a game has, as a share of those that its board could hold.
+fn crowding(game: &Game) -> f64 {
+    let options = game.options();
+    let cells = options.budget.unwrap_or(usize::MAX).min(options.open_cells().count_ones() as usize);
+    let most_kinds = (cells.saturating_sub(options.large_count()) + 1) as f64;
+    options.goal.map_or(1.0, |goal| (f64::from(goal.ilog2() - 1) / most_kinds).min(1.0))
+}
+
+/// The size of a game's table, as a share of that of a game whose values seldom repeat.
+fn share_of_full_size(game: &Game) -> f64 {
+    (crowding(game) / LEAST_CROWDING_OF_FULL_SIZE).min(1.0).powf(ROOMY_DISK_POWER)
+}
+
+/// The cells that a tile budget keeps empty. A new tile can appear on each of them.
+fn always_empty(game: &Game) -> f64 {
+    let cells = game.options().open_cells().count_ones() as usize;
+    game.options().budget.map_or(0, |budget| cells.saturating_sub(budget)) as f64
+}
+
+/// The bitmap engine's core-seconds and bytes of disk for so many positions.
+fn bitmap_cost(game: &Game, positions: f64) -> (f64, f64) {
+    let varying = Layout::for_game(game).varying_cells().count_ones();
+    let (_, seconds) = SECONDS_PER_POSITION.into_iter().find(|&(most, _)| varying <= most).expect("the last takes any");
+    let bytes = DISK_BYTES_PER_POSITION * share_of_full_size(game) / (1.0 + always_empty(game));
+    (positions * seconds, positions * bytes)
+}
+
 /// A quick guess at the bitmap engine's core-seconds and bytes of disk, good to an order of magnitude.
 pub fn estimated_cost(game: &Game) -> (f64, f64) {
-    let positions = game.estimated_positions();
-    (positions * SECONDS_PER_POSITION, positions * DISK_BYTES_PER_POSITION)
+    bitmap_cost(game, game.estimated_positions())
 }

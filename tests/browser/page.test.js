@@ -9,6 +9,8 @@ const ODD_NAME = "<img src=x>.tb";
 tb2048("enumerate", "2x3");
 tb2048("solve", "L3", "--goal", "32", "-o", "L3.tb");
 tb2048("solve", "2x2", "-o", ODD_NAME);
+tb2048("solve", "2x3", "--goal", "128", "--floor", "0.5", "-o", "floor.tb");
+tb2048("pack", "floor.tb", "-o", "thin.tbp");
 const server = spawn(binary, ["serve", ".", "--port", "0", "--json"], { cwd: folder });
 const { url } = JSON.parse((await once(server.stdout, "data"))[0]);
 after(() => server.kill());
@@ -119,6 +121,16 @@ visit("practice hides the values; a tile is placed by hand and undone", "view=pl
   await page.click("#undo");
   await shows(page, "446217");
   assert.equal(await page.textContent("#score"), "0");
+});
+
+visit("a move that a thin table leaves out has a bound, and can be played", "view=play&database=thin.tbp&board=120000", async (page) => {
+  await reads(page, "[data-move=down] .value", "at most 50");
+  await reads(page, "[data-move=down]", "left out");
+  await reads(page, "[data-move=up]", "illegal");
+  assert.equal(await page.locator(".move.best").count(), 0);
+  await page.click("[data-move=down]");
+  await reads(page, "#feedback", "the table does not say which move was best");
+  assert.equal(await page.textContent("#accuracy"), "–");
 });
 
 visit("a witness is stepped through", "view=understand&board=5420000000010000", async (page) => {

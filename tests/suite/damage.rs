@@ -1,6 +1,7 @@
 //! Damage is found, never gives a wrong value, and is repaired to the original bytes.
 
-use crate::format::{Table, word_keys};
+use crate::format::Table;
+use crate::format_compact::CompactBlock;
 use crate::support::{Random, Sandbox};
 use std::fs;
 use tb2048::{Board, Database, Error, ErrorKind, Ranking, Reachability};
@@ -20,6 +21,12 @@ fn forge(sandbox: &Sandbox, name: &str, change: impl FnOnce(&mut Table)) {
     table.write(&sandbox.path(name));
 }
 
+pub fn forge_block((_, key, raw): &mut (u32, u64, Vec<u8>), change: impl FnOnce(&mut CompactBlock)) {
+    let mut block = CompactBlock::decode(*key, raw);
+    change(&mut block);
+    *raw = block.encode();
+}
+
 fn assert_only_deep_finds(sandbox: &Sandbox, original: &crate::support::Files, words: &str) {
     sandbox.json("verify db");
     sandbox.refuses("verify db --deep", 1, words);
@@ -33,18 +40,19 @@ fn deep_verification_sees_through_valid_checksums() {
     let original = sandbox.files("db");
     assert_eq!(sandbox.json("verify db --deep")["afterstates"], 14883);
 
-    forge(&sandbox, &part, |table| *table.blocks[3].2.iter_mut().nth_back(2).unwrap() ^= 1);
+    forge(&sandbox, &part, |table| forge_block(&mut table.blocks[3], |block| block.numbers[0] ^= 256));
     assert_only_deep_finds(&sandbox, &original, "but its successors give");
 
     let mut layer = 0;
     forge(&sandbox, &part, |table| {
         let has_two_in_its_first_word =
-            |(_, key, raw): &&mut (u32, u64, Vec<u8>)| raw[word_keys(*key, raw).1].count_ones() >= 2;
-        let (sum, key, raw) = table.blocks.iter_mut().find(has_two_in_its_first_word).unwrap();
-        let (keys, at) = word_keys(*key, raw);
-        raw[at] &= raw[at] - 1;
-        raw.drain(at + 8 * keys.len()..at + 8 * keys.len() + 4);
-        layer = *sum;
+            |(_, key, raw): &&mut (u32, u64, Vec<u8>)| CompactBlock::decode(*key, raw).words[0].1.count_ones() >= 2;
+        let block = table.blocks.iter_mut().find(has_two_in_its_first_word).unwrap();
+        layer = block.0;
+        forge_block(block, |block| {
+            block.words[0].1 &= block.words[0].1 - 1;
+            block.numbers.remove(0);
+        });
     });
     forge(&sandbox, "db/solution/summary.tbl", |table| {
         let counts = table.description["layers"]

@@ -1,6 +1,6 @@
 //! The file format, read and written from schema/format.md alone.
 
-use crate::reference::{Rules, Solver, grid};
+use crate::reference::{Grid, Rules, Solver, grid};
 use crate::support::{assert_close, fixture, number};
 use serde_json::Value;
 use std::path::Path;
@@ -14,16 +14,20 @@ pub struct Table {
     pub other_sections: Vec<([u8; 4], Vec<u8>)>,
 }
 
-fn unsigned(bytes: &[u8]) -> u64 {
+pub fn unsigned(bytes: &[u8]) -> u64 {
     bytes.iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte))
 }
 
 impl Table {
     pub fn read(path: &Path) -> Self {
-        let file = std::fs::read(path).unwrap();
+        Self::parse(&std::fs::read(path).unwrap())
+    }
+
+    pub fn parse(file: &[u8]) -> Self {
         let (end, start) = (file.len() - 16, unsigned(&file[file.len() - 16..][..8]) as usize);
         assert_eq!(&file[..8], b"tb2048\r\n");
-        assert_eq!(unsigned(&file[8..12]), if [&b"LSUM"[..], b"LANE"].contains(&&file[12..16]) { 2 } else { 1 });
+        let is_of_version_1 = [&b"SUMM"[..], b"LAYR", b"SHRD", b"REQU", b"SCRA"].contains(&&file[12..16]);
+        assert_eq!(unsigned(&file[8..12]), if is_of_version_1 { 1 } else { 2 });
         assert_eq!(unsigned(&file[end + 8..]), xxh3_64(&[&file[..24], &file[start..end + 8]].concat()));
         let (mut table, mut sections, mut offset) = (
             Self {
@@ -97,6 +101,28 @@ pub fn word_keys(first_key: u64, raw: &[u8]) -> (Vec<u64>, usize) {
     (keys, at)
 }
 
+/// The boards of some words, each given as its layer, its key and its bits. The game has no large tile.
+pub fn boards_of_words(summary: &Value, words: impl Iterator<Item = (u32, u64, u64)>) -> Vec<Grid> {
+    let tile = |packed: u64, slot: usize| (1 << (packed >> (4 * slot) & 15)) & !1;
+    let sum = |packed: u64| (0..16).map(|slot| tile(packed, slot)).sum::<u32>();
+    let alphabet = number(&summary["alphabet"]) as u64;
+    let mut suffixes = std::collections::HashMap::<u32, Vec<u64>>::new();
+    for suffix in (0..1 << 20).filter(|suffix| (0..5).all(|slot| alphabet >> (suffix >> (4 * slot) & 15) & 1 == 1)) {
+        suffixes.entry(sum(suffix)).or_default().push(suffix);
+    }
+    let cells = summary["cells"].as_array().unwrap();
+    let mut boards = Vec::new();
+    for (layer, key, bits) in words {
+        for bit in (0..64).filter(|bit| bits >> bit & 1 == 1) {
+            let packed = key >> 8 << 20 | suffixes[&(layer - sum(key >> 8))][((key & 255) - 1) as usize * 64 + bit];
+            let mut board = vec![0; cells.len()];
+            cells.iter().enumerate().for_each(|(slot, cell)| board[number(cell) as usize] = tile(packed, slot));
+            boards.push(board);
+        }
+    }
+    boards
+}
+
 fn values(bytes: &[u8], scale: &Value) -> Vec<f64> {
     let decode = |stored: &[u8]| {
         if stored.len() == 8 {
@@ -116,32 +142,20 @@ fn the_fixtures_decode_by_the_specification() {
     for (precision, bound) in [(16, 0.016), (32, 3e-7), (64, 0.0)] {
         let folder = fixture(&format!("score-{precision}.tb"));
         let summary = Table::read(&folder.join("solution/summary.tbl")).description;
-        let sum = |packed: u64| (0..16).map(|slot| (1 << (packed >> (4 * slot) & 15)) & !1).sum::<u32>();
-        let mut suffixes = std::collections::HashMap::<u32, Vec<u64>>::new();
-        for suffix in (0..1 << 20).filter(|suffix| {
-            (0..5).all(|slot| number(&summary["alphabet"]) as u64 >> (suffix >> (4 * slot) & 15) & 1 == 1)
-        }) {
-            suffixes.entry(sum(suffix)).or_default().push(suffix);
-        }
         let mut decoded = 0;
         for part in summary["parts"].as_array().unwrap() {
             let name =
                 format!("solution/layers-{:06}-{:06}.tbl", number(&part["first_sum"]), number(&part["last_sum"]));
+            let mut words = Vec::new();
+            let mut stored = Vec::new();
             for (layer, first_key, raw) in Table::read(&folder.join(name)).blocks {
                 let (keys, at) = word_keys(first_key, &raw);
-                let mut stored = values(&raw[at + 8 * keys.len()..], &summary["scale"]).into_iter();
-                for (key, bits) in keys.iter().zip(raw[at..].chunks(8).map(unsigned)) {
-                    for bit in (0..64).filter(|bit| bits >> bit & 1 == 1) {
-                        let packed =
-                            key >> 8 << 20 | suffixes[&(layer - sum(key >> 8))][((key & 255) - 1) as usize * 64 + bit];
-                        let mut cells = vec![0; 6];
-                        (0..6).for_each(|slot| {
-                            cells[number(&summary["cells"][slot]) as usize] = (1 << (packed >> (4 * slot) & 15)) & !1
-                        });
-                        assert_close(stored.next(), Some(solver.afterstates[&solver.least(&cells)].0), bound, cells);
-                        decoded += 1;
-                    }
-                }
+                stored.extend(values(&raw[at + 8 * keys.len()..], &summary["scale"]));
+                words.extend(keys.into_iter().zip(raw[at..].chunks(8)).map(|(key, bits)| (layer, key, unsigned(bits))));
+            }
+            for (board, value) in boards_of_words(&summary, words.into_iter()).into_iter().zip(stored) {
+                assert_close(Some(value), Some(solver.afterstates[&solver.least(&board)].0), bound, board);
+                decoded += 1;
             }
         }
         assert_eq!(decoded, solver.afterstates.len());

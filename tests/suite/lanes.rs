@@ -68,7 +68,7 @@ proptest! {
         prop_assume!(game_of(&rules).is_ok() && rules.goal != Some(4));
         let least_big_tile = (8 << random.below(3)).min(rules.goal.unwrap_or(u32::MAX));
         let sandbox = Sandbox::new();
-        solve(&sandbox, &rules, &format!("--lanes-from {least_big_tile} --precision {}", [16, 32][random.below(2)]));
+        solve(&sandbox, &rules, &format!("--lanes-from {least_big_tile} --precision {}", [8, 16, 24, 32][random.below(4)]));
         compare(&sandbox, &rules, random);
     }
 }

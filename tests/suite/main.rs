@@ -6,6 +6,7 @@ mod determinism;
 mod fixtures;
 mod format;
 mod format_2;
+mod format_compact;
 mod formations;
 mod ids;
 #[cfg(unix)]
@@ -15,6 +16,7 @@ mod lanes;
 #[cfg(unix)]
 mod manual;
 mod notations;
+mod packs;
 mod players;
 mod properties;
 mod prover;
@@ -26,3 +28,5 @@ mod replays;
 mod schemas;
 mod server;
 mod support;
+mod thin;
+mod thin_large;
