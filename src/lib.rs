@@ -6,7 +6,7 @@
 //! | build a database | [`solve`], [`solve_with`], [`enumerate`], under a [`Control`] |
 //! | ask it | [`Database`] |
 //! | name and number boards | [`BoardId`], [`Ranking`] |
-//! | do without a database | [`evaluate`], [`Prover`] |
+//! | do without a database | [`evaluate`], [`estimate`] with a [`Network`], [`Prover`] |
 //! | write and measure a player | [`Player`], [`play`], [`grade`] |
 //!
 //! ```
@@ -26,7 +26,7 @@
 //! Results serialize with the command line's JSON fields. Their `JsonSchema` implementations only generate the schemas,
 //! and are not part of the API.
 //!
-//! The default feature `cli` builds the `tb2048` binary, with its server, exports and networks. A program that uses
+//! The default feature `cli` builds the `tb2048` binary, with its server, exports and training. A program that uses
 //! the library needs none of that, and can set `default-features = false`.
 
 // Without the binary, some of the crate's inner helpers have no caller.
@@ -50,6 +50,7 @@ mod kernel;
 mod lanes;
 mod layer;
 mod notation;
+mod ntuple;
 mod players;
 #[cfg(feature = "python")]
 mod python;
@@ -68,11 +69,12 @@ pub use control::{Control, Event};
 pub use database::{
     Answer, BoundedAnswer, BoundedValuation, Database, Info, SolutionInfo, Source, Valuation, ValueKind,
 };
-pub use depth::evaluate;
+pub use depth::{estimate, evaluate};
 pub use error::{Error, ErrorKind, Result};
 pub use game::{Board, Game, GameOptions, Move, Moves, Reachability, Size, Slide};
 pub use index::{BoardId, Ranking};
 pub use notation::{BoardReader, Notation};
+pub use ntuple::Network;
 pub use players::{PlayOptions, Played, Player, ScoreBin, play};
 pub use reach::{Proof, Prover};
 pub use solve::{Outcome, SolveOptions, solve, solve_with};

@@ -9,6 +9,7 @@ from ._build import enumerate, solve
 from ._database import Database
 from ._game import Game
 from ._native import DamagedError, NotCoveredError, __version__
+from ._network import Network
 from ._ranks import board_id, rank, unrank
 
 __all__ = [
@@ -16,6 +17,7 @@ __all__ = [
     "DamagedError",
     "Database",
     "Game",
+    "Network",
     "NotCoveredError",
     "__version__",
     "board",

@@ -5,6 +5,7 @@ import os
 from . import _native
 from ._database import Database
 from ._game import Game
+from ._network import Network
 from ._progress import Progress, observer
 
 Path = str | os.PathLike[str]
@@ -43,6 +44,7 @@ def enumerate(
     ranks: tuple[int, int] | None = None,
     max_tile: int | None = None,
     depth: int | None = None,
+    leaves: Network | Path | None = None,
     effort: int | None = None,
     job: tuple[int, int] | None = None,
     precision: int | None = None,
@@ -56,5 +58,6 @@ def enumerate(
         raise ValueError("give only one of tiles, global_ids and ranks")
     native, folder = _place(game, path)
     catalog = {**selection, "max_tile": max_tile, "depth": depth, "effort": effort, "job": job}
-    _native.enumerate(native, folder, catalog, (precision, threads, memory, observer(progress)))
+    network = leaves if leaves is None or isinstance(leaves, Network) else Network(leaves)
+    _native.enumerate(native, folder, catalog, None if network is None else network._native, (precision, threads, memory, observer(progress)))
     return Database(folder)

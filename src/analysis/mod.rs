@@ -6,6 +6,8 @@ pub mod bounds;
 #[cfg(feature = "cli")]
 pub mod charts;
 mod crowd;
+#[cfg(feature = "cli")]
+pub mod errors;
 mod flow;
 mod grade;
 mod perfect;
@@ -52,7 +54,7 @@ pub fn analyze(database: &Database, job: &Job) -> Result<Analysis> {
         cells: database.game().options().open_cells().count_ones(),
         columns: database.game().size().columns(),
         solved: reached.solved(),
-        value_kind: ValueKind::of(solution.scale(), None),
+        value_kind: ValueKind::of(solution.scale()),
         survey: survey::survey(solution.game(), reached, job)?,
         perfect: perfect::follow(solution, reached, job)?,
     })

@@ -1,12 +1,14 @@
-//! A replay, move by move, against the databases that cover it. A move that none covers is left out.
+//! A replay, move by move, against the databases that cover it. Where none does, a move gets a network's estimate, or
+//! is left out.
 
-use crate::database::{BoundedAnswer, BoundedValuation, Database, Databases, Question, ValueKind};
-use crate::error::{Adviser, ErrorKind, Result, ensure};
-use crate::game::{Board, Mask, Move, Moves, Size};
+use crate::database::{BoundedValuation, Databases, Question, Valuation, ValueKind, reader_for};
+use crate::error::{Adviser, Result, ensure};
+use crate::game::{Board, Game, Move, Moves, Size};
 use crate::notation::{
     BoardReader,
     replay::{self, Replay, Turn},
 };
+use crate::players::learned::Learned;
 use crate::store::Interval;
 use rayon::prelude::*;
 use schemars::JsonSchema;
@@ -21,15 +23,17 @@ pub struct Review {
     pub size: String,
     /// The moves of the replay.
     pub length: usize,
-    /// Each move that a database covers.
+    /// Each move that a database or the network covers.
     pub moves: Vec<Reviewed>,
+    /// How many of those have only estimates.
+    pub estimated: usize,
     /// The share of those that are best, the unsettled ones aside. Null if there is none.
     pub accuracy: Option<f64>,
     /// How many are not.
     pub mistakes: usize,
     /// How many may or may not be, for all that a thin table's bounds say.
     pub unsettled: usize,
-    /// The greatest mistakes, the worst first.
+    /// The greatest mistakes, the worst first. Those that are only estimated follow the others.
     pub worst: Vec<Reviewed>,
     /// Where the file broke off, if it did.
     pub cut_short: Option<String>,
@@ -57,7 +61,7 @@ pub struct Reviewed {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub loss_bounds: Option<Interval>,
     pub value_kind: ValueKind,
-    /// The name of the database's folder.
+    /// The name of the database's folder, or of the network.
     pub database: String,
 }
 
@@ -70,41 +74,64 @@ impl Reviewed {
         self.best == Some(self.played)
     }
 
+    pub fn is_estimate(&self) -> bool {
+        self.value_kind == ValueKind::Estimate
+    }
+
     fn is_mistake(&self) -> bool {
         !self.is_best() && (self.loss.is_some() || self.least_loss() > 0.0)
     }
 }
 
 impl Databases<'_> {
-    pub fn read_replay(&self, bytes: &[u8], name: &str, reader: BoardReader) -> Result<Replay> {
-        replay::read(bytes, name, &self.reader(reader), &|size| self.common_walls(size))
+    pub fn read_replay(
+        &self,
+        bytes: &[u8],
+        name: &str,
+        reader: BoardReader,
+        estimator: Option<&Learned>,
+    ) -> Result<Replay> {
+        let mut games: Vec<&Game> = self.0.iter().map(|database| database.game()).collect();
+        games.extend(estimator.map(|estimator| estimator.network.game()));
+        // Those that every game of a size has. `None` if there is no such game.
+        let common_walls = |size: Size| {
+            let fitting = games.iter().filter(|game| game.size() == size);
+            fitting.map(|game| game.options().walls).reduce(|common, walls| common & walls)
+        };
+        replay::read(bytes, name, &reader_for(reader, games.iter().map(|game| game.size())), &common_walls)
     }
 
-    /// The walls that every game of this size has. `None` if there is no such game.
-    fn common_walls(&self, size: Size) -> Option<Mask> {
-        let games = self.0.iter().map(|database| database.game()).filter(|game| game.size() == size);
-        games.map(|game| game.options().walls).reduce(|common, walls| common & walls)
-    }
-
-    pub fn review(&self, replay: &Replay, question: Question, adviser: Adviser) -> Result<Review> {
+    pub fn review(
+        &self,
+        replay: &Replay,
+        question: Question,
+        estimator: Option<&Learned>,
+        adviser: Adviser,
+    ) -> Result<Review> {
         let size = replay.last.size();
+        let estimator = estimator.filter(|estimator| estimator.network.game().size() == size);
         ensure!(
-            self.0.iter().any(|database| database.game().size() == size),
-            "the replay is of a {size} game, and no database here is of that size"
+            estimator.is_some() || self.0.iter().any(|database| database.game().size() == size),
+            "the replay is of a {size} game, and no database or network here is of that size"
         );
-        let reviewed =
-            replay.turns.par_iter().enumerate().map(|(index, turn)| self.review_turn(index + 1, turn, question));
+        let reviewed = replay
+            .turns
+            .par_iter()
+            .enumerate()
+            .map(|(index, turn)| self.review_turn(index + 1, turn, question, estimator));
         let moves: Vec<Reviewed> = reviewed.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
         let mut worst: Vec<Reviewed> = moves.iter().filter(|reviewed| reviewed.is_mistake()).cloned().collect();
         let mistakes = worst.len();
         let settled = mistakes + moves.iter().filter(|reviewed| reviewed.is_best()).count();
-        worst.sort_by(|a, b| b.least_loss().total_cmp(&a.least_loss()));
-        worst.truncate(WORST);
+        worst.sort_by(|a, b| a.is_estimate().cmp(&b.is_estimate()).then(b.least_loss().total_cmp(&a.least_loss())));
+        let kinds = worst.chunk_by(|a, b| a.is_estimate() == b.is_estimate());
+        let worst = kinds.flat_map(|mistakes| mistakes.iter().take(WORST).cloned()).collect();
         Ok(Review {
             size: size.to_string(),
             length: replay.turns.len(),
             accuracy: (settled > 0).then(|| 1.0 - mistakes as f64 / settled as f64),
             unsettled: moves.len() - settled,
+            estimated: moves.iter().filter(|reviewed| reviewed.is_estimate()).count(),
             moves,
             mistakes,
             worst,
@@ -113,14 +140,30 @@ impl Databases<'_> {
         })
     }
 
-    fn review_turn(&self, number: usize, turn: &Turn, question: Question) -> Result<Option<Reviewed>> {
-        let answers = match self.answers(&turn.position, question) {
-            Err(error) if matches!(error.kind(), ErrorKind::NotCovered | ErrorKind::Invalid) => return Ok(None),
-            answers => answers?,
-        };
-        let answer = answers.into_iter().find(|(database, answer)| applies(database, answer));
-        let Some((database, answer)) = answer else { return Ok(None) };
-        let valuation = answer.valuation;
+    /// The most useful values of a position, and the name of what gave them.
+    fn valuation(
+        &self,
+        position: &Board,
+        question: Question,
+        estimator: Option<&Learned>,
+    ) -> Result<Option<(String, BoundedValuation)>> {
+        let stored = self.guide(position, question)?.map(|(database, answer)| (database.name(), answer.valuation));
+        let is_exact = stored.as_ref().is_some_and(|(_, valuation)| valuation.value_kind.is_exact());
+        let Some(Learned { network, depth }) = estimator.filter(|_| !is_exact) else { return Ok(stored) };
+        network.game().check_board(position)?;
+        let estimated = Valuation::search(network.game(), position, *depth, Some(network), question.is_over);
+        let is_usable = estimated.best.is_some() && !(question.is_over)();
+        Ok(if is_usable { Some((network.name().into(), estimated.into())) } else { stored })
+    }
+
+    fn review_turn(
+        &self,
+        number: usize,
+        turn: &Turn,
+        question: Question,
+        estimator: Option<&Learned>,
+    ) -> Result<Option<Reviewed>> {
+        let Some((database, valuation)) = self.valuation(&turn.position, question, estimator)? else { return Ok(None) };
         let played = turn.played(Moves::from_fn(|direction| Some(valuation.move_interval(direction)?.upper)));
         let is_best = valuation.best_moves.contains(&played) || valuation.value == Some(0.0);
         let loss = if is_best { Interval::at(0.0) } else { loss_of(played, &valuation) };
@@ -134,7 +177,7 @@ impl Databases<'_> {
             loss: loss.settled(),
             loss_bounds: loss.unsettled(),
             value_kind: valuation.value_kind,
-            database: database.name(),
+            database,
         }))
     }
 }
@@ -148,12 +191,4 @@ fn loss_of(played: Move, valuation: &BoundedValuation) -> Interval {
     // A depth catalog's own value may differ from its best move's by a rounding.
     let rival = if valuation.is_exact() { valuation.interval() } else { rival };
     Interval { lower: (rival.lower - own.upper).max(0.0), upper: (rival.upper - own.lower).max(0.0) }
-}
-
-/// Early in a game, small tiles can fall into a formation's shape by chance. Such an answer says nothing of the move.
-fn applies(database: &Database, answer: &BoundedAnswer) -> bool {
-    let goal = database.game().options().goal;
-    let is_really_large = answer.large_tiles.last().is_none_or(|&least| Some(least) >= goal);
-    let has_move = answer.valuation.best.is_some() || !answer.valuation.move_bounds.is_empty();
-    has_move && is_really_large
 }

@@ -119,7 +119,9 @@ impl Plan {
         let proved = distinct(stored * self.new_tiles_per_board(run), self.afterstates_with(tiles - 1));
         let value_seconds = valued * seconds_per_value(tiles, depth);
         let proof_seconds = proved * nodes_per_proof(tiles, effort as f64) * SECONDS_PER_NODE;
-        let compression = DEPTH_COMPRESSION[(depth as usize).min(DEPTH_COMPRESSION.len()) - 1];
+        let of_depth_values = DEPTH_COMPRESSION[(depth as usize).min(DEPTH_COMPRESSION.len()) - 1];
+        // Estimates seldom repeat.
+        let compression = if self.kind.leaves.is_some() { 1.0 } else { of_depth_values };
         let bytes_per_value = self.kind.precision.bytes() as f64 * compression;
         Cost {
             core_seconds: places * DEPTH_SECONDS_PER_PLACE + value_seconds + proof_seconds,

@@ -1,13 +1,14 @@
-//! Entries without a solution: depth values and proven reachability, each found once an afterstate.
+//! Entries without a solution: depth values or estimates, and proven reachability, each found once an afterstate.
 //!
 //! The memos hold pure functions of an afterstate, so what they happen to remember never changes an entry.
 
-use super::{CatalogKind, Entry, build::Source, memo::Memo};
+use super::{Catalog, Entry, build::Source, memo::Memo};
 use crate::control::Job;
 use crate::depth::Expectimax;
 use crate::error::Result;
-use crate::game::{Board, Game, Mask, Reachability};
+use crate::game::{Board, Mask, Reachability};
 use crate::kernel::{BATCH, Batch, Kernel, Layout};
+use crate::ntuple::{MAX_POINTS, Network};
 use crate::reach::Prover;
 use crate::store::Scale;
 
@@ -32,6 +33,7 @@ const VERDICTS: [Reachability; 3] = [Reachability::Unreachable, Reachability::Op
 pub struct Deep<'a> {
     job: &'a Job,
     kernel: Kernel,
+    leaves: Option<&'a Network>,
     prover: Prover,
     depth: u32,
     effort: u64,
@@ -42,7 +44,9 @@ pub struct Deep<'a> {
 
 impl<'a> Deep<'a> {
     /// `boards` sizes the memos.
-    pub fn new(game: &Game, kind: CatalogKind, depth: u32, effort: u64, boards: u128, job: &'a Job) -> Result<Self> {
+    pub fn new(catalog: &'a Catalog, depth: u32, effort: u64, boards: u128, job: &'a Job) -> Result<Self> {
+        let (game, kind) = (catalog.folder.game(), catalog.kind());
+        let leaves = catalog.leaves()?;
         let thread_bytes = SEARCH_BYTES + effort.min(MAX_NODES_HELD) * BYTES_PER_NODE;
         let search_bytes = SHARED_SEARCH_BYTES + job.threads as u64 * thread_bytes;
         job.check_memory(search_bytes + MIN_MEMO_BYTES, format_args!("proving at effort {effort}"))?;
@@ -52,13 +56,12 @@ impl<'a> Deep<'a> {
         // A move scores at most the tile sum, which grows by at most 4 a move.
         let cells = game.size().cells() as u64;
         let greatest_sum = cells * u64::from(kind.max_tile) + 4 * u64::from(depth);
-        let greatest = u64::from(depth) * greatest_sum;
+        let greatest = u64::from(depth) * greatest_sum + leaves.map_or(0, |_| MAX_POINTS as u64);
 
-        let reading_order: Vec<u8> = (0..cells as u8).collect();
-        let layout = Layout::new(game, &reading_order, u16::MAX).expect("the cells are a permutation");
         Ok(Self {
             job,
-            kernel: Kernel::new(game, layout),
+            kernel: Kernel::new(game, Layout::in_reading_order(game)),
+            leaves,
             prover: Prover::new(game),
             depth,
             effort,
@@ -116,7 +119,7 @@ impl<'a> Deep<'a> {
     #[inline(always)]
     fn value_after(&self, afterstate: u64, search: &mut Expectimax) -> f64 {
         if self.depth == 1 {
-            return 0.0;
+            return self.leaves.map_or(0.0, |network| network.estimate(&self.kernel.layout.unpack(afterstate)));
         }
         let compute = || search.afterstate_value(&self.kernel.layout.unpack(afterstate), self.depth - 1).to_bits();
         f64::from_bits(self.values.get_or_compute(afterstate, compute))
@@ -150,7 +153,7 @@ impl Source for Deep<'_> {
     fn fill(&self, boards: &[Board], newest: Mask, batch: &mut Batch, entries: &mut [Entry]) -> Result<()> {
         let game = &self.kernel.game;
         let is_stopping = || self.job.is_stopping();
-        let mut search = Expectimax::new(game, &is_stopping);
+        let mut search = Expectimax::new(game, &is_stopping).with_leaves(self.leaves);
         let packed: Vec<u64> = boards.iter().map(|board| self.pack(board)).collect();
         if game.may_start_with(boards[0].tile_count()) {
             for (entry, board) in entries.iter_mut().zip(boards) {

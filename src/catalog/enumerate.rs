@@ -15,6 +15,7 @@ use crate::control::{Control, Job, not_enough_disk};
 use crate::error::{Advice, ErrorKind, Result, Task, ensure, invalid};
 use crate::game::Game;
 use crate::index::Ranking;
+use crate::ntuple::Network;
 use crate::reach::DEFAULT_EFFORT;
 use crate::solve::{self, SolveOptions};
 use crate::store::{Folder, Precision, Table, open_table};
@@ -32,6 +33,8 @@ pub struct EnumerateOptions {
     pub max_tile: Option<u32>,
     /// Store values to this depth, and prove reachability, in place of solving the game.
     pub depth: Option<u32>,
+    /// With a depth, store this network's estimates. The database keeps a copy of it.
+    pub leaves: Option<Network>,
     /// With a depth, the afterstates that each proof may expand.
     pub effort: Option<u64>,
     /// `(i, n)` builds the i-th of n shares of the shards, counting from 0.
@@ -103,8 +106,10 @@ impl<'a> Share<'a> {
             Some(depth) => crate::depth::check_depth(depth)?,
             None => {
                 ensure!(options.effort.is_none(), "an effort is for proofs, which only a catalog with a depth needs");
+                ensure!(options.leaves.is_none(), "a catalog of estimates needs a depth; 1 is no search");
             }
         }
+        options.leaves.as_ref().map_or(Ok(()), |network| network.check_fits(game))?;
         let (index, jobs) = options.job.unwrap_or((0, 1));
         ensure!(
             index < jobs,
@@ -120,7 +125,8 @@ impl<'a> Share<'a> {
             precision = exact_precision(&folder, solution.as_deref(), options.precision)?;
         }
         let max_tile = options.max_tile.unwrap_or(Ranking::default_max_tile(game.size()));
-        let catalog = Catalog::new(&folder, CatalogKind { depth: options.depth, precision, max_tile })?;
+        let leaves = options.leaves.as_ref().map(Network::fingerprint);
+        let catalog = Catalog::new(&folder, CatalogKind { depth: options.depth, precision, max_tile, leaves })?;
         let requests = requests(&options.selection, game, &catalog.plan.ranking)?;
         let runs = deal(&catalog.plan, &requests, jobs);
         let effort = options.effort.unwrap_or(DEFAULT_EFFORT);
@@ -220,6 +226,9 @@ impl<'a> Share<'a> {
         folder.create()?;
         for directory in [folder.path().into(), catalog.path(), catalog.requests_path()] {
             atomic::clear_stale(&directory)?;
+        }
+        if let Some(network) = &self.options.leaves {
+            catalog.keep_leaves(network)?;
         }
         self.record_requests()?;
 

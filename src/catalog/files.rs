@@ -7,6 +7,7 @@ use super::{CatalogKind, Request, Run, Shard, TileCounts, block::DecodedBlock, p
 use crate::container::Container;
 use crate::error::Result;
 use crate::game::MAX_CELLS;
+use crate::ntuple::Network;
 use crate::store::{FileKind, Folder, Scale, foreign};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -68,6 +69,7 @@ pub struct Catalog {
     /// For each t, the runs that hold it. They are found when first needed.
     runs: [OnceLock<Vec<Run>>; MAX_CELLS + 1],
     pub(super) caches: Caches,
+    pub(super) network: OnceLock<Network>,
 }
 
 impl Catalog {
@@ -79,14 +81,15 @@ impl Catalog {
             requests: names.iter().rev().filter_map(|name| Request::from_file_name(name)).collect(),
             runs: Default::default(),
             caches: Caches::new(),
+            network: OnceLock::new(),
         })
     }
 
-    /// A database's catalogs: exact values first, then the greatest depth, then the greatest precision.
+    /// A database's catalogs: exact values first, then estimates, then the greatest depth, then the greatest precision.
     pub fn all_in(folder: &Folder) -> Result<Vec<Self>> {
         let names = folder.list(folder.path())?;
         let mut kinds: Vec<CatalogKind> = names.iter().filter_map(|name| CatalogKind::from_folder_name(name)).collect();
-        kinds.sort_by_key(|kind| Reverse((kind.depth.unwrap_or(u32::MAX), kind.precision)));
+        kinds.sort_by_key(|kind| Reverse((kind.depth.is_none(), kind.leaves.is_some(), kind.depth, kind.precision)));
         kinds.into_iter().map(|kind| Self::new(folder, kind)).collect()
     }
 

@@ -24,6 +24,7 @@ mod exact;
 mod files;
 mod gaps;
 mod kind;
+mod leaves;
 mod memo;
 mod plan;
 mod reader;

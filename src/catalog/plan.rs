@@ -123,7 +123,7 @@ pub(super) mod tests {
 
     /// A plan with the tiles 2, 4 and 8.
     pub fn small_plan(size: &str) -> Plan {
-        let kind = CatalogKind { depth: Some(1), precision: Default::default(), max_tile: 8 };
+        let kind = CatalogKind { depth: Some(1), precision: Default::default(), max_tile: 8, leaves: None };
         Plan::new(&Game::plain(size.parse().unwrap()), kind).unwrap()
     }
 

@@ -27,7 +27,7 @@ pub fn rebuild(
     }
     let places = shards.iter().map(Shard::len).sum();
     let mut source: Box<dyn Source> = match catalog.kind().depth {
-        Some(depth) => Box::new(Deep::new(catalog.folder.game(), catalog.kind(), depth, effort, places, job)?),
+        Some(depth) => Box::new(Deep::new(catalog, depth, effort, places, job)?),
         None => exact_source(catalog, solution, places, job)?,
     };
     let builder = Builder { catalog, job, batches: PerThread::new(Batch::new) };

@@ -5,6 +5,7 @@
 use super::{Catalog, Request, Shard, deal::deal, request::range_text};
 use crate::error::{Result, Task, ensure};
 use crate::index::Ranking;
+use crate::ntuple::Network;
 use crate::reach::DEFAULT_EFFORT;
 use crate::store::Precision;
 use crate::units::grouped;
@@ -53,6 +54,11 @@ impl Catalog {
         };
         if let Some(depth) = kind.depth {
             task = task.with("depth", depth);
+        }
+        if let Some(copy) = self.leaves_path() {
+            let is_builtin = kind.leaves == Some(Network::builtin().fingerprint());
+            task = task
+                .with("leaves", if is_builtin { Network::builtin().name().into() } else { copy.display().to_string() });
         }
         if let Some(effort) = group.effort.filter(|&effort| effort != DEFAULT_EFFORT) {
             task = task.with("effort", effort);

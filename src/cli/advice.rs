@@ -10,7 +10,7 @@ pub fn message(error: &Error) -> String {
 pub fn advise(advice: &Advice) -> String {
     match advice {
         Advice::Repair => "`tb2048 verify DIR --repair` rebuilds it".into(),
-        Advice::Upgrade | Advice::UseWholeTable => advice.to_string(),
+        Advice::Upgrade | Advice::UseWholeTable | Advice::MakeNetwork | Advice::DeleteCheckpoint => advice.to_string(),
         Advice::OtherFolder | Advice::EmptyFolder => format!("{advice} with -o"),
         Advice::MakeDatabase => "`tb2048 solve` or `tb2048 enumerate` makes one".into(),
         Advice::MakeCatalog => "`tb2048 enumerate` builds one".into(),
@@ -36,6 +36,7 @@ pub fn advise(advice: &Advice) -> String {
         Advice::UseBitmap => "solve the game into another folder with --engine bitmap".into(),
         Advice::AskForBounds => "`tb2048 query` gives its bounds".into(),
         Advice::MoreDisk => "run it again with a greater --disk, or thin the table more".into(),
+        Advice::RestoreNetwork => "`tb2048 enumerate` with the same --leaves restores it".into(),
         Advice::AddGoal => "add one, such as --goal 128".into(),
         Advice::ReadAsLarge => "read the top tiles as large with --large".into(),
         Advice::GreaterGoal => "choose a greater goal, or read its top tiles as large with --large".into(),

@@ -6,8 +6,10 @@ use super::{
     game::{Destination, GameArguments},
     info::counts_lines,
     job::{JobArguments, parse_range},
+    leaves::LeavesArguments,
     output::{Output, field, warn},
 };
+use crate::container::Access;
 use crate::error::{Result, ensure, invalid};
 use crate::{EnumerateOptions, Enumerated, Selection};
 use schemars::JsonSchema;
@@ -33,6 +35,8 @@ pub struct Arguments {
     /// Store values to this depth and prove reachability, in place of solving the game
     #[arg(long, value_name = "D")]
     depth: Option<u32>,
+    #[command(flatten)]
+    leaves: LeavesArguments,
     /// With --depth, the afterstates that each proof may expand [default: 5000]
     #[arg(long, value_name = "N")]
     effort: Option<u64>,
@@ -138,6 +142,7 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Outcome {
         selection: selection.unwrap_or_default(),
         max_tile,
         depth,
+        leaves: arguments.leaves.open(Access::Map)?,
         effort,
         job: share.map(|share| (share.index, share.count)),
         precision: arguments.destination.precision,

@@ -4,11 +4,12 @@ use super::{
     Outcome,
     boards::BoardArguments,
     game::RuleArguments,
-    output::{Output, board_lines},
+    leaves::LeavesArguments,
+    output::{Output, board_lines, field},
     rows::Row,
 };
-use crate::Valuation;
-use crate::database::{BoundedValuation, EvalRow};
+use crate::container::Access;
+use crate::database::{BoundedValuation, EvalRow, reader_for};
 use crate::notation::csv_form;
 
 #[derive(clap::Args)]
@@ -16,6 +17,8 @@ pub struct Arguments {
     /// The number of moves to look at
     #[arg(long, value_name = "D")]
     depth: u32,
+    #[command(flatten)]
+    leaves: LeavesArguments,
     #[command(flatten)]
     rules: RuleArguments,
     #[command(flatten)]
@@ -32,16 +35,20 @@ impl Row for EvalRow {
     }
 
     fn lines(&self) -> Vec<String> {
-        [board_lines(&self.board, 0), BoundedValuation::from(self.valuation.clone()).lines()].concat()
+        let mut lines = [board_lines(&self.board, 0), BoundedValuation::from(self.valuation.clone()).lines()].concat();
+        lines.extend(self.note.iter().map(|note| field("note", note)));
+        lines
     }
 }
 
-pub fn run(Arguments { depth, rules, boards }: Arguments, out: &mut Output) -> Outcome {
+pub fn run(Arguments { depth, leaves, rules, boards }: Arguments, out: &mut Output) -> Outcome {
     crate::depth::check_depth(depth)?;
+    let network = leaves.open(Access::Map)?;
     let games = crate::game::BySize::default();
-    boards.answer(&boards.reader(), out, |board| {
+    // A flat board may not show its size.
+    let reader = reader_for(boards.reader(), network.iter().map(|network| network.game().size()));
+    boards.answer(&reader, out, |board| {
         let game = games.get(board.size(), || rules.game(board.size())).as_ref().map_err(Clone::clone)?;
-        let found = crate::evaluate(game, board, depth)?;
-        Ok(EvalRow { board: *board, valuation: Valuation::of_search(found, depth) })
+        EvalRow::new(game, board, depth, network.as_ref(), &|| false)
     })
 }

@@ -3,33 +3,42 @@
 use super::{
     Outcome,
     job::JobArguments,
+    leaves::LeavesArguments,
     output::{Output, field, paragraphs, percent, table, value_text},
 };
-use crate::analysis::Tally;
+use crate::analysis::{
+    Tally,
+    errors::{EstimateError, estimate_errors},
+};
 use crate::error::Result;
 use crate::notation::replay;
-use crate::players::{Ending, named::named};
+use crate::players::{Ending, PlayOptions, named::Casting};
 use crate::{Board, Database, Grade, GradeOptions, Move, ValueKind};
+use schemars::JsonSchema;
+use serde::Serialize;
 use std::path::{Path, PathBuf};
 
 /// A stage that fewer games reach would print as 0.0%.
 const LEAST_ALIVE_SHOWN: f64 = 5e-4;
 const MOST_STAGES_SHOWN: usize = 12;
+const ERROR_GAMES: u64 = 200;
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// A solved database
     #[arg(value_name = "DIR")]
     folder: PathBuf,
-    /// random, snake, survival, weights, genetic, optimal, or a file from `train`
+    /// random, snake, survival, weights, genetic, optimal, ntuple, or a file from `train`
     #[arg(long, value_name = "NAME", required_unless_present = "replays")]
     player: Option<String>,
     /// Grade an outside agent from a replay, or a folder of them
-    #[arg(long, value_name = "PATH", conflicts_with_all = ["player", "games"])]
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["player", "games", "leaves"])]
     replays: Option<PathBuf>,
-    /// How many moves `weights` looks at
-    #[arg(long, value_name = "D", default_value_t = 2)]
-    depth: u32,
+    /// How many moves a player looks at [default: 2 for `weights`, and 1 for a network]
+    #[arg(long, value_name = "D")]
+    depth: Option<u32>,
+    #[command(flatten)]
+    leaves: LeavesArguments,
     /// Sample this many games [default: grade exactly, or sample 1000 if the player is too slow]
     #[arg(long, value_name = "N")]
     games: Option<u64>,
@@ -38,6 +47,15 @@ pub struct Arguments {
     seed: u64,
     #[command(flatten)]
     job: JobArguments,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Report {
+    #[serde(flatten)]
+    grade: Grade,
+    /// For a network, how far its estimates are from the exact values, on the positions of 200 of its games.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    estimate_errors: Vec<EstimateError>,
 }
 
 fn grade_replays(database: &Database, path: &Path) -> Result<Grade> {
@@ -96,23 +114,43 @@ fn costliest_table(grade: &Grade, kind: ValueKind) -> Vec<String> {
     table(&["costliest", "played", "best", "chance", "cost"], rows)
 }
 
-fn lines(grade: &Grade, kind: ValueKind) -> Vec<String> {
+fn errors_table(errors: &[EstimateError]) -> Vec<String> {
+    let rows = errors.iter().map(|&EstimateError { depth, sums: [first, last], exact, bias, mean_error, .. }| {
+        let figures = [exact, bias, mean_error].map(|figure| format!("{figure:.1}"));
+        [&[format!("{first}-{last}"), depth.to_string()], &figures[..]].concat()
+    });
+    table(&["tile sum", "depth", "exact value", "estimate - exact", "mean error"], rows)
+}
+
+fn lines(Report { grade, estimate_errors }: &Report, kind: ValueKind) -> Vec<String> {
     let mut parts = vec![summary(grade, kind), stages_table(grade, kind)];
     if !grade.costliest.is_empty() {
         parts.push(costliest_table(grade, kind));
     }
+    if !estimate_errors.is_empty() {
+        parts.push(errors_table(estimate_errors));
+    }
     paragraphs(&parts)
 }
 
-pub fn run(Arguments { folder, player, replays, depth, games, seed, job }: Arguments, out: &mut Output) -> Outcome {
+pub fn run(arguments: Arguments, out: &mut Output) -> Outcome {
+    let Arguments { folder, player, replays, depth, leaves, games, seed, job } = arguments;
     let database = Database::open(folder)?;
-    let kind = ValueKind::of(database.finished_table()?.scale(), None);
-    let grade = match replays {
-        Some(path) => grade_replays(&database, &path)?,
-        None => {
-            let player = named(&player.unwrap_or_default(), database.game(), depth, Some(&database))?;
-            crate::grade(&database, &*player, &GradeOptions { games, seed, control: job.control() })?
-        }
-    };
-    out.result(&grade, |grade| lines(grade, kind))
+    let kind = ValueKind::of(database.finished_table()?.scale());
+    if let Some(path) = replays {
+        let report = Report { grade: grade_replays(&database, &path)?, estimate_errors: Vec::new() };
+        return out.result(&report, |report| lines(report, kind));
+    }
+    let name = &player.unwrap_or_default();
+    let leaves = leaves.leaves.as_deref();
+    let cast =
+        Casting { name, game: database.game(), depth, leaves, solution: Some(&database), tables: None }.cast()?;
+    let grade = crate::grade(&database, cast.player(), &GradeOptions { games, seed, control: job.control() })?;
+    let mut report = Report { grade, estimate_errors: Vec::new() };
+    if let Some(learned) = cast.learned() {
+        let solution = database.finished_table()?;
+        let sample = PlayOptions { games: ERROR_GAMES, seed, ..Default::default() };
+        report.estimate_errors = job.control().run(|job| estimate_errors(solution, learned, &sample, job))?;
+    }
+    out.result(&report, |report| lines(report, kind))
 }

@@ -14,6 +14,7 @@ mod game;
 mod grade;
 mod info;
 mod job;
+mod leaves;
 mod output;
 mod pack;
 mod play;
@@ -28,6 +29,7 @@ mod serve;
 mod solve;
 mod thin;
 mod train;
+mod train_network;
 mod verify;
 
 use crate::error::{Error, ErrorKind};

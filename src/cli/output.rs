@@ -110,6 +110,7 @@ pub fn value_text(value: f64, kind: ValueKind) -> String {
     match kind {
         ValueKind::Chance if value == 0.0 || value == 1.0 => value.to_string(),
         ValueKind::Chance => format!("{:.9}", value.clamp(1e-9, 1.0 - 1e-9)),
+        ValueKind::Estimate => format!("~{value:.1}"),
         _ => format!("{value:.4}"),
     }
 }
@@ -133,6 +134,7 @@ pub fn interval_text(interval: Interval, kind: ValueKind) -> String {
 pub fn meaning(kind: ValueKind, depth: Option<u32>) -> String {
     match (kind, depth) {
         (ValueKind::Chance, _) => "chance of the goal".into(),
+        (ValueKind::Estimate, Some(depth)) => format!("estimate of the score to come, at depth {depth}"),
         (_, Some(1)) => "best score of the next move".into(),
         (_, Some(depth)) => format!("expected score over {depth} moves"),
         (_, None) => "expected score to come".into(),

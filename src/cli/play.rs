@@ -4,6 +4,7 @@ use super::{
     Outcome,
     game::GameArguments,
     job::JobArguments,
+    leaves::LeavesArguments,
     output::{Output, field, paragraphs, percent, table},
 };
 use crate::analysis::{charts::tile_colour, report};
@@ -11,9 +12,13 @@ use crate::container::{
     atomic::{self, AtomicFile},
     output,
 };
+use crate::control::Job;
 use crate::error::{AtPath, Result};
 use crate::notation::csv_form;
-use crate::players::{self, Ending, PlayOptions, Played, named::named};
+use crate::players::{
+    self, Ending, PlayOptions, Played,
+    named::{Cast, Casting},
+};
 use crate::store::Folder;
 use crate::{Board, Database, Game, Move};
 use schemars::JsonSchema;
@@ -29,7 +34,7 @@ const PATTERNS: [&str; 4] = ["█", "▒", "▓", "░"];
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// random, snake, survival, weights, genetic, optimal, or a file from `train`
+    /// random, snake, survival, weights, genetic, optimal, ntuple, tables, or a file from `train`
     #[arg(long, value_name = "NAME")]
     player: String,
     /// The number of games
@@ -53,10 +58,12 @@ pub struct Arguments {
 /// A game, and what its players may need.
 #[derive(clap::Args)]
 pub struct PlayerArguments {
-    /// How many moves `weights` looks at
-    #[arg(long, value_name = "D", default_value_t = 2)]
-    pub depth: u32,
-    /// The solution that `optimal` follows [default: the game's usual folder]
+    /// How many moves a player looks at [default: 2 for `weights`, and 1 for a network]
+    #[arg(long, value_name = "D")]
+    depth: Option<u32>,
+    #[command(flatten)]
+    leaves: LeavesArguments,
+    /// The solution that `optimal` follows [default: the game's usual folder], or the databases of `tables`
     #[arg(long, value_name = "DIR")]
     database: Option<PathBuf>,
     #[command(flatten)]
@@ -75,6 +82,11 @@ impl PlayerArguments {
         let database = self.database.clone().or(usual).map(Database::open).transpose()?;
         Ok((game, database))
     }
+
+    pub fn cast<'a>(&'a self, name: &'a str, game: &'a Game, solution: Option<&'a Database>) -> Result<Cast<'a>> {
+        let leaves = self.leaves.leaves.as_deref();
+        Casting { name, game, depth: self.depth, leaves, solution, tables: self.database.as_deref() }.cast()
+    }
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -84,6 +96,9 @@ pub struct Report {
     seed: u64,
     #[serde(flatten)]
     played: Played,
+    /// For a network, the mean score that it expected.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    estimate: Option<f64>,
 }
 
 /// Each top tile has a pattern, and on a terminal a colour too.
@@ -94,7 +109,7 @@ fn mark(tile: u32, width: usize) -> String {
     if is_coloured { format!("\x1b[38;2;{red};{green};{blue}m{pattern}\x1b[0m") } else { pattern }
 }
 
-fn summary(Report { game, player, played, .. }: &Report) -> Vec<String> {
+fn summary(Report { game, player, played, estimate, .. }: &Report) -> Vec<String> {
     let [low, high] = played.interval;
     let interval = if played.games > 1 { format!("(95% interval {low:.1} to {high:.1})") } else { String::new() };
     let mut lines = vec![
@@ -104,6 +119,9 @@ fn summary(Report { game, player, played, .. }: &Report) -> Vec<String> {
         field("mean score", format_args!("{:.1}  {interval}", played.mean_score)),
         field("mean moves", format_args!("{:.1}", played.mean_moves)),
     ];
+    if let Some(estimate) = estimate {
+        lines.push(field("estimate", format_args!("~{estimate:.1}  what the network expected")));
+    }
     if let Some(won) = played.won {
         lines.push(field("won", percent(won)));
     }
@@ -144,9 +162,31 @@ fn save_replay(folder: &Path, name: &str, turns: &[(Board, Move)], ending: &Endi
     file.commit(name)
 }
 
+fn play_games(
+    game: &Game,
+    cast: &Cast,
+    options: &PlayOptions,
+    replays: Option<&Path>,
+    job: &Job,
+) -> Result<Vec<Ending>> {
+    if let Some(learned) = cast.learned().filter(|_| replays.is_none())
+        && let Some(endings) = learned.endings(game, options, job)?
+    {
+        return Ok(endings);
+    }
+    let mut endings = Vec::new();
+    players::play_all(game, cast.player(), options, job, |turns, ending| {
+        endings.push(ending);
+        let Some(folder) = replays else { return Ok(()) };
+        let name = format!("game-{}-{:06}.txt", options.seed, endings.len());
+        save_replay(folder, &name, &turns, &ending)
+    })?;
+    Ok(endings)
+}
+
 pub fn run(arguments: Arguments, out: &mut Output) -> Outcome {
     let (game, database) = arguments.setting.open(&arguments.player)?;
-    let player = named(&arguments.player, &game, arguments.setting.depth, database.as_ref())?;
+    let cast = arguments.setting.cast(&arguments.player, &game, database.as_ref())?;
     let seed = arguments.seed;
     let options = PlayOptions { games: arguments.games, seed, ..Default::default() };
     if let Some(folder) = &arguments.replays {
@@ -154,17 +194,12 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Outcome {
         let _ = atomic::clear_stale(folder);
     }
 
-    let mut endings = Vec::new();
-    let record = |turns: Vec<(Board, Move)>, ending: Ending| {
-        endings.push(ending);
-        let Some(folder) = &arguments.replays else { return Ok(()) };
-        let name = format!("game-{seed}-{:06}.txt", endings.len());
-        save_replay(folder, &name, &turns, &ending)
-    };
-    arguments.job.control().run(|job| players::play_all(&game, &*player, &options, job, record))?;
+    let replays = arguments.replays.as_deref();
+    let endings = arguments.job.control().run(|job| play_games(&game, &cast, &options, replays, job))?;
 
     let played = Played::of(&game, &endings);
-    let result = Report { game: game.to_string(), player: arguments.player, seed, played };
+    let estimate = cast.learned().map(|learned| learned.estimate_of_start(&game));
+    let result = Report { game: game.to_string(), player: arguments.player.clone(), seed, played, estimate };
     out.result(&result, lines)?;
     if let Some(path) = &arguments.report {
         let title = format!("{} on {game}", result.player);

@@ -3,11 +3,12 @@
 use super::{
     Outcome,
     boards::NotationArguments,
+    leaves::LeavesArguments,
     output::{Output, field, interval_text, paragraphs, percent, table},
 };
 use crate::analysis::review::{Review, Reviewed};
 use crate::database::{Question, Shelf};
-use crate::error::{AtPath, Error, Result};
+use crate::error::{AtPath, Error, Result, invalid};
 use crate::notation::{MAX_FILE_BYTES, read_small_file};
 use crate::store::Interval;
 use std::{
@@ -16,12 +17,18 @@ use std::{
 };
 
 #[derive(clap::Args)]
+#[command(allow_missing_positional = true)]
 pub struct Arguments {
-    /// A database, or a folder of them
+    /// A database, or a folder of them. With --leaves it may be left out
     #[arg(value_name = "DIR")]
-    folder: PathBuf,
+    folder: Option<PathBuf>,
     /// A list of boards, a 2048verse replay or a .vrs file; - for standard input
     replay: PathBuf,
+    #[command(flatten)]
+    leaves: LeavesArguments,
+    /// With --leaves, how many moves an estimate looks at [default: 3]
+    #[arg(long, value_name = "D", requires = "leaves")]
+    depth: Option<u32>,
     #[command(flatten)]
     notation: NotationArguments,
 }
@@ -48,6 +55,12 @@ fn moves_table(moves: &[Reviewed]) -> Vec<String> {
 
 fn summary(review: &Review) -> Vec<String> {
     let mut lines = vec![field("covered", format_args!("{} of {} moves", review.moves.len(), review.length))];
+    if review.estimated > 0 {
+        lines.push(field(
+            "estimated",
+            format_args!("{} of them, marked ~, by a network that can be wrong", review.estimated),
+        ));
+    }
     if let Some(accuracy) = review.accuracy {
         lines.push(field("accuracy", format_args!("{}, with {} mistakes", percent(accuracy), review.mistakes)));
     }
@@ -86,17 +99,22 @@ fn read_file_or_input(path: &Path) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-pub fn run(Arguments { folder, replay: path, notation }: Arguments, out: &mut Output) -> Outcome {
-    let shelf = Shelf::open(&folder)?;
+pub fn run(Arguments { folder, replay: path, leaves, depth, notation }: Arguments, out: &mut Output) -> Outcome {
+    let estimator = leaves.reviewer(depth)?;
+    let (shelf, source) = match (&folder, &estimator) {
+        (Some(folder), _) => (Shelf::open(folder)?, folder.display().to_string()),
+        (None, Some(estimator)) => (Shelf::default(), estimator.network.name().into()),
+        (None, None) => return Err(invalid!("name a database and then the replay, or give --leaves").into()),
+    };
     let bytes = read_file_or_input(&path)?;
-    let replay = shelf.all().read_replay(&bytes, &path.to_string_lossy(), notation.reader(None))?;
-    let review = shelf.all().review(&replay, Question::POSITION, super::advice::advise)?;
+    let replay = shelf.all().read_replay(&bytes, &path.to_string_lossy(), notation.reader(None), estimator.as_ref())?;
+    let review = shelf.all().review(&replay, Question::POSITION, estimator.as_ref(), super::advice::advise)?;
     out.result(&review, lines)?;
     if let Some(fault) = replay.fault {
         return Err(fault.into());
     }
     if review.moves.is_empty() && review.length > 0 {
-        let problem = format!("{} covers no move of {}", folder.display(), path.display());
+        let problem = format!("{source} covers no move of {}", path.display());
         return Err(Error::not_covered(format!("{problem}; `tb2048 query` says why for any of its boards")).into());
     }
     Ok(())

@@ -42,6 +42,7 @@ pub fn run(arguments: Arguments) -> Outcome {
         ("table-shard", schema::<catalog::ShardDescription>()),
         ("table-request", schema::<catalog::RequestDescription>()),
         ("player", schema::<crate::players::model::Model>()),
+        ("network", schema::<crate::ntuple::Description>()),
         ("solve", schema::<super::solve::Report>()),
         ("solve-dry-run", schema::<crate::solve::Forecast>()),
         ("thin", schema::<super::thin::Report>()),
@@ -61,7 +62,7 @@ pub fn run(arguments: Arguments) -> Outcome {
         ("review", schema::<analysis::review::Review>()),
         ("play", schema::<super::play::Report>()),
         ("train", schema::<super::train::Report>()),
-        ("grade", schema::<crate::Grade>()),
+        ("grade", schema::<super::grade::Report>()),
         ("formations", schema::<super::formations::Listed>()),
     ];
     for (name, schema) in schemas {

@@ -1,6 +1,6 @@
 //! `tb2048 serve`: opens the databases, says where the server listens, and runs it.
 
-use super::{Outcome, output::Output};
+use super::{Outcome, leaves::LeavesArguments, output::Output};
 use crate::container::Access;
 use crate::database::Shelf;
 use crate::error::{Error, ErrorKind};
@@ -25,6 +25,8 @@ pub struct Arguments {
     /// A name by which the server may be asked for, beside localhost; may be repeated
     #[arg(long, value_name = "NAME")]
     allow_host: Vec<String>,
+    #[command(flatten)]
+    leaves: LeavesArguments,
 }
 
 pub fn run(arguments: Arguments, out: &mut Output) -> Outcome {
@@ -33,6 +35,7 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Outcome {
     for folder in &arguments.folders {
         shelf.add(folder)?;
     }
+    let estimator = arguments.leaves.reviewer(None)?;
     let address = SocketAddr::new(arguments.host, arguments.port);
     let server = Server::bind(address).map_err(|source| cannot_serve(address, source))?;
 
@@ -40,7 +43,7 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Outcome {
     // The server is of use even if nobody reads this.
     let _ = out.result(&serde_json::json!({ "url": url }), |_| vec![format!("serving on {url}")]);
     let _ = out.flush();
-    Ok(server.run(shelf, arguments.allow_host)?)
+    Ok(server.run(shelf, estimator, arguments.allow_host)?)
 }
 
 fn cannot_serve(address: SocketAddr, source: io::Error) -> Error {

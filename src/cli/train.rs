@@ -5,6 +5,7 @@ use super::{
     job::JobArguments,
     output::{Output, field},
     play::PlayerArguments,
+    train_network::{NetworkArguments, NetworkReport},
 };
 use crate::control::Job;
 use crate::error::{Result, ensure};
@@ -12,7 +13,6 @@ use crate::notation::replay;
 use crate::players::{
     self, PlayOptions,
     model::{self, Trainable},
-    named::named,
     network::Network,
     weights,
 };
@@ -20,6 +20,8 @@ use crate::{Board, Database, Game, Move};
 use schemars::JsonSchema;
 use serde::Serialize;
 use std::path::{Path, PathBuf};
+
+const TEACHER_GAMES: u64 = 200;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -32,9 +34,9 @@ pub struct Arguments {
     /// Whom a network imitates: a player, a trained player's file, or a folder of replays
     #[arg(long, value_name = "NAME", default_value = "weights")]
     teacher: String,
-    /// The games that the teacher plays
-    #[arg(long, value_name = "N", default_value_t = 200)]
-    games: u64,
+    /// The games that the teacher plays [default: 200], or that `ntuple` learns from [default: 100000]
+    #[arg(long, value_name = "N")]
+    games: Option<u64>,
     /// A network's passes over the teacher's moves
     #[arg(long, value_name = "N", default_value_t = 4, value_parser = clap::value_parser!(u64).range(1..=10_000))]
     epochs: u64,
@@ -47,6 +49,8 @@ pub struct Arguments {
     #[command(flatten)]
     setting: PlayerArguments,
     #[command(flatten)]
+    network: NetworkArguments,
+    #[command(flatten)]
     job: JobArguments,
 }
 
@@ -56,6 +60,8 @@ pub struct Report {
     path: String,
     /// The teacher's moves that a network learnt from.
     examples: Option<usize>,
+    #[serde(flatten)]
+    network: Option<NetworkReport>,
 }
 
 fn examples(arguments: &Arguments, game: &Game, database: Option<&Database>, job: &Job) -> Result<Vec<(Board, Move)>> {
@@ -66,9 +72,10 @@ fn examples(arguments: &Arguments, game: &Game, database: Option<&Database>, job
             Ok(())
         })?;
     } else {
-        let teacher = named(&arguments.teacher, game, arguments.setting.depth, database)?;
-        let options = PlayOptions { games: arguments.games, seed: arguments.seed, ..Default::default() };
-        players::play_all(game, &*teacher, &options, job, |turns, _| {
+        let teacher = arguments.setting.cast(&arguments.teacher, game, database)?;
+        let games = arguments.games.unwrap_or(TEACHER_GAMES);
+        let options = PlayOptions { games, seed: arguments.seed, ..Default::default() };
+        players::play_all(game, teacher.player(), &options, job, |turns, _| {
             examples.extend(turns);
             Ok(())
         })?;
@@ -110,9 +117,20 @@ fn lines(report: &Report, parameters: &[f64], game: &Game) -> Vec<String> {
 
 pub fn run(arguments: Arguments, out: &mut Output) -> Outcome {
     let (game, database) = arguments.setting.open(&arguments.teacher)?;
+    let path = arguments.output.display().to_string();
+    if arguments.player == Trainable::Ntuple {
+        let plan = arguments.network.plan(&game, arguments.games, arguments.seed)?;
+        let control = arguments.job.stoppable_control();
+        let trained = control.run(|job| arguments.network.train(&game, &plan, &arguments.output, job))?;
+        // This takes the progress bar off the terminal.
+        drop(control);
+        let lines = [vec![field("player", &path)], trained.lines()].concat();
+        let report = Report { player: arguments.player, path, examples: None, network: Some(trained) };
+        return out.result(&report, |_| lines);
+    }
+    arguments.network.check_unused()?;
     let trained = arguments.job.control().run(|job| train(&arguments, &game, database.as_ref(), job))?;
     model::save(&arguments.output, arguments.player, &game, trained.parameters.clone())?;
-    let path = arguments.output.display().to_string();
-    let report = Report { player: arguments.player, path, examples: trained.examples };
+    let report = Report { player: arguments.player, path, examples: trained.examples, network: None };
     out.result(&report, |report| lines(report, &trained.parameters, &game))
 }

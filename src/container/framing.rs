@@ -3,6 +3,7 @@
 //! Every format version keeps the header and the footer, so any release can tell a later file from a damaged one.
 
 use super::bytes::Cursor;
+use std::{fs::File, io::Read, path::Path};
 use xxhash_rust::xxh3::Xxh3;
 
 const MAGIC: [u8; 8] = *b"tb2048\r\n";
@@ -44,6 +45,12 @@ impl Header {
         hasher.update(trailer);
         hasher.digest()
     }
+}
+
+/// Whether a path names a plain file that starts as a container does.
+pub fn starts_like_one(path: &Path) -> bool {
+    let mut start = [0; MAGIC.len()];
+    path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == MAGIC
 }
 
 /// A block's line in the directory. Blocks lie end to end, so its offset is not stored.

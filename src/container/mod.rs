@@ -19,11 +19,11 @@ mod reader;
 mod source;
 mod writer;
 
-pub use framing::Header;
+pub use framing::{Header, MAX_BLOCK_BYTES, starts_like_one};
 pub use lock::FolderLock;
-pub use reader::Container;
-pub use source::{Access, ByteSource, Window};
-pub use writer::{Block, Compression, Writer, without_blocks};
+pub use reader::{Container, InPlace};
+pub use source::{Access, ByteSource, InMemory, Window};
+pub use writer::{Block, Compression, Writer, in_memory};
 
 /// Outside the tests, no step of a write is made to fail.
 #[cfg(not(test))]

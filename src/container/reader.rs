@@ -4,14 +4,16 @@ use super::{
     Block,
     bytes::Cursor,
     framing::{DESCRIPTION_TAG, DIRECTORY_TAG, Entry, FOOTER_BYTES, HEADER_BYTES, Header, MAX_BLOCK_BYTES},
-    source::ByteSource,
+    mapping,
+    source::{ByteSource, InMemory},
 };
 use crate::error::{AtPath, Error, Result};
 use serde::de::DeserializeOwned;
 use std::{
     borrow::Cow,
     cell::RefCell,
-    fmt, io,
+    fmt,
+    io::{self, Write},
     ops::Range,
     path::{Path, PathBuf},
 };
@@ -127,10 +129,19 @@ impl Container {
         }
     }
 
-    /// Reads every block, for its checksum.
+    /// Checks and decompresses every block.
     pub fn check_blocks(&self) -> Result<()> {
+        self.for_each_block(|block| self.read(block).map(drop))
+    }
+
+    /// Checks every block as it is stored.
+    pub fn check_sums(&self) -> Result<()> {
+        self.for_each_block(|block| self.read_stored(block).map(drop))
+    }
+
+    fn for_each_block(&self, visit: impl Fn(usize) -> Result<()>) -> Result<()> {
         for block in 0..self.blocks.len() {
-            self.read(block)?;
+            visit(block)?;
             if block.is_multiple_of(RELEASE_PERIOD) {
                 self.release();
             }
@@ -146,6 +157,21 @@ impl Container {
             self.release();
         }
         Ok(())
+    }
+
+    /// For a file whose blocks are not compressed. It is read into memory unless it is mapped, and checked once.
+    pub fn into_place(mut self) -> Result<InPlace> {
+        if self.source.in_place().is_none() {
+            let mut memory = mapping::anonymous(self.file_bytes() as usize).at(&self.path)?;
+            let mut unfilled = &mut memory[..];
+            self.copy(|bytes| unfilled.write_all(bytes).at(&self.path))?;
+            self.source = Box::new(InMemory(memory));
+        }
+        let mut end = HEADER_BYTES as usize;
+        for block in 0..self.blocks.len() {
+            end += self.read_stored(block)?.len();
+        }
+        Ok(InPlace { source: self.source, blocks: HEADER_BYTES as usize..end })
     }
 
     /// The number of blocks.
@@ -170,6 +196,28 @@ impl Container {
     /// For a block that passes its checksum and still makes no sense.
     pub fn malformed(&self, block: usize) -> Error {
         self.damaged(format_args!("block {block} is malformed"))
+    }
+}
+
+/// A whole container in memory, with every checksum passed.
+pub struct InPlace {
+    source: Box<dyn ByteSource>,
+    blocks: Range<usize>,
+}
+
+impl InPlace {
+    pub fn file(&self) -> &[u8] {
+        self.source.in_place().expect("it was put in place")
+    }
+
+    /// The blocks, end to end.
+    pub fn blocks(&self) -> &[u8] {
+        &self.file()[self.blocks.clone()]
+    }
+
+    /// The one that ends the file. It covers the others.
+    pub fn checksum(&self) -> u64 {
+        u64::from_le_bytes(*self.file().last_chunk().expect("a container has a footer"))
     }
 }
 
@@ -233,16 +281,6 @@ mod tests {
 
     const HEADER: Header = Header { version: 7, kind: *b"TEST", fingerprint: 9 };
 
-    impl ByteSource for Vec<u8> {
-        fn length(&self) -> u64 {
-            self.len() as u64
-        }
-
-        fn read(&self, range: Range<u64>) -> io::Result<Cow<'_, [u8]>> {
-            Ok(self[range.start as usize..range.end as usize].into())
-        }
-    }
-
     fn written_in(folder: &Path) -> PathBuf {
         let mut writer = Writer::create_in(folder, HEADER).unwrap();
         let block = |(group, key, text): (u32, u64, &str)| Block::new(Compression::Plain, group, key, text.as_bytes());
@@ -252,7 +290,7 @@ mod tests {
     }
 
     fn read_all(bytes: Vec<u8>) -> Result<Vec<Vec<u8>>> {
-        let container = Container::open(Ok(Box::new(bytes)), Path::new("memory"), |_| Ok(()))?;
+        let container = Container::open(Ok(Box::new(InMemory(bytes))), Path::new("memory"), |_| Ok(()))?;
         (0..container.blocks.len()).map(|block| container.read(block)).collect()
     }
 

@@ -20,6 +20,11 @@ pub trait ByteSource: Send + Sync + UnwindSafe + RefUnwindSafe {
 
     /// Says that what was read so far will not be needed soon.
     fn release(&self) {}
+
+    /// All the bytes, if they can be used where they are.
+    fn in_place(&self) -> Option<&[u8]> {
+        None
+    }
 }
 
 /// How a local file is read. Neither way keeps a file descriptor, so any number of files can be open.
@@ -48,12 +53,37 @@ impl ByteSource for memmap2::Mmap {
     }
 
     fn read(&self, range: Range<u64>) -> io::Result<Cow<'_, [u8]>> {
-        let bytes = self.get(range.start as usize..range.end as usize);
-        bytes.map(Cow::Borrowed).ok_or_else(|| io::ErrorKind::UnexpectedEof.into())
+        borrow(self, range)
     }
 
     fn release(&self) {
         mapping::release(self);
+    }
+
+    fn in_place(&self) -> Option<&[u8]> {
+        Some(self)
+    }
+}
+
+fn borrow(bytes: &[u8], range: Range<u64>) -> io::Result<Cow<'_, [u8]>> {
+    let wanted = bytes.get(range.start as usize..range.end as usize);
+    wanted.map(Cow::Borrowed).ok_or_else(|| io::ErrorKind::UnexpectedEof.into())
+}
+
+/// Bytes that no file stands behind.
+pub struct InMemory<T>(pub T);
+
+impl<T: AsRef<[u8]> + Send + Sync + UnwindSafe + RefUnwindSafe> ByteSource for InMemory<T> {
+    fn length(&self) -> u64 {
+        self.0.as_ref().len() as u64
+    }
+
+    fn read(&self, range: Range<u64>) -> io::Result<Cow<'_, [u8]>> {
+        borrow(self.0.as_ref(), range)
+    }
+
+    fn in_place(&self) -> Option<&[u8]> {
+        Some(self.0.as_ref())
     }
 }
 
@@ -83,6 +113,10 @@ impl ByteSource for Window {
 
     fn release(&self) {
         self.whole.release();
+    }
+
+    fn in_place(&self) -> Option<&[u8]> {
+        self.whole.in_place()?.get(self.range.start as usize..self.range.end as usize)
     }
 }
 

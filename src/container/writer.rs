@@ -70,6 +70,13 @@ impl Block {
         Self::compressed(Compression::Plain, group, key, sections)
     }
 
+    /// For a file that is read in place.
+    pub fn uncompressed(group: u32, key: u64, stored: Vec<u8>) -> Self {
+        let length = stored.len() as u32;
+        let entry = Entry { group, key, stored_bytes: length, raw_bytes: length, checksum: xxh3_64(&stored) };
+        Self { entry, stored }
+    }
+
     pub fn bytes(&self) -> u64 {
         self.stored.len() as u64
     }
@@ -127,9 +134,16 @@ impl Writer {
     }
 }
 
-/// The bytes of a container that has only a description.
-pub fn without_blocks(header: Header, description: &impl Serialize) -> Vec<u8> {
-    [header.to_bytes(), trailer(header, &[], description, HEADER_BYTES)].concat()
+/// The bytes of a whole container.
+pub fn in_memory(header: Header, blocks: impl IntoIterator<Item = Block>, description: &impl Serialize) -> Vec<u8> {
+    let mut bytes = header.to_bytes();
+    let mut directory = Vec::new();
+    for block in blocks {
+        bytes.extend(block.stored);
+        block.entry.append_to(&mut directory);
+    }
+    bytes.extend(trailer(header, &directory, description, bytes.len() as u64));
+    bytes
 }
 
 /// The sections and the footer, which start at `offset`.

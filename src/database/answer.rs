@@ -1,6 +1,8 @@
 //! What a query gives. Every value says what it measures and where it came from.
 
-use crate::game::{Move, Moves, Reachability};
+use crate::depth::Expectimax;
+use crate::game::{Board, Game, Move, Moves, Reachability};
+use crate::ntuple::Network;
 use crate::store::Scale;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -16,15 +18,23 @@ pub enum ValueKind {
     Chance,
     /// The greatest expected score over the next few moves.
     Depth,
+    /// The score still to come, as a learned network expects it of its own play. It is neither exact nor a bound.
+    Estimate,
 }
 
 impl ValueKind {
-    pub(crate) fn of(scale: Scale, depth: Option<u32>) -> Self {
-        match depth {
-            Some(_) => Self::Depth,
-            None if scale.chance => Self::Chance,
-            None => Self::Score,
-        }
+    /// For a solution's values.
+    pub(crate) fn of(scale: Scale) -> Self {
+        if scale.chance { Self::Chance } else { Self::Score }
+    }
+
+    pub(crate) fn of_search(has_leaves: bool) -> Self {
+        if has_leaves { Self::Estimate } else { Self::Depth }
+    }
+
+    /// Whether it is the value of the whole game under optimal play.
+    pub(crate) fn is_exact(self) -> bool {
+        matches!(self, Self::Score | Self::Chance)
     }
 }
 
@@ -49,7 +59,7 @@ pub struct Valuation {
     pub value: f64,
     /// What the values measure.
     pub value_kind: ValueKind,
-    /// The number of moves that a depth value looks at.
+    /// The number of moves that a depth value or an estimate looks at.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub depth: Option<u32>,
     /// The first of `best_moves`.
@@ -61,11 +71,19 @@ pub struct Valuation {
 }
 
 impl Valuation {
-    pub(crate) fn of_search(moves: Moves, depth: u32) -> Self {
+    /// The network, if there is one, must fit the game. The result is meaningless once `is_over` is true.
+    pub(crate) fn search(
+        game: &Game,
+        position: &Board,
+        depth: u32,
+        leaves: Option<&Network>,
+        is_over: &dyn Fn() -> bool,
+    ) -> Self {
+        let moves = Expectimax::new(game, is_over).with_leaves(leaves).moves(position, depth);
         let best_moves: Vec<Move> = Scale::UNROUNDED_SCORE.best_moves(moves).collect();
         Self {
             value: moves.greatest().unwrap_or(0.0),
-            value_kind: ValueKind::Depth,
+            value_kind: ValueKind::of_search(leaves.is_some()),
             depth: Some(depth),
             best: best_moves.first().copied(),
             best_moves,

@@ -18,7 +18,7 @@ pub struct BoundedValuation {
     pub bounds: Option<Interval>,
     /// What the values measure.
     pub value_kind: ValueKind,
-    /// The number of moves that a depth value looks at.
+    /// The number of moves that a depth value or an estimate looks at.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub depth: Option<u32>,
     /// The first of `best_moves`.
@@ -33,12 +33,18 @@ pub struct BoundedValuation {
 }
 
 impl BoundedValuation {
-    pub(crate) fn new(value: Interval, moves: MoveIntervals, scale: Scale, depth: Option<u32>) -> Self {
+    pub(crate) fn new(
+        value: Interval,
+        moves: MoveIntervals,
+        scale: Scale,
+        value_kind: ValueKind,
+        depth: Option<u32>,
+    ) -> Self {
         let best_moves = surely_best(moves, scale);
         Self {
             value: value.settled(),
             bounds: value.unsettled(),
-            value_kind: ValueKind::of(scale, depth),
+            value_kind,
             depth,
             best: best_moves.first().copied(),
             best_moves,

@@ -3,11 +3,12 @@
 //! The board is already in the game's own terms. A shard that cannot be read is passed over while anything else can
 //! answer.
 
-use super::{Database, Question, Source, search::Search};
+use super::{Database, Question, Source, ValueKind, search::Search};
 use crate::catalog::{Catalog, Entry};
 use crate::depth::Expectimax;
 use crate::error::{Error, ErrorKind, Result};
 use crate::game::{Board, Game, Moves, Reachability};
+use crate::ntuple::Network;
 use crate::reach::{DEFAULT_EFFORT, Prover};
 use crate::store::{Interval, Lookup, MoveIntervals, MoveLookup, Scale, Table};
 
@@ -21,7 +22,21 @@ pub struct Found {
     pub value: Interval,
     pub moves: MoveIntervals,
     pub scale: Scale,
+    pub kind: ValueKind,
     pub depth: Option<u32>,
+}
+
+impl Found {
+    fn exact(
+        table: &dyn Table,
+        reachability: Reachability,
+        source: Source,
+        value: Interval,
+        moves: MoveIntervals,
+    ) -> Self {
+        let scale = table.scale();
+        Self { reachability, source, value, moves, scale, kind: ValueKind::of(scale), depth: None }
+    }
 }
 
 /// `None` if nothing covers the board.
@@ -47,7 +62,7 @@ fn solved_afterstate(table: &dyn Table, afterstate: &Board, question: Question) 
         },
     };
     let reachability = table.reachability(afterstate)?;
-    Ok(Some(Found { reachability, source, value, moves: MoveIntervals::default(), scale: table.scale(), depth: None }))
+    Ok(Some(Found::exact(table, reachability, source, value, MoveIntervals::default())))
 }
 
 fn solved_position(
@@ -66,7 +81,7 @@ fn solved_position(
             None => return Ok(None),
         },
     };
-    Ok(Some(Found { reachability, source, value, moves, scale: table.scale(), depth: None }))
+    Ok(Some(Found::exact(table, reachability, source, value, moves)))
 }
 
 /// `None` if it takes a search.
@@ -104,8 +119,12 @@ fn in_depth_catalogs(database: &Database, board: &Board, question: Question) -> 
     let mut first_failure = None;
     for catalog in database.catalogs() {
         let Some(depth) = catalog.kind().depth else { continue };
-        match catalog.lookup(board) {
-            Ok(Some((entry, scale))) => return Ok(to_depth(database.game(), board, question, entry, scale, depth)),
+        let look_up = || -> Result<_> {
+            let Some(stored) = catalog.lookup(board)? else { return Ok(None) };
+            Ok(Some((stored, catalog.leaves()?)))
+        };
+        match look_up() {
+            Ok(Some((stored, leaves))) => return Ok(to_depth(database.game(), board, question, stored, depth, leaves)),
             Ok(None) => {}
             Err(error) if is_unreadable(&error) => first_failure = first_failure.or(Some(error)),
             Err(error) => return Err(error),
@@ -115,15 +134,23 @@ fn in_depth_catalogs(database: &Database, board: &Board, question: Question) -> 
 }
 
 /// A shard holds only a position's own value, so the rest is searched for. `None` if the time ran out.
-fn to_depth(game: &Game, board: &Board, question: Question, entry: Entry, scale: Scale, depth: u32) -> Option<Found> {
+fn to_depth(
+    game: &Game,
+    board: &Board,
+    question: Question,
+    (entry, scale): (Entry, Scale),
+    depth: u32,
+    leaves: Option<&Network>,
+) -> Option<Found> {
     let is_over = || depth > INSTANT_DEPTH && (question.is_over)();
-    let mut search = Expectimax::new(game, &is_over);
+    let mut search = Expectimax::new(game, &is_over).with_leaves(leaves);
     let mut found = Found {
         reachability: entry.reachability,
         source: Source::Catalog,
         value: Interval::at(entry.value.unwrap_or(0.0)),
         moves: MoveIntervals::default(),
         scale,
+        kind: ValueKind::of_search(leaves.is_some()),
         depth: Some(depth),
     };
     if question.is_afterstate {

@@ -85,7 +85,7 @@ impl TableInfo {
         let part_bytes: u64 = table.parts().iter().map(|part| table.file_bytes(part)).sum::<Result<_>>()?;
         Ok(Self {
             outcome: Outcome::of(table),
-            value_kind: ValueKind::of(scale, None),
+            value_kind: ValueKind::of(scale),
             precision: scale.precision,
             error_bound: table.error_bound(),
             layers: table.sums().len(),

@@ -6,6 +6,7 @@
 mod answer;
 mod bounded;
 mod find;
+mod guide;
 mod info;
 mod pack;
 mod reading;
@@ -19,7 +20,7 @@ pub use bounded::{BoundedAnswer, BoundedValuation};
 pub use info::{Info, SolutionInfo, TableInfo, needs_solution, solve_task};
 pub use reading::{Fit, Reading};
 pub use rows::{EvalRow, Identity, QueryRow, Rankings, ReachRow, Verdict};
-pub use shelf::{Databases, Shelf};
+pub use shelf::{Databases, Shelf, reader_for};
 
 use crate::catalog::Catalog;
 use crate::container::Access;
@@ -124,7 +125,7 @@ impl Database {
         self.table().ok_or_else(|| uncovered::no_solution(self))
     }
 
-    /// Exact values first, then the greatest depth.
+    /// Exact values first, then estimates, then the greatest depth.
     pub(crate) fn catalogs(&self) -> &[Catalog] {
         &self.catalogs
     }
@@ -218,7 +219,7 @@ impl Database {
         Ok(BoundedAnswer {
             reachability: found.reachability,
             source: found.source,
-            valuation: BoundedValuation::new(found.value, MoveIntervals(moves), found.scale, found.depth),
+            valuation: BoundedValuation::new(found.value, MoveIntervals(moves), found.scale, found.kind, found.depth),
             large_tiles: reading.large_tiles,
             warnings: reading.warnings,
         })

@@ -31,6 +31,9 @@ impl Database {
             }
         }
         for catalog in self.catalogs() {
+            // Several catalogs may share a network.
+            let network = catalog.leaves_path().filter(|path| !files.contains(path));
+            files.extend(network);
             files.extend(catalog.requests.iter().map(|request| catalog.requests_path().join(request.file_name())));
             files.extend(catalog.built_shards()?.iter().map(|shard| catalog.path().join(shard.file_name())));
         }

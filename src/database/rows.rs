@@ -2,8 +2,9 @@
 
 use super::{BoundedAnswer, Valuation};
 use crate::error::Result;
-use crate::game::{Board, BySize, Size};
+use crate::game::{Board, BySize, Game, Size};
 use crate::index::{BoardId, Ranking};
+use crate::ntuple::Network;
 use crate::reach::Proof;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -85,6 +86,25 @@ pub struct EvalRow {
     pub board: Board,
     #[serde(flatten)]
     pub valuation: Valuation,
+    /// For an estimate, how far it can be trusted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+}
+
+impl EvalRow {
+    /// The row is meaningless once `is_over` is true.
+    pub fn new(
+        game: &Game,
+        board: &Board,
+        depth: u32,
+        leaves: Option<&Network>,
+        is_over: &dyn Fn() -> bool,
+    ) -> Result<Self> {
+        leaves.map_or(Ok(()), |network| network.check_fits(game))?;
+        game.check_board(board)?;
+        let valuation = Valuation::search(game, board, depth, leaves, is_over);
+        Ok(Self { board: *board, valuation, note: leaves.map(Network::caution) })
+    }
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -57,19 +57,9 @@ struct Replies<'a> {
 }
 
 impl<'a> Databases<'a> {
-    fn sizes(&self) -> Vec<Size> {
-        let mut sizes: Vec<Size> = self.0.iter().map(|database| database.game().size()).collect();
-        sizes.sort_unstable();
-        sizes.dedup();
-        sizes
-    }
-
     /// A reader that knows the databases' sizes.
     pub fn reader(&self, reader: BoardReader) -> BoardReader {
-        match self.sizes() {
-            sizes if sizes.len() == 1 => BoardReader { size: reader.size.or(Some(sizes[0])), ..reader },
-            likely_sizes => BoardReader { likely_sizes, ..reader },
-        }
+        reader_for(reader, self.0.iter().map(|database| database.game().size()))
     }
 
     pub fn row(&self, board: &Board, question: Question, rankings: &Rankings) -> Result<QueryRow> {
@@ -90,21 +80,11 @@ impl<'a> Databases<'a> {
         }
         let fitting = self.of_size(board.size());
         ensure!(!fitting.is_empty(), "board {board} is {}, and no database here is of that size", board.size());
-
-        let stored = ask_in_turn(&fitting, board, Question { is_over: &|| true, ..question }, usize::MAX)?;
-        let have_all_answered = stored.refusals.is_empty();
-        if stored.answers.first().is_some_and(|(_, best)| have_all_answered || is_enough(best, question)) {
-            return Ok(stored.answers);
-        }
-        let searched = ask_in_turn(&fitting, board, question, 1)?;
-        if searched.answers.is_empty() {
-            return Err(Error::not_covered(format!("no database covers {board}:")).with_reasons(searched.refusals));
-        }
-        Ok(searched.answers)
+        answers_of(&fitting, board, question)
     }
 
     /// The game that is most particular about a board comes first, and then the nearest to the usual rules.
-    fn of_size(&self, size: Size) -> Vec<&'a Database> {
+    pub(super) fn of_size(&self, size: Size) -> Vec<&'a Database> {
         let mut fitting: Vec<&Database> = self.0.iter().filter(|database| database.game().size() == size).collect();
         fitting.sort_by_cached_key(|database| {
             let options = database.game().options();
@@ -112,6 +92,35 @@ impl<'a> Databases<'a> {
         });
         fitting
     }
+}
+
+/// A reader that expects boards of these sizes.
+pub fn reader_for(reader: BoardReader, sizes: impl Iterator<Item = Size>) -> BoardReader {
+    let mut likely_sizes: Vec<Size> = sizes.collect();
+    likely_sizes.sort_unstable();
+    likely_sizes.dedup();
+    match likely_sizes[..] {
+        [only] => BoardReader { size: reader.size.or(Some(only)), ..reader },
+        _ => BoardReader { likely_sizes, ..reader },
+    }
+}
+
+/// As [`Databases::answers`], for databases of the board's size in the order that they should be searched.
+pub fn answers_of<'a>(
+    databases: &[&'a Database],
+    board: &Board,
+    question: Question,
+) -> Result<Vec<(&'a Database, BoundedAnswer)>> {
+    let stored = ask_in_turn(databases, board, Question { is_over: &|| true, ..question }, usize::MAX)?;
+    let have_all_answered = stored.refusals.is_empty();
+    if stored.answers.first().is_some_and(|(_, best)| have_all_answered || is_enough(best, question)) {
+        return Ok(stored.answers);
+    }
+    let searched = ask_in_turn(databases, board, question, 1)?;
+    if searched.answers.is_empty() {
+        return Err(Error::not_covered(format!("no database covers {board}:")).with_reasons(searched.refusals));
+    }
+    Ok(searched.answers)
 }
 
 /// Asks until `enough` databases have answered without bounds.
@@ -135,9 +144,10 @@ fn ask_in_turn<'a>(
         }
     }
     replies.answers.sort_by_key(|(_, answer)| {
-        let is_inexact = answer.valuation.value_kind == ValueKind::Depth;
+        let kind = answer.valuation.value_kind;
+        let inexactness = (!kind.is_exact(), kind == ValueKind::Depth);
         let has_bounds = !answer.valuation.is_exact();
-        (is_won(answer, question), is_inexact, has_bounds, Reverse((answer.reachability, answer.valuation.depth)))
+        (is_won(answer, question), inexactness, has_bounds, Reverse((answer.reachability, answer.valuation.depth)))
     });
     Ok(replies)
 }

@@ -86,6 +86,11 @@ pub enum Advice {
         game: String,
     },
     MakePlayer,
+    MakeNetwork,
+    /// A database's copy of its network is lost.
+    RestoreNetwork,
+    /// A training run cannot go on from the checkpoint that is there.
+    DeleteCheckpoint,
 }
 
 impl Advice {
@@ -141,6 +146,9 @@ impl fmt::Display for Advice {
             Self::NameSolution(game) => write!(f, "solve {game}, or name its folder"),
             Self::Train { .. } => write!(f, "train it, and then pass its file"),
             Self::MakePlayer => write!(f, "training makes one"),
+            Self::MakeNetwork => write!(f, "`tb2048 train GAME --player ntuple` makes a network"),
+            Self::RestoreNetwork => write!(f, "enumerating again with the same network restores it"),
+            Self::DeleteCheckpoint => write!(f, "delete it to start over, or write another file"),
         }
     }
 }

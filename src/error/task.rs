@@ -32,6 +32,7 @@ impl Task {
     pub fn command_line(&self) -> String {
         let mut command = format!("tb2048 {} {}", self.verb, Self::shell_word(self.game.as_ref()));
         for (name, value) in self.game_settings.iter().chain(&self.settings) {
+            let value = if *name == "leaves" { &Self::shell_word(value.as_ref()) } else { value };
             let flag = format!(" --{} {value}", name.replace('_', "-"));
             command += flag.trim_end();
         }

@@ -74,6 +74,9 @@ impl<'a> Source<'a> {
             Origin::Solution(..) => Ranking::new(size),
             Origin::Catalog(catalog) => {
                 export.warn_of_gaps(catalog, job)?;
+                if let Some(network) = catalog.leaves()? {
+                    job.note(format!("these values are estimates. {}", network.caution()));
+                }
                 catalog.plan.ranking.clone()
             }
         };

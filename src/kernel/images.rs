@@ -8,7 +8,7 @@ use super::{
     layout::SLOT_BITS,
     planes::{BOARD_BYTES, BytePlanes, LANES, Planes, pack, plane},
 };
-use crate::game::Game;
+use crate::game::Symmetry;
 use fearless_simd::{prelude::*, u8x32, u16x16};
 
 /// The symmetries of a square.
@@ -41,10 +41,11 @@ pub struct Images {
 }
 
 impl Images {
-    pub fn new(game: &Game, layout: &Layout) -> Self {
+    /// `symmetries` are the game's, or the first of them alone.
+    pub fn new(symmetries: &[Symmetry], layout: &Layout) -> Self {
         let mut images: Vec<Vec<Pair>> = Vec::new();
-        let byte_count = game.size().cells().div_ceil(2);
-        for symmetry in game.symmetries() {
+        let byte_count = layout.cells().len().div_ceil(2);
+        for symmetry in symmetries {
             let source = |slot: usize| layout.slot(symmetry.source(layout.cell(slot)));
             images.push((0..byte_count).map(|byte| [source(2 * byte), source(2 * byte + 1)]).collect());
         }
@@ -149,10 +150,11 @@ fn least_byte<S: Simd, const IMAGES: usize>(
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::game::Game;
 
     #[test]
     fn plain_3x3_takes_the_compiled_images() {
         let game = Game::plain("3x3".parse().unwrap());
-        assert!(Images::new(&game, &Layout::for_game(&game)).are_nine_cells);
+        assert!(Images::new(game.symmetries(), &Layout::for_game(&game)).are_nine_cells);
     }
 }

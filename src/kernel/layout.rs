@@ -86,6 +86,12 @@ impl Layout {
         })
     }
 
+    /// Each cell in the slot of its own number, with any tile.
+    pub fn in_reading_order(game: &Game) -> Self {
+        let cells: Vec<u8> = (0..game.size().cells() as u8).collect();
+        Self::new(game, &cells, u16::MAX).expect("the cells are a permutation")
+    }
+
     /// The cell of each slot, from the lowest.
     pub fn cells(&self) -> &[u8] {
         &self.cell_of_slot[..self.size.cells()]

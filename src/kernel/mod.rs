@@ -65,7 +65,7 @@ impl Kernel {
         Self {
             game: game.clone(),
             isa: machine::Isa::detect(),
-            images: Images::new(game, &layout),
+            images: Images::new(game.symmetries(), &layout),
             courses: Move::ALL.map(|direction| Course::new(game.lines(direction), still, &layout)),
             still_slots: slots(still),
             varying_slots: slots(layout.varying_cells()),
@@ -73,5 +73,10 @@ impl Kernel {
             keep_slots,
             layout,
         }
+    }
+
+    /// A kernel whose successors are not made canonical.
+    pub fn without_symmetries(game: &Game, layout: Layout) -> Self {
+        Self { images: Images::new(&game.symmetries()[..1], &layout), ..Self::new(game, layout) }
     }
 }

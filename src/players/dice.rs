@@ -15,16 +15,19 @@ impl Dice {
         Self(generator)
     }
 
+    #[inline]
     pub fn bits(&mut self) -> u64 {
         self.0.next_u64()
     }
 
     /// From 0 up to, but not including, 1.
+    #[inline]
     pub fn unit(&mut self) -> f64 {
         let fraction = self.bits() >> (u64::BITS - f64::MANTISSA_DIGITS);
         fraction as f64 / (1u64 << f64::MANTISSA_DIGITS) as f64
     }
 
+    #[inline]
     pub fn below(&mut self, count: usize) -> usize {
         let scaled = u128::from(self.bits()) * count as u128;
         (scaled >> u64::BITS) as usize
@@ -41,8 +44,12 @@ impl Dice {
         let empty = game.empty_cells(afterstate);
         let index = self.below(empty.count_ones() as usize);
         let Some(cell) = cells_of(empty).nth(index) else { return *afterstate };
-        let is_four = self.unit() < game.options().four_chance;
-        afterstate.with(cell, if is_four { 2 } else { 1 })
+        afterstate.with(cell, self.new_exponent(game))
+    }
+
+    #[inline]
+    pub fn new_exponent(&mut self, game: &Game) -> u8 {
+        1 + u8::from(self.unit() < game.options().four_chance)
     }
 }
 

@@ -1,10 +1,11 @@
 //! Players behind one trait, one file each, and seeded games between a player and chance.
 //!
 //! All chance comes from [`Dice`], in a fixed order of draws. So a seed gives the same games and the same trained
-//! player on any number of threads.
+//! player on any number of threads. The one exception is an n-tuple network that is trained on several.
 
 mod dice;
 mod genetic;
+pub mod learned;
 #[cfg(feature = "cli")]
 pub mod model;
 #[cfg(feature = "cli")]
@@ -17,6 +18,8 @@ mod played;
 mod random;
 mod snake;
 mod survival;
+#[cfg(feature = "cli")]
+mod tables;
 pub mod weights;
 
 pub use dice::{Dice, Starts};

@@ -23,12 +23,14 @@ pub enum Trainable {
     Weights,
     NetRaw,
     NetFeatures,
+    // It has a file of its own kind.
+    Ntuple,
 }
 
 impl Trainable {
     pub fn inputs(self) -> Option<Inputs> {
         match self {
-            Self::Weights => None,
+            Self::Weights | Self::Ntuple => None,
             Self::NetRaw => Some(Inputs::Raw),
             Self::NetFeatures => Some(Inputs::Features),
         }
@@ -93,7 +95,9 @@ pub fn load(path: &Path, game: &Game, depth: u32) -> Result<Box<dyn Player>> {
     let miscounted = || damaged(path, "it has the wrong number of parameters");
     match player.inputs() {
         Some(inputs) => Ok(Box::new(Network::new(inputs, game, &parameters).ok_or_else(miscounted)?)),
-        None if parameters.len() == game.size().cells() => Ok(Box::new(Weights { weights: parameters, depth })),
+        None if player == Trainable::Weights && parameters.len() == game.size().cells() => {
+            Ok(Box::new(Weights { weights: parameters, depth }))
+        }
         None => Err(miscounted()),
     }
 }

@@ -48,7 +48,7 @@ fn call(task: &Task) -> Option<String> {
         let value = match *name {
             "precision" | "depth" | "effort" | "max_tile" => value.clone(),
             "tiles" | "global_ids" | "ranks" => pair(value, '-'),
-            "engine" => literal(value),
+            "engine" | "leaves" => literal(value),
             "job" => pair(value, '/'),
             _ => return None,
         };

@@ -2,7 +2,7 @@
 //!
 //! Only the caller's thread runs the progress function. An exception there stops the job, which saves its work first.
 
-use super::{advice::advise, arrays::Game, json};
+use super::{advice::advise, arrays::Game, json, network::Network};
 use crate::control::{Control, Event, lock};
 use crate::error::Result;
 use crate::solve::Request;
@@ -123,13 +123,21 @@ impl Catalog {
 }
 
 #[pyfunction]
-pub fn enumerate(py: Python, game: &Game, path: PathBuf, catalog: Catalog, resources: Resources) -> PyResult<String> {
+pub fn enumerate(
+    py: Python,
+    game: &Game,
+    path: PathBuf,
+    catalog: Catalog,
+    leaves: Option<&Network>,
+    resources: Resources,
+) -> PyResult<String> {
     let Resources(precision, threads, memory, progress) = resources;
     let precision = precision.map(Precision::try_from).transpose()?;
     let selection = catalog.selection();
+    let leaves = leaves.map(|network| network.0.clone());
     let Catalog { max_tile, depth, effort, job, .. } = catalog;
     let enumerated = watched(py, threads, memory, progress, |control| {
-        let options = EnumerateOptions { selection, max_tile, depth, effort, job, precision, control };
+        let options = EnumerateOptions { selection, max_tile, depth, leaves, effort, job, precision, control };
         crate::enumerate(&game.0, path, &options)
     })?;
     Ok(json(&enumerated))

@@ -6,6 +6,7 @@ mod advice;
 mod arrays;
 mod database;
 mod jobs;
+mod network;
 
 use crate::error::{Error, ErrorKind};
 use pyo3::{exceptions, prelude::*};
@@ -61,6 +62,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<arrays::Game>()?;
     module.add_class::<arrays::Ranking>()?;
     module.add_class::<database::Database>()?;
+    module.add_class::<network::Network>()?;
     module.add_function(wrap_pyfunction!(arrays::read_board, module)?)?;
     module.add_function(wrap_pyfunction!(jobs::solve, module)?)?;
     module.add_function(wrap_pyfunction!(jobs::enumerate, module)?)

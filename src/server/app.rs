@@ -12,11 +12,14 @@ use crate::database::{Database, Databases, Identity, Rankings, Shelf};
 use crate::error::{Error, Result, invalid};
 use crate::game::{Board, BySize, Game, Size};
 use crate::notation::BoardReader;
+use crate::players::learned::Learned;
 use crate::reach::Prover;
 use std::sync::{Arc, OnceLock};
 
 pub struct App {
     pub shelf: Shelf,
+    /// The network for boards of its game, and the depth at which it reviews them.
+    pub estimator: Option<Learned>,
     /// What each database is called in a request, in the shelf's order.
     pub names: Vec<String>,
     pub rankings: Rankings,
@@ -50,7 +53,7 @@ fn filled(parameter: &Option<String>) -> Option<&str> {
 }
 
 impl App {
-    pub fn new(shelf: Shelf) -> Result<Self> {
+    pub fn new(shelf: Shelf, estimator: Option<Learned>) -> Result<Self> {
         Ok(Self {
             names: distinct_names(&shelf.databases),
             rankings: Rankings::new(None)?,
@@ -61,6 +64,7 @@ impl App {
             plain_games: BySize::default(),
             plain_provers: BySize::default(),
             shelf,
+            estimator,
         })
     }
 

@@ -21,6 +21,7 @@ mod values;
 
 use crate::database::Shelf;
 use crate::error::Result;
+use crate::players::learned::Learned;
 use app::App;
 use connections::Limits;
 use guard::Hosts;
@@ -52,8 +53,8 @@ impl Server {
     }
 
     /// Serves until the process ends.
-    pub fn run(self, shelf: Shelf, allowed_hosts: Vec<String>) -> Result<()> {
-        let app = Arc::new(App::new(shelf)?);
+    pub fn run(self, shelf: Shelf, estimator: Option<Learned>, allowed_hosts: Vec<String>) -> Result<()> {
+        let app = Arc::new(App::new(shelf, estimator)?);
         let hosts = Hosts { is_public: !self.address.ip().is_loopback(), names: allowed_hosts };
         let router = routes::router(app, hosts);
         let limits = Limits::for_open_files(connections::raise_open_file_limit());

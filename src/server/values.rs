@@ -8,8 +8,8 @@ use super::{
 };
 use crate::analysis::review::Review;
 use crate::control::Control;
-use crate::database::{EvalRow, Fit, QueryRow, Question, ReachRow, Reading, Valuation};
-use crate::depth::{Expectimax, check_depth};
+use crate::database::{EvalRow, Fit, QueryRow, Question, ReachRow, Reading};
+use crate::depth::check_depth;
 use crate::error::{Error, ErrorKind, Result};
 use crate::game::{Board, Reachability};
 use crate::notation::BoardReader;
@@ -54,13 +54,13 @@ pub async fn eval(app: Arc<App>, Eval { depth, asked }: Eval) -> Result<EvalRow>
     check_depth(depth)?;
     app.look_up_or_search(move |app, is_over| {
         let game = app.game(&asked.place, board.size())?;
-        game.check_board(&board)?;
-        let moves = Expectimax::new(game, is_over).moves(&board, depth);
+        let leaves = app.estimator.as_ref().map(|estimator| &estimator.network).filter(|network| network.fits(game));
+        let row = EvalRow::new(game, &board, depth, leaves, is_over)?;
         if is_over() {
             let problem = format!("depth {depth} takes longer than the time limit; ask for less");
             return Err(Error::new(ErrorKind::DoesNotFit, problem));
         }
-        Ok(EvalRow { board, valuation: Valuation::of_search(moves, depth) })
+        Ok(row)
     })
     .await
 }
@@ -106,11 +106,17 @@ pub async fn review(app: Arc<App>, place: Place, upload: Upload) -> Result<Revie
     let review = move |is_over: IsOver| {
         let databases = shared.databases(&place)?;
         let reader = BoardReader { size: shared.size(&place)?, ..BoardReader::default() };
-        let replay = databases.read_replay(upload.bytes(), "the replay", reader)?;
+        let estimator = shared.estimator.as_ref();
+        let replay = databases.read_replay(upload.bytes(), "the replay", reader, estimator)?;
         // A pool of its own keeps the review to the one core that its turn stands for.
         let one_core = Control { threads: Some(1), ..Control::default() };
         one_core.run(|_| {
-            databases.review(&replay, Question { is_over, ..Question::POSITION }, super::advice::advise_on_upload)
+            databases.review(
+                &replay,
+                Question { is_over, ..Question::POSITION },
+                estimator,
+                super::advice::advise_on_upload,
+            )
         })
     };
     app.queues.search_if_needed(&app.queues.surveys, review).await

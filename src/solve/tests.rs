@@ -311,7 +311,8 @@ fn assert_engines_agree(game: &Game) {
     let (_lanes_directory, lanes) = table_of(Engine::Lanes);
     let bound = bitmap.scale().error_bound() + lanes.scale().error_bound() + lanes.computing_error();
     let difference_at = |afterstate: &Board| {
-        let [expected, found] = [&bitmap, &lanes].map(|table| table.afterstate_interval(afterstate).unwrap().settled().unwrap());
+        let [expected, found] =
+            [&bitmap, &lanes].map(|table| table.afterstate_interval(afterstate).unwrap().settled().unwrap());
         let agree_on = |certainty: f64| (expected == certainty) == (found == certainty);
         assert!(!game.has_goal() || agree_on(0.0) && agree_on(1.0), "{afterstate}: {found} for {expected}");
         (expected - found).abs()

@@ -113,7 +113,7 @@ impl Folder {
         self.pack.as_ref().map_or_else(|| atomic::list(path), |pack| Ok(pack.list(path)))
     }
 
-    pub(super) fn source(&self, path: &Path) -> io::Result<Box<dyn ByteSource>> {
+    pub fn source(&self, path: &Path) -> io::Result<Box<dyn ByteSource>> {
         self.pack.as_ref().map_or_else(|| self.access.open(path), |pack| pack.member(path))
     }
 

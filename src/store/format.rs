@@ -8,7 +8,7 @@ use super::{
     bitmap::{BitmapTable, PartDescription, PlayedTable},
     lanes::{LanePartDescription, LaneTable},
 };
-use crate::container::{ByteSource, Container, Header, Writer, without_blocks};
+use crate::container::{Block, ByteSource, Container, Header, Writer, in_memory};
 use crate::error::{Error, ErrorKind, Result};
 use serde::Serialize;
 use std::{fmt, path::Path};
@@ -17,7 +17,7 @@ use std::{fmt, path::Path};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Version {
     One = 1,
-    /// Adds compact bitmap tables, lane tables, thin tables and packs.
+    /// Adds compact bitmap tables, lane tables, thin tables, packs and networks.
     Two = 2,
 }
 
@@ -46,10 +46,12 @@ pub enum FileKind {
     CompactLayers,
     PlayedSummary,
     Pack,
+    Network,
+    Training,
 }
 
 impl FileKind {
-    const ALL: [Self; 11] = [
+    const ALL: [Self; 13] = [
         Self::Summary,
         Self::Layers,
         Self::Shard,
@@ -61,6 +63,8 @@ impl FileKind {
         Self::CompactLayers,
         Self::PlayedSummary,
         Self::Pack,
+        Self::Network,
+        Self::Training,
     ];
 
     /// The kind of a file of bitmap layers.
@@ -81,6 +85,8 @@ impl FileKind {
             Self::CompactLayers => *b"CLAY",
             Self::PlayedSummary => *b"PSUM",
             Self::Pack => *b"PACK",
+            Self::Network => *b"NTUP",
+            Self::Training => *b"NTRN",
         }
     }
 
@@ -98,18 +104,29 @@ impl FileKind {
         known.ok_or_else(|| Error::unsupported(path, format_args!("the table kind `{}`", header.kind.escape_ascii())))
     }
 
-    fn header(self, folder: &Folder) -> Header {
-        Header { version: self.version() as u32, kind: self.tag(), fingerprint: folder.fingerprint() }
+    /// `fingerprint` is that of the file's game.
+    fn header(self, fingerprint: u64) -> Header {
+        Header { version: self.version() as u32, kind: self.tag(), fingerprint }
     }
 
     /// Starts a file of this kind in `directory`, which is somewhere inside the database.
     pub fn create(self, folder: &Folder, directory: &Path) -> Result<Writer> {
-        Writer::create_in(directory, self.header(folder))
+        self.create_alone(folder.fingerprint(), directory)
     }
 
-    /// The bytes of a file of this kind that has no blocks.
-    pub(super) fn in_memory(self, folder: &Folder, description: &impl Serialize) -> Vec<u8> {
-        without_blocks(self.header(folder), description)
+    /// Starts a file that is in no database.
+    pub fn create_alone(self, fingerprint: u64, directory: &Path) -> Result<Writer> {
+        Writer::create_in(directory, self.header(fingerprint))
+    }
+
+    /// The bytes of a whole file of this kind.
+    pub fn in_memory(
+        self,
+        fingerprint: u64,
+        blocks: impl IntoIterator<Item = Block>,
+        description: &impl Serialize,
+    ) -> Vec<u8> {
+        in_memory(self.header(fingerprint), blocks, description)
     }
 
     /// Opens a file that must be of this kind, and of the database's game.
@@ -121,16 +138,17 @@ impl FileKind {
         Ok(Self::open_one_of(&Self::ALL, folder, path)?.1)
     }
 
-    /// The game is not known until this has been read.
-    pub(super) fn open_pack_list(source: Box<dyn ByteSource>, path: &Path) -> Result<Container> {
-        Container::open(Ok(source), path, |header| Self::one_of(&[Self::Pack], header, path).map(drop))
+    /// Opens a file that names its own game.
+    pub fn open_alone(self, source: Box<dyn ByteSource>, path: &Path) -> Result<Container> {
+        Container::open(Ok(source), path, |header| Self::one_of(&[self], header, path).map(drop))
     }
 
     fn open_one_of(kinds: &[Self], folder: &Folder, path: &Path) -> Result<(Self, Container)> {
         let mut found = kinds[0];
         let file = Container::open(folder.source(path), path, |header| {
             found = Self::one_of(kinds, header, path)?;
-            check_game(header, folder, path)
+            // A network serves its game from any start.
+            if found == Self::Network { Ok(()) } else { check_game(header, folder, path) }
         })?;
         Ok((found, file))
     }

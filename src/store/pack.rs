@@ -64,7 +64,7 @@ impl Pack {
         let source: Arc<dyn ByteSource> = access.open(path).at(path)?.into();
         let wrong_length = || Error::damaged(path, "it is cut short, or has bytes added");
         let list_end = list_end(&*source).at(path)?.ok_or_else(wrong_length)?;
-        let list = FileKind::open_pack_list(Box::new(Window::new(source.clone(), PREAMBLE_BYTES..list_end)), path)?;
+        let list = FileKind::Pack.open_alone(Box::new(Window::new(source.clone(), PREAMBLE_BYTES..list_end)), path)?;
         let PackList { manifest, files } = list.description()?;
         let game = manifest::game_of(manifest, path)?;
 
@@ -114,7 +114,7 @@ impl Pack {
         }
         let total: u64 = files.iter().map(|member| member.bytes).sum();
         let manifest = serde_json::json!(manifest::Manifest::of(folder.game()));
-        let list = FileKind::Pack.in_memory(folder, &PackList { manifest, files });
+        let list = FileKind::Pack.in_memory(folder.fingerprint(), [], &PackList { manifest, files });
         let head = [&MAGIC[..], &(list.len() as u64).to_le_bytes(), &list].concat();
 
         output::write_with(target, |sink| {
@@ -122,7 +122,7 @@ impl Pack {
             let mut done = 0;
             for path in paths {
                 let file: Container = FileKind::open_any(folder, path)?;
-                file.check_blocks()?;
+                file.check_sums()?;
                 file.copy(|bytes| {
                     job.check_stop()?;
                     done += bytes.len() as u64;

@@ -96,6 +96,16 @@ impl Check<'_> {
 
     fn catalog(&mut self, catalog: &Catalog, table: Option<&dyn Table>) -> Result<()> {
         let kind = catalog.kind();
+        self.findings.checked.files += u64::from(kind.leaves.is_some());
+        match catalog.leaves() {
+            Ok(_) => {}
+            Err(error) if error.kind() == ErrorKind::Io => return Err(error),
+            // No repair can make the network again, and without it no shard can be derived or built.
+            Err(error) => {
+                self.findings.problems.push(error);
+                return Ok(());
+            }
+        }
         let built = catalog.built_shards()?;
         for request in &catalog.requests {
             self.findings.checked.files += 1;

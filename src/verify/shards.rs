@@ -112,7 +112,8 @@ impl<'a> Checker<'a> {
         })?;
 
         let is_stopping = || self.job.is_stopping();
-        let mut search = Expectimax::new(&plan.game, &is_stopping);
+        let mut search =
+            Expectimax::new(&plan.game, &is_stopping).with_leaves(self.catalog.leaves()?).by_scalar_rules();
         for (board, stored) in &chosen {
             let mut expected = self.derive(board, stored.reachability, &mut search)?;
             expected.value = expected.value.map(|value| open.description.scale.round(value));

@@ -153,3 +153,12 @@ visit("a replay is reviewed, beside the charts and the map", "view=understand&da
   await page.waitForSelector("#analysis img");
   assert.deepEqual([await page.locator("#analysis img").count(), await page.locator("#map button").count()], [6, 5]);
 });
+
+visit("a network's values are marked as estimates", "view=play&size=4x4&board=1200000000000021", async (page) => {
+  const estimating = spawn(binary, ["serve", "--leaves", "builtin", "--port", "0", "--json"], { cwd: folder });
+  after(() => estimating.kill());
+  await page.goto(`${JSON.parse((await once(estimating.stdout, "data"))[0]).url}?view=play&board=1200000000000021`);
+  const { moves } = tb2048("eval", "1200000000000021", "--depth", "3", "--leaves", "builtin");
+  await reads(page, "[data-move=left] .value", `≈ ${Math.round(moves.left).toLocaleString("en")}`);
+  await reads(page, "#value-kind", /^Estimate.*averaged/);
+});

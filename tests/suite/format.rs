@@ -47,11 +47,11 @@ impl Table {
             for entry in body.chunks(28).filter(|_| &sections[..4] == b"DIRE") {
                 let stored = &file[offset..][..unsigned(&entry[12..16]) as usize];
                 assert_eq!(xxh3_64(stored), unsigned(&entry[20..]));
-                table.blocks.push((
-                    unsigned(&entry[..4]) as u32,
-                    unsigned(&entry[4..12]),
-                    zstd::bulk::decompress(stored, unsigned(&entry[16..20]) as usize).unwrap(),
-                ));
+                let raw = match &file[12..16] {
+                    b"NTUP" => stored.to_vec(),
+                    _ => zstd::bulk::decompress(stored, unsigned(&entry[16..20]) as usize).unwrap(),
+                };
+                table.blocks.push((unsigned(&entry[..4]) as u32, unsigned(&entry[4..12]), raw));
                 offset += stored.len();
             }
             sections = rest;

@@ -15,6 +15,7 @@ mod known;
 mod lanes;
 #[cfg(unix)]
 mod manual;
+mod networks;
 mod notations;
 mod packs;
 mod players;

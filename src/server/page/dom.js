@@ -70,6 +70,7 @@ export function badge(id, reachability) {
  * @param {string} kind
  */
 export function valueText(value, kind) {
+  if (kind === "estimate") return `≈ ${value.toLocaleString("en", { maximumFractionDigits: value < 100 ? 1 : 0 })}`;
   if (kind !== "chance") return value.toLocaleString("en", { minimumFractionDigits: 3, maximumFractionDigits: 3 });
   if (value === 0 || value === 1) return `${100 * value}%`;
   return `${Math.min(Math.max(100 * value, 1e-5), 100 - 1e-5).toFixed(5)}%`;

@@ -22,13 +22,14 @@ export function mistakeTable(moves, size) {
 
 /** @param {File} replay */
 export async function review(replay) {
-  /** @type {{size: string, length: number, moves: import("./api.js").Reviewed[], accuracy: ?number, unsettled: number, cut_short: ?string, illegal: ?string}} */
-  const { size, length, moves, accuracy, unsettled, cut_short, illegal } = await api("review", {}, replay);
-  const mistakes = moves.filter(isMistake).sort((a, b) => lossOf(b)[0] - lossOf(a)[0]);
+  /** @type {{size: string, length: number, moves: import("./api.js").Reviewed[], accuracy: ?number, unsettled: number, estimated: number, cut_short: ?string, illegal: ?string}} */
+  const { size, length, moves, accuracy, unsettled, estimated, cut_short, illegal } = await api("review", {}, replay);
+  const estimatedLast = (/** @type {import("./api.js").Reviewed} */ move) => Number(move.value_kind === "estimate");
+  const mistakes = moves.filter(isMistake).sort((a, b) => estimatedLast(a) - estimatedLast(b) || lossOf(b)[0] - lossOf(a)[0]);
   const figures = { Covered: `${moves.length} of ${length}`, Accuracy: accuracy === null ? "–" : `${(100 * accuracy).toFixed(1)}%`, Mistakes: String(mistakes.length) };
   byId("review").replaceChildren(
     element("p", { class: "muted" }, replay.name),
-    figureList(unsettled ? { ...figures, Unsettled: String(unsettled) } : figures),
+    figureList({ ...figures, ...(unsettled ? { Unsettled: String(unsettled) } : {}), ...(estimated ? { "Only estimated": String(estimated) } : {}) }),
     element("p", { class: "bad" }, ...[illegal ?? cut_short ?? []].flat()),
     ...(mistakes.length ? [mistakeTable(mistakes, size)] : []),
   );

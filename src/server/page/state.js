@@ -37,7 +37,10 @@ export const game = () => ({ database: state.place.database, size: state.place.s
 async function valuationOf(asked) {
   const search = () => api("eval", { board: asked.board, size: asked.size, depth: DEPTH });
   if (!asked.database) return search();
-  return api("query", asked).catch(async (error) => ({ ...(await search()), note: error.message }));
+  return api("query", asked).catch(async (error) => {
+    const searched = await search();
+    return { ...searched, note: `${searched.note ?? ""} ${error.message}`.trim() };
+  });
 }
 
 /**

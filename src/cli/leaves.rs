@@ -1,0 +1,30 @@
+//! `--leaves`, which turns a search's values into a network's estimates.
+
+use crate::container::Access;
+use crate::error::Result;
+use crate::ntuple::Network;
+use crate::players::learned::Learned;
+use std::path::PathBuf;
+
+/// A whole game takes about a second at this depth.
+const REVIEW_DEPTH: u32 = 3;
+
+#[derive(clap::Args)]
+pub struct LeavesArguments {
+    /// End each search in the estimates of a network: builtin, or a file from `train --player ntuple`
+    #[arg(long, value_name = "NETWORK")]
+    pub leaves: Option<PathBuf>,
+}
+
+impl LeavesArguments {
+    pub fn open(&self, access: Access) -> Result<Option<Network>> {
+        self.leaves.as_ref().map(|name| Network::named(name, access)).transpose()
+    }
+
+    /// What estimates the moves of a replay.
+    pub fn reviewer(&self, depth: Option<u32>) -> Result<Option<Learned>> {
+        let depth = depth.unwrap_or(REVIEW_DEPTH);
+        crate::depth::check_depth(depth)?;
+        Ok(self.open(Access::Read)?.map(|network| Learned { network, depth }))
+    }
+}

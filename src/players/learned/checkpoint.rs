@@ -1,0 +1,102 @@
+//! A training run's saved state, in a file beside the network that it will write.
+
+use super::{
+    learner::Tables,
+    training::{Plan, Progress},
+};
+use crate::container::{Access, Block, Compression, MAX_BLOCK_BYTES, atomic};
+use crate::error::{Advice, AtPath, ErrorKind, Result, ensure};
+use crate::game::Game;
+use crate::store::FileKind;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use std::{
+    path::{Path, PathBuf},
+    sync::atomic::{AtomicI32, Ordering::Relaxed},
+};
+
+const BLOCK_NUMBERS: usize = MAX_BLOCK_BYTES as usize / size_of::<i32>();
+const BLOCKS_AT_ONCE: usize = 32;
+
+#[derive(Serialize, Deserialize)]
+struct Saved {
+    plan: Plan,
+    progress: Progress,
+}
+
+pub struct Checkpoint {
+    path: PathBuf,
+}
+
+/// The weights and then the errors, a block's worth at a time.
+fn pieces(tables: &Tables) -> Vec<&[AtomicI32]> {
+    tables.weights.chunks(BLOCK_NUMBERS).chain(tables.errors.as_flattened().chunks(BLOCK_NUMBERS)).collect()
+}
+
+impl Checkpoint {
+    /// Fails if nothing can be written there, so that this is known before any training.
+    pub fn beside(output: &Path) -> Result<Self> {
+        ensure!(output.is_file() || !output.exists(), "{} is no plain file; name one to write", output.display());
+        let checkpoint = Self { path: output.with_added_extension("checkpoint") };
+        // A folder may allow writing and not listing.
+        let _ = atomic::clear_stale(checkpoint.folder());
+        atomic::AtomicFile::create_in(checkpoint.folder())?;
+        Ok(checkpoint)
+    }
+
+    fn folder(&self) -> &Path {
+        self.path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."))
+    }
+
+    pub fn save(&self, game: &Game, plan: &Plan, progress: &Progress, tables: &Tables) -> Result<()> {
+        let compress = |(key, piece): &(usize, &[AtomicI32])| {
+            let numbers: Vec<_> = piece.iter().map(|number| number.load(Relaxed).to_le_bytes()).collect();
+            Block::new(Compression::Fastest, 0, *key as u64, numbers.as_flattened())
+        };
+        let mut writer = FileKind::Training.create_alone(game.fingerprint(), self.folder())?;
+        let keyed: Vec<_> = pieces(tables).into_iter().enumerate().collect();
+        for some in keyed.chunks(BLOCKS_AT_ONCE) {
+            writer.append(&some.par_iter().map(compress).collect::<Vec<_>>())?;
+        }
+        let file = writer.finish(&Saved { plan: plan.clone(), progress: progress.clone() })?;
+        file.commit(self.path.file_name().expect("an extension was added"))
+    }
+
+    /// Fills the tables, if there is a checkpoint. One of another run is refused and kept.
+    pub fn load(&self, plan: &Plan, tables: &Tables) -> Result<Option<Progress>> {
+        if !atomic::exists(&self.path)? {
+            return Ok(None);
+        }
+        match self.read(plan, tables) {
+            Err(error) if matches!(error.kind(), ErrorKind::Damaged | ErrorKind::Invalid) => {
+                Err(error.advise(Advice::DeleteCheckpoint))
+            }
+            read => read.map(Some),
+        }
+    }
+
+    fn read(&self, plan: &Plan, tables: &Tables) -> Result<Progress> {
+        let file = FileKind::Training.open_alone(Access::Read.open(&self.path).at(&self.path)?, &self.path)?;
+        let saved: Saved = file.description()?;
+        ensure!(saved.plan == *plan, "{} is of a run with other options: {}", self.path.display(), saved.plan);
+        let pieces = pieces(tables);
+        if file.len() != pieces.len() {
+            return Err(file.damaged("its blocks are not those of its tuples"));
+        }
+        pieces.into_par_iter().enumerate().try_for_each(|(block, piece)| {
+            let bytes = file.read(block)?;
+            if bytes.len() != size_of_val(piece) {
+                return Err(file.malformed(block));
+            }
+            for (number, &bytes) in piece.iter().zip(bytes.as_chunks().0) {
+                number.store(i32::from_le_bytes(bytes), Relaxed);
+            }
+            Ok(())
+        })?;
+        Ok(saved.progress)
+    }
+
+    pub fn remove(&self) -> Result<()> {
+        atomic::remove_if_there(&self.path)
+    }
+}

@@ -1,0 +1,177 @@
+//! Temporal-difference learning on afterstates.
+//!
+//! An afterstate's entries are moved toward its λ-return, with λ = 1/2, cut off after a few moves. Threads share the
+//! weights without locks: two that change one entry at once lose one of the changes, which learning shrugs off.
+
+use super::lockstep::{Guide, LANES, Step};
+use crate::kernel::machine::{prefetch, zeroed};
+use crate::ntuple::{Features, Shape, total};
+use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
+
+/// The moves that an afterstate waits for. The next would add a sixteenth to its return.
+const HORIZON: usize = 4;
+/// The share of an error that plain learning corrects. Coherence starts at all of it.
+const PLAIN_RATE: f32 = 0.1;
+
+/// What is being learnt, in units. Untouched entries take no memory.
+pub struct Tables {
+    /// Added to every estimate. A high one makes the network try what it has not seen.
+    pub base: i32,
+    pub weights: Vec<AtomicI32>,
+    /// For each weight, the bits of two floats: the sum of its errors, and the sum of their sizes.
+    pub errors: Vec<[AtomicI32; 2]>,
+}
+
+impl Tables {
+    pub const BYTES_PER_ENTRY: usize = 3 * size_of::<AtomicI32>();
+
+    pub fn new(shape: &Shape, base: i32) -> Self {
+        Self { base, weights: zeroed(shape.entries()), errors: zeroed(shape.entries()) }
+    }
+
+    /// Starts every later stage from what the first has learnt.
+    pub fn copy_first_stage(&self, shape: &Shape) {
+        let (first, later) = self.weights.split_at(shape.entries_per_stage());
+        for (weight, learnt) in later.iter().zip(first.iter().cycle()) {
+            weight.store(learnt.load(Relaxed), Relaxed);
+        }
+    }
+}
+
+/// A game's latest moves, the oldest first. They have not been learnt from yet.
+#[derive(Clone, Copy, Default)]
+struct Recent {
+    steps: [Step; HORIZON],
+    count: usize,
+}
+
+impl Recent {
+    /// Adds a move, and gives up the oldest afterstate with its return once that has waited long enough.
+    #[inline(always)]
+    fn push(&mut self, newest: Step) -> Option<(u64, i32)> {
+        let oldest = self.steps[0];
+        self.steps = std::array::from_fn(|place| self.steps.get(place + 1).copied().unwrap_or(newest));
+        self.count += 1;
+        let blend = |later: i32, step: &Step| step.reward.wrapping_add(step.estimate.wrapping_add(later) >> 1);
+        let target = self.steps.iter().rfold(newest.estimate, blend);
+        (self.count > HORIZON).then_some((oldest.afterstate, target))
+    }
+}
+
+/// One thread's part of the learning.
+pub struct Learner<'a> {
+    tables: &'a Tables,
+    features: &'a Features,
+    /// Whether each entry has its own rate, the share of its errors that have not cancelled out.
+    uses_coherence: bool,
+    recent: [Recent; LANES],
+    /// The afterstates to learn from at the end of this turn, and their returns.
+    due: Vec<u64>,
+    targets: Vec<i32>,
+    indices: Vec<u32>,
+}
+
+impl<'a> Learner<'a> {
+    pub fn new(tables: &'a Tables, features: &'a Features, uses_coherence: bool) -> Self {
+        let recent = [Recent::default(); LANES];
+        Self { tables, features, uses_coherence, recent, due: Vec::new(), targets: Vec::new(), indices: Vec::new() }
+    }
+
+    #[inline(always)]
+    fn remember(&mut self, lane: usize, step: Step) {
+        if let Some((afterstate, target)) = self.recent[lane].push(step) {
+            self.due.push(afterstate);
+            self.targets.push(target);
+        }
+    }
+}
+
+impl Guide for Learner<'_> {
+    #[inline(always)]
+    fn estimate_all(&mut self, afterstates: &[u64], estimates: &mut Vec<i32>) {
+        let (base, weights) = (self.tables.base, &self.tables.weights[..]);
+        let all_indices = self.features.indices(afterstates, &mut self.indices);
+        estimates.extend(all_indices.map(|indices| estimate(base, weights, indices)));
+    }
+
+    #[inline(always)]
+    fn moved(&mut self, lane: usize, step: Option<Step>) {
+        if let Some(step) = step {
+            return self.remember(lane, step);
+        }
+        // After the end come moves that are worth nothing.
+        for _ in 0..HORIZON {
+            self.remember(lane, Step::default());
+        }
+        self.recent[lane] = Recent::default();
+    }
+
+    #[inline(always)]
+    fn turn_ended(&mut self) {
+        let (base, weights, errors) = (self.tables.base, &self.tables.weights[..], &self.tables.errors[..]);
+        let share = 1.0 / self.features.count() as f32;
+        let all_indices = self.features.indices(&self.due, &mut self.indices);
+        let mut upcoming = all_indices.clone().skip(1);
+        for (indices, target) in all_indices.zip(&self.targets) {
+            let error = share * target.wrapping_sub(estimate(base, weights, indices)) as f32;
+            if self.uses_coherence {
+                for &index in upcoming.next().unwrap_or_default() {
+                    prefetch(errors, index as usize);
+                }
+                for &index in indices {
+                    let rate = coherence_with(&errors[index as usize], error);
+                    add(&weights[index as usize], (rate * error) as i32);
+                }
+            } else {
+                let change = (PLAIN_RATE * error) as i32;
+                for &index in indices {
+                    add(&weights[index as usize], change);
+                }
+            }
+        }
+        self.due.clear();
+        self.targets.clear();
+    }
+}
+
+#[inline(always)]
+fn estimate(base: i32, weights: &[AtomicI32], indices: &[u32]) -> i32 {
+    base.wrapping_add(total(indices, |index| weights[index].load(Relaxed)))
+}
+
+/// Not atomic as a whole, which would take several times as long.
+#[inline(always)]
+fn add(weight: &AtomicI32, change: i32) {
+    weight.store(weight.load(Relaxed).wrapping_add(change), Relaxed);
+}
+
+/// Notes one more error of an entry, and gives its rate.
+#[inline(always)]
+fn coherence_with([signed, absolute]: &[AtomicI32; 2], error: f32) -> f32 {
+    let add = |sum: &AtomicI32, term: f32| {
+        let total = f32::from_bits(sum.load(Relaxed) as u32) + term;
+        sum.store(total.to_bits() as i32, Relaxed);
+        total
+    };
+    // A race can leave the signed sum the greater.
+    let net = add(signed, error).abs();
+    let gross = add(absolute, error.abs());
+    if net < gross { net / gross } else { 1.0 }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_return_halves_the_weight_of_each_later_estimate() {
+        let mut recent = Recent::default();
+        let step = |afterstate, reward, estimate| Step { afterstate, reward, estimate };
+        for early in [step(7, 0, 0), step(8, 4, 160), step(9, 8, 320), step(10, 0, 640)] {
+            assert_eq!(recent.push(early), None);
+        }
+        let returns = [4 + 160, 12 + 320, 12 + 640, 28 + 1280];
+        let expected = (4 * returns[0] + 2 * returns[1] + returns[2] + returns[3]) / 8;
+        assert_eq!(recent.push(step(11, 16, 1280)), Some((7, expected)));
+    }
+}

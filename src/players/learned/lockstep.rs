@@ -1,0 +1,128 @@
+//! Many games on one thread, a move of each at a time and with no search.
+//!
+//! One game must wait for each lookup before it can make its next move. Side by side, the games share the kernel's
+//! vectors and their cache misses overlap. Each draws from its dice just as [`play_one`](crate::players::play_one) does.
+
+use crate::kernel::{Batch, Kernel};
+use crate::ntuple::{Packed, UNITS_PER_POINT, pack};
+use crate::players::{Dice, Ending, Starts};
+use std::hint::select_unpredictable;
+
+/// The games in play on a thread. With more, the entries that each keeps using fall out of the cache between its moves.
+pub const LANES: usize = 32;
+
+/// A move that was made. Its figures are in units.
+#[derive(Clone, Copy, Default)]
+pub struct Step {
+    pub afterstate: u64,
+    pub reward: i32,
+    pub estimate: i32,
+}
+
+/// Values the moves, and may learn from them.
+pub trait Guide {
+    /// Appends an estimate for each packed afterstate.
+    fn estimate_all(&mut self, afterstates: &[u64], estimates: &mut Vec<i32>);
+
+    /// `None` is the end of that lane's game.
+    fn moved(&mut self, _lane: usize, _step: Option<Step>) {}
+
+    /// Every lane has had its turn.
+    fn turn_ended(&mut self) {}
+}
+
+struct Lane {
+    number: u64,
+    dice: Dice,
+    score: u64,
+    moves: u64,
+}
+
+pub struct Games<'a> {
+    pub kernel: &'a Kernel,
+    pub starts: &'a Starts,
+    pub seed: u64,
+}
+
+impl Games<'_> {
+    /// Plays until `next_number` gives no more games, and all have ended.
+    pub fn play(
+        &self,
+        guide: &mut impl Guide,
+        next_number: &dyn Fn() -> Option<u64>,
+        mut record: impl FnMut(u64, Ending),
+    ) {
+        let game = &self.kernel.game;
+        let packed = Packed::new(game.options().open_cells());
+        let mut batch = Batch::new();
+        let mut estimates = Vec::new();
+        // An idle lane has the empty board, which has no moves.
+        let mut positions = [0; LANES];
+        let mut lanes = positions.each_mut().map(|position| self.begin(next_number(), position));
+
+        self.kernel.isa.run(
+            #[inline(always)]
+            || {
+                while lanes.iter().any(Option::is_some) {
+                    self.kernel.slides(&positions, true, true, &mut batch);
+                    estimates.clear();
+                    guide.estimate_all(batch.targets(), &mut estimates);
+                    for (index, edge) in self.best_edges(&batch, &estimates).into_iter().enumerate() {
+                        let Some(lane) = &mut lanes[index] else { continue };
+                        let position = &mut positions[index];
+                        let Some(&afterstate) = batch.targets().get(edge) else {
+                            guide.moved(index, None);
+                            let last = self.kernel.layout.unpack(*position);
+                            record(lane.number, Ending { position: last, score: lane.score, moves: lane.moves });
+                            lanes[index] = self.begin(next_number(), position);
+                            continue;
+                        };
+                        let score = batch.score(batch.tags()[edge]);
+                        let reward = score as i32 * UNITS_PER_POINT;
+                        guide.moved(index, Some(Step { afterstate, reward, estimate: estimates[edge] }));
+                        lane.score += u64::from(score);
+                        lane.moves += 1;
+
+                        // Any player is offered a seed with each move.
+                        lane.dice.bits();
+                        let empty = packed.empty_cells(afterstate);
+                        let cell = Packed::nth_cell(empty, lane.dice.below(empty.count_ones() as usize));
+                        *position = afterstate | (cell * u64::from(lane.dice.new_exponent(game)));
+                    }
+                    guide.turn_ended();
+                }
+            },
+        );
+    }
+
+    fn begin(&self, number: Option<u64>, position: &mut u64) -> Option<Lane> {
+        *position = 0;
+        let mut dice = Dice::new(self.seed, number?);
+        *position = pack(&self.starts.draw(&mut dice));
+        Some(Lane { number: number?, dice, score: 0, moves: 0 })
+    }
+
+    /// For each lane, the edge with the greatest score and estimate. It is past the last where there is no move.
+    #[inline(always)]
+    fn best_edges(&self, batch: &Batch, estimates: &[i32]) -> [usize; LANES] {
+        let mut edges = [usize::MAX; LANES];
+        let mut greatest = [i64::MIN; LANES];
+        for (edge, (&tag, &estimate)) in batch.tags().iter().zip(estimates).enumerate() {
+            let lane = Batch::lane(tag) % LANES;
+            let value = i64::from(batch.score(tag)) * i64::from(UNITS_PER_POINT) + i64::from(estimate);
+            let mut is_better = value > greatest[lane];
+            if value == greatest[lane] {
+                is_better = self.is_less(batch.targets()[edge], batch.targets()[edges[lane]]);
+            }
+            edges[lane] = select_unpredictable(is_better, edge, edges[lane]);
+            greatest[lane] = greatest[lane].max(value);
+        }
+        edges
+    }
+
+    #[cold]
+    fn is_less(&self, afterstate: u64, other: u64) -> bool {
+        let canonical = |packed| self.kernel.game.canonical(&self.kernel.layout.unpack(packed));
+        canonical(afterstate) < canonical(other)
+    }
+}

@@ -1,0 +1,112 @@
+//! The player that follows an n-tuple network, and how such a network is trained.
+
+#[cfg(feature = "cli")]
+mod checkpoint;
+#[cfg(feature = "cli")]
+mod learner;
+mod lockstep;
+#[cfg(feature = "cli")]
+pub mod training;
+
+use super::{Dice, Ending, PlayOptions, Player, Starts, best_by, play_one};
+use crate::control::Job;
+use crate::depth::Expectimax;
+use crate::error::{Result, ensure};
+use crate::game::{Board, Game, Move};
+use crate::ntuple::{MAX_TILE_SUM, Network};
+use lockstep::{Games, Guide};
+use std::{
+    cmp::Reverse,
+    sync::atomic::{AtomicU64, Ordering::Relaxed},
+};
+
+const SECONDS_WITHOUT_SEARCH: f64 = 0.5e-6;
+const GROWTH_PER_DEPTH: f64 = 15.0;
+
+/// Makes the move with the greatest estimate. Among equals it leaves the least board, so all images are treated alike.
+pub struct Learned {
+    pub network: Network,
+    pub depth: u32,
+}
+
+impl Learned {
+    /// The best of the moves that `is_allowed` lets through.
+    pub fn choose_among(&self, game: &Game, position: &Board, is_allowed: impl Fn(Move) -> bool) -> Result<Move> {
+        let moves = self.search(game).moves(position, self.depth);
+        best_by(game, position, |direction, slide| {
+            (is_allowed(direction), moves[direction], Reverse(game.canonical(&slide.afterstate)))
+        })
+    }
+
+    fn search<'a>(&'a self, game: &'a Game) -> Expectimax<'a> {
+        Expectimax::new(game, &|| false).with_leaves(Some(&self.network))
+    }
+
+    /// What it expects of a game from its start.
+    pub fn estimate_of_start(&self, game: &Game) -> f64 {
+        let mut search = self.search(game);
+        let mut value = |position: &Board| search.moves(position, self.depth).greatest().unwrap_or(0.0);
+        game.first_positions().iter().map(|(position, chance)| chance * value(position)).sum()
+    }
+
+    /// How the games of [`play_all`](super::play_all) end, found many times as fast. `None` if that is not possible.
+    pub fn endings(&self, game: &Game, options: &PlayOptions, job: &Job) -> Result<Option<Vec<Ending>>> {
+        let can_pack = |start: &Board| start.tile_sum() < MAX_TILE_SUM;
+        if self.depth > 1 || !game.options().given_starts().all(can_pack) {
+            return Ok(None);
+        }
+        ensure!(options.games > 0, "games is 0; play at least one");
+        let starts = Starts::new(game);
+        let games = Games { kernel: self.network.kernel(), starts: &starts, seed: options.seed };
+        let begun = AtomicU64::new(0);
+        let next_number = || {
+            let number = begun.fetch_add(1, Relaxed);
+            job.progress("games", number.min(options.games), options.games);
+            (number < options.games && !job.is_stopping()).then_some(number)
+        };
+        let mut numbered = rayon::broadcast(|_| {
+            let mut endings = Vec::new();
+            let mut guide = Following { network: &self.network, indices: Vec::new() };
+            games.play(&mut guide, &next_number, |number, ending| endings.push((number, ending)));
+            endings
+        })
+        .concat();
+        job.check_stop()?;
+
+        numbered.sort_by_key(|&(number, _)| number);
+        let mut endings = Vec::new();
+        for (number, mut ending) in numbered {
+            if ending.position.tile_sum() > MAX_TILE_SUM {
+                (_, ending) = play_one(game, self, &starts, &mut Dice::new(options.seed, number))?;
+            }
+            endings.push(ending);
+        }
+        Ok(Some(endings))
+    }
+}
+
+impl Player for Learned {
+    fn choose(&self, game: &Game, position: &Board, _: u64) -> Result<Move> {
+        self.choose_among(game, position, |_| true)
+    }
+
+    fn policy_seconds(&self) -> Option<f64> {
+        Some(SECONDS_WITHOUT_SEARCH * GROWTH_PER_DEPTH.powi(self.depth as i32 - 1))
+    }
+
+    fn is_symmetric(&self) -> bool {
+        true
+    }
+}
+
+struct Following<'a> {
+    network: &'a Network,
+    indices: Vec<u32>,
+}
+
+impl Guide for Following<'_> {
+    #[inline(always)]
+    fn estimate_all(&mut self, afterstates: &[u64], estimates: &mut Vec<i32>) {
+        self.network.estimate_all(afterstates, &mut self.indices, estimates);
+    }
+}

@@ -1,0 +1,76 @@
+//! A network's estimates over arrays.
+
+use super::{
+    arrays::{self, Array, Cells},
+    jobs::watched,
+    json,
+};
+use crate::container::Access;
+use crate::depth::{Expectimax, check_depth};
+use crate::error::Result;
+use crate::{Board, Move};
+use numpy::IntoPyArray;
+use pyo3::prelude::*;
+use rayon::prelude::*;
+use std::path::PathBuf;
+
+/// With no search, a batch up to this size stays on the caller's thread.
+const SMALL_BATCH: usize = 2048;
+
+#[pyclass(frozen)]
+pub struct Network(pub crate::Network);
+
+#[pymethods]
+impl Network {
+    #[new]
+    fn new(name: PathBuf) -> PyResult<Self> {
+        Ok(Self(crate::Network::named(&name, Access::Map)?))
+    }
+
+    fn game(&self) -> arrays::Game {
+        arrays::Game(self.0.game().clone())
+    }
+
+    fn info(&self) -> String {
+        let mut info = serde_json::json!(self.0.description());
+        info["fingerprint"] = self.0.fingerprint().to_string().into();
+        json(&info)
+    }
+
+    fn afterstate_values<'py>(&self, py: Python<'py>, cells: Cells) -> PyResult<Array<'py, f64>> {
+        let boards = self.boards(&cells)?;
+        let values: Vec<f64> = py.detach(|| boards.iter().map(|board| self.0.estimate(board)).collect());
+        Ok(values.into_pyarray(py))
+    }
+
+    fn move_values<'py>(&self, py: Python<'py>, cells: Cells, depth: u32) -> PyResult<Array<'py, f64>> {
+        check_depth(depth)?;
+        let boards = self.boards(&cells)?;
+        let values = |board: &Board, is_over: &dyn Fn() -> bool| {
+            let moves = Expectimax::new(self.0.game(), is_over).with_leaves(Some(&self.0)).moves(board, depth);
+            Move::ALL.map(|direction| moves[direction].unwrap_or(f64::NAN))
+        };
+        if depth == 1 && boards.len() <= SMALL_BATCH {
+            let all: Vec<_> = py.detach(|| boards.iter().map(|board| values(board, &|| false)).collect());
+            return Ok(all.into_flattened().into_pyarray(py));
+        }
+        let all: Vec<_> = watched(py, None, Some(u64::MAX), None, |control| {
+            control.run(|job| {
+                let unless_stopped = |board| {
+                    let found = values(board, &|| job.is_stopping());
+                    job.check_stop().map(|()| found)
+                };
+                boards.par_iter().map(unless_stopped).collect::<Result<_>>()
+            })
+        })?;
+        Ok(all.into_flattened().into_pyarray(py))
+    }
+}
+
+impl Network {
+    fn boards(&self, cells: &Cells) -> PyResult<Vec<Board>> {
+        let boards = arrays::boards(self.0.game().size(), cells)?;
+        boards.iter().try_for_each(|board| self.0.game().check_board(board))?;
+        Ok(boards)
+    }
+}
