@@ -29,8 +29,8 @@ pub struct NetworkArguments {
     /// Learn for this long, in place of a number of games
     #[arg(long, value_name = "M", conflicts_with = "games", allow_negative_numbers = true)]
     minutes: Option<f64>,
-    /// Give boards with one of these top tiles, or a greater, tables of their own
-    #[arg(long, value_name = "TILES", value_delimiter = ',')]
+    /// From each of these tile sums on, use tables of their own. Each is a power of two
+    #[arg(long, value_name = "SUMS", value_delimiter = ',')]
     stages: Vec<u32>,
     /// What every board is worth at first [default: 320000, or the board's greatest score if that is less]
     #[arg(long, value_name = "POINTS", allow_negative_numbers = true)]

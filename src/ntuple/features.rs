@@ -5,7 +5,7 @@
 
 use super::{Shape, tuples::entries_of};
 use crate::game::Game;
-use crate::kernel::{SLOT_BITS, machine::Isa};
+use crate::kernel::{SLOT_BITS, SLOT_MASK, machine::Isa};
 use fearless_simd::{dispatch, prelude::*, u8x32, u32x8, u64x4};
 
 /// The indices in a vector.
@@ -29,7 +29,10 @@ pub struct Features {
     isa: Isa,
     count: usize,
     pickers: Vec<Picker>,
-    /// By the exponent of the top tile, where its stage's tables start. `None` with one stage.
+    /// By the tile sum's highest bit, where its stage's tables start. `None` with one stage.
+    ///
+    /// A position's moves all leave the same sum, so the same tables compare them. With stages by top tile, a player
+    /// puts off the merge that leads to tables with lower estimates.
     stage_starts: Option<[u32; 1 << SLOT_BITS]>,
 }
 
@@ -53,7 +56,7 @@ impl Features {
             }
             start += entries_of(tuple) as u32;
         }
-        let stage_start = |exponent: usize| start * shape.stages.partition_point(|&tile| tile <= 1 << exponent) as u32;
+        let stage_start = |exponent: usize| start * shape.stages.partition_point(|&sum| sum <= 1 << exponent) as u32;
         let stage_starts = (!shape.stages.is_empty()).then(|| std::array::from_fn(stage_start));
         Self { isa: Isa::detect(), count, pickers, stage_starts }
     }
@@ -86,7 +89,7 @@ impl Features {
             let spread = u64x4::load_array(simd, [board, odd_cells, board, odd_cells]) & LOW_NIBBLES;
             let as_low: u8x32<S> = spread.bitcast();
             let as_high: u8x32<S> = (spread << SLOT_BITS as u32).bitcast();
-            let stage_start = self.stage_starts.as_ref().map_or(0, |starts| starts[usize::from(as_low.reduce_max())]);
+            let stage_start = self.stage_starts.as_ref().map_or(0, |starts| starts[exponent_of_sum(board)]);
             for (picker, vector) in self.pickers.iter().zip(vectors) {
                 let low = as_low.swizzle_dyn_within_blocks(u8x32::load_array_ref(simd, &picker.places[0]));
                 let high = as_high.swizzle_dyn_within_blocks(u8x32::load_array_ref(simd, &picker.places[1]));
@@ -97,6 +100,23 @@ impl Features {
             }
         }
     }
+}
+
+/// The exponent of the greatest power of two in a packed board's tile sum, as far as a nibble goes.
+#[inline(always)]
+fn exponent_of_sum(board: u64) -> usize {
+    const SUMS_OF_TWO_CELLS: [u32; 256] = {
+        let mut sums = [0; 256];
+        let mut byte = 0;
+        while byte < sums.len() {
+            // An empty cell would count as 1.
+            sums[byte] = (1 << (byte % 16) & !1) + (1 << (byte / 16) & !1);
+            byte += 1;
+        }
+        sums
+    };
+    let sum: u32 = board.to_le_bytes().iter().map(|&byte| SUMS_OF_TWO_CELLS[usize::from(byte)]).sum();
+    (sum | 1).ilog2().min(SLOT_MASK.into()) as usize
 }
 
 /// The even cells come first, and then the odd ones.

@@ -7,7 +7,7 @@
 //! | --- | --- | --- |
 //! | tuple | Some cells, whose tiles index a table | `tuples` |
 //! | feature | A tuple in one image of the board | `features` |
-//! | stage | A set of tables of its own, for boards with a big enough tile | `features` |
+//! | stage | A set of tables of its own, for boards with a big enough tile sum | `features` |
 //! | unit | 1/256 of a point, which every estimate is a whole number of | |
 //!
 //! `network` is a trained one, `file` its bytes, and `search` the expectimax that ends in its estimates. Training is in

@@ -31,7 +31,7 @@ const NAMED: [(&str, &str); 5] = [
 pub struct Shape {
     /// Each tuple's cells, numbered in reading order from 0.
     pub tuples: Vec<Vec<u8>>,
-    /// In ascending order, the top tile from which each stage after the first is used.
+    /// In ascending order, the tile sum from which each stage after the first is used. Each is a power of two.
     pub stages: Vec<u32>,
 }
 
@@ -63,7 +63,7 @@ impl Shape {
             exponent_of(tile.into()).map_err(|error| error.within("stages"))?;
             ensure!(tile <= TOP_TILE, "a stage starts at {tile}; it must start at {TOP_TILE} or below");
         }
-        ensure!(self.stages.is_sorted_by(|a, b| a < b), "the tiles of the stages must ascend");
+        ensure!(self.stages.is_sorted_by(|a, b| a < b), "the sums of the stages must ascend");
         let entries = self.entries();
         ensure!(entries <= MAX_ENTRIES, "the tuples and stages have {entries} entries; the limit is {MAX_ENTRIES}");
         Ok(())

@@ -29,7 +29,7 @@ impl Specified {
     fn estimate(&self, afterstate: &Grid) -> f64 {
         let tuples: Vec<Vec<usize>> = serde_json::from_value(self.description["tuples"].clone()).unwrap();
         let stages: Vec<u32> = serde_json::from_value(self.description["stages"].clone()).unwrap();
-        let stage = stages.iter().filter(|&tile| afterstate.iter().max() >= Some(tile)).count();
+        let stage = stages.iter().filter(|&&sum| afterstate.iter().sum::<u32>() >= sum).count();
         let mut table = &self.entries[stage * self.entries.len() / (stages.len() + 1)..];
         let images = crate::reference::Solver::new(&self.rules).images(afterstate);
         let mut sum = 0.0;
@@ -203,7 +203,7 @@ fn a_catalog_of_estimates_agrees_with_eval_and_stands_alone() {
     let fingerprint = sandbox.json("info whole")["catalogs"][0]["leaves"].as_str().unwrap().to_string();
     assert_eq!(
         u64::from_str_radix(&fingerprint, 16),
-        Ok(unsigned(sandbox.files("")["net"].last_chunk::<8>().unwrap()))
+        Ok(unsigned(std::fs::read(sandbox.path("net")).unwrap().last_chunk::<8>().unwrap()))
     );
 
     let shard = sandbox.files("whole").into_keys().find(|name| name.contains("t03-classes")).unwrap();
@@ -236,7 +236,7 @@ fn a_whole_game_is_reviewed_exactly_where_a_table_covers_it() {
     let alone = sandbox.json(&format!("review {replay} --leaves builtin --depth 2"));
     assert!(alone["estimated"] == alone["length"] && number(&alone["mistakes"]) > 0.0);
     let server = Server::start(&sandbox, "tables --leaves builtin");
-    let (_, served) = server.send("POST /api/review", "localhost", &sandbox.files("")[replay]);
+    let (_, served) = server.send("POST /api/review", "localhost", &std::fs::read(sandbox.path(replay)).unwrap());
     assert_eq!(served, sandbox.json(&format!("review tables {replay} --leaves builtin")));
     let (_, row) = server.get("eval?board=1200000000000021&depth=3");
     assert_eq!(row, sandbox.json("eval 1200000000000021 --depth 3 --leaves builtin"));

@@ -4,14 +4,17 @@
 //! weights without locks: two that change one entry at once lose one of the changes, which learning shrugs off.
 
 use super::lockstep::{Guide, LANES, Step};
-use crate::kernel::machine::{prefetch, zeroed};
+use crate::kernel::machine::{Isa, prefetch, zeroed};
 use crate::ntuple::{Features, Shape, total};
+use fearless_simd::{dispatch, f32x8, i32x8, prelude::*};
 use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 
 /// The moves that an afterstate waits for. The next would add a sixteenth to its return.
 const HORIZON: usize = 4;
 /// The share of an error that plain learning corrects. Coherence starts at all of it.
 const PLAIN_RATE: f32 = 0.1;
+/// The rates that are worked out at once.
+const WIDTH: usize = 8;
 
 /// What is being learnt, in units. Untouched entries take no memory.
 pub struct Tables {
@@ -29,11 +32,14 @@ impl Tables {
         Self { base, weights: zeroed(shape.entries()), errors: zeroed(shape.entries()) }
     }
 
-    /// Starts every later stage from what the first has learnt.
+    /// Starts every later stage from what the first has learnt. At fresh rates, it would lose a third of its score.
     pub fn copy_first_stage(&self, shape: &Shape) {
-        let (first, later) = self.weights.split_at(shape.entries_per_stage());
-        for (weight, learnt) in later.iter().zip(first.iter().cycle()) {
-            weight.store(learnt.load(Relaxed), Relaxed);
+        let stages = shape.stages.len() + 1;
+        for numbers in [&self.weights, self.errors.as_flattened()] {
+            let (first, later) = numbers.split_at(numbers.len() / stages);
+            for (number, learnt) in later.iter().zip(first.iter().cycle()) {
+                number.store(learnt.load(Relaxed), Relaxed);
+            }
         }
     }
 }
@@ -60,6 +66,7 @@ impl Recent {
 
 /// One thread's part of the learning.
 pub struct Learner<'a> {
+    isa: Isa,
     tables: &'a Tables,
     features: &'a Features,
     /// Whether each entry has its own rate, the share of its errors that have not cancelled out.
@@ -74,7 +81,16 @@ pub struct Learner<'a> {
 impl<'a> Learner<'a> {
     pub fn new(tables: &'a Tables, features: &'a Features, uses_coherence: bool) -> Self {
         let recent = [Recent::default(); LANES];
-        Self { tables, features, uses_coherence, recent, due: Vec::new(), targets: Vec::new(), indices: Vec::new() }
+        Self {
+            isa: Isa::detect(),
+            tables,
+            features,
+            uses_coherence,
+            recent,
+            due: Vec::new(),
+            targets: Vec::new(),
+            indices: Vec::new(),
+        }
     }
 
     #[inline(always)]
@@ -82,6 +98,35 @@ impl<'a> Learner<'a> {
         if let Some((afterstate, target)) = self.recent[lane].push(step) {
             self.due.push(afterstate);
             self.targets.push(target);
+        }
+    }
+
+    /// Moves each due afterstate's entries toward its return.
+    #[inline(always)]
+    fn learn<S: Simd>(&mut self, simd: S) {
+        let (base, weights, errors) = (self.tables.base, &self.tables.weights[..], &self.tables.errors[..]);
+        let share = 1.0 / self.features.count() as f32;
+        let all_indices = self.features.indices(&self.due, &mut self.indices);
+        let mut upcoming = all_indices.clone().skip(1);
+        for (indices, target) in all_indices.zip(&self.targets) {
+            let error = share * target.wrapping_sub(estimate(base, weights, indices)) as f32;
+            if self.uses_coherence {
+                for &index in upcoming.next().unwrap_or_default() {
+                    prefetch(errors, index as usize);
+                }
+                let (vectors, rest) = indices.as_chunks::<WIDTH>();
+                for vector in vectors {
+                    correct_by_coherence(simd, (weights, errors), vector, error);
+                }
+                if !rest.is_empty() {
+                    correct_by_coherence(simd, (weights, errors), rest, error);
+                }
+            } else {
+                let change = (PLAIN_RATE * error) as i32;
+                for &index in indices {
+                    add(&weights[index as usize], change);
+                }
+            }
         }
     }
 }
@@ -108,27 +153,7 @@ impl Guide for Learner<'_> {
 
     #[inline(always)]
     fn turn_ended(&mut self) {
-        let (base, weights, errors) = (self.tables.base, &self.tables.weights[..], &self.tables.errors[..]);
-        let share = 1.0 / self.features.count() as f32;
-        let all_indices = self.features.indices(&self.due, &mut self.indices);
-        let mut upcoming = all_indices.clone().skip(1);
-        for (indices, target) in all_indices.zip(&self.targets) {
-            let error = share * target.wrapping_sub(estimate(base, weights, indices)) as f32;
-            if self.uses_coherence {
-                for &index in upcoming.next().unwrap_or_default() {
-                    prefetch(errors, index as usize);
-                }
-                for &index in indices {
-                    let rate = coherence_with(&errors[index as usize], error);
-                    add(&weights[index as usize], (rate * error) as i32);
-                }
-            } else {
-                let change = (PLAIN_RATE * error) as i32;
-                for &index in indices {
-                    add(&weights[index as usize], change);
-                }
-            }
-        }
+        dispatch!(self.isa.0, simd => self.learn(simd));
         self.due.clear();
         self.targets.clear();
     }
@@ -145,18 +170,33 @@ fn add(weight: &AtomicI32, change: i32) {
     weight.store(weight.load(Relaxed).wrapping_add(change), Relaxed);
 }
 
-/// Notes one more error of an entry, and gives its rate.
+/// The same for the bits of a float. It gives the new sum.
 #[inline(always)]
-fn coherence_with([signed, absolute]: &[AtomicI32; 2], error: f32) -> f32 {
-    let add = |sum: &AtomicI32, term: f32| {
-        let total = f32::from_bits(sum.load(Relaxed) as u32) + term;
-        sum.store(total.to_bits() as i32, Relaxed);
-        total
-    };
+fn add_float(sum: &AtomicI32, term: f32) -> f32 {
+    let total = f32::from_bits(sum.load(Relaxed) as u32) + term;
+    sum.store(total.to_bits() as i32, Relaxed);
+    total
+}
+
+/// Notes one more error of up to eight entries, and corrects each at its own rate.
+#[inline(always)]
+fn correct_by_coherence<S: Simd>(simd: S, tables: (&[AtomicI32], &[[AtomicI32; 2]]), indices: &[u32], error: f32) {
+    let (weights, errors) = tables;
+    let mut net = [0.0; WIDTH];
+    let mut gross = [0.0; WIDTH];
+    for (lane, &index) in indices.iter().enumerate() {
+        let [signed, absolute] = &errors[index as usize];
+        net[lane] = add_float(signed, error);
+        gross[lane] = add_float(absolute, error.abs());
+    }
+    let net = f32x8::load_array(simd, net).abs();
+    let gross = f32x8::load_array(simd, gross);
     // A race can leave the signed sum the greater.
-    let net = add(signed, error).abs();
-    let gross = add(absolute, error.abs());
-    if net < gross { net / gross } else { 1.0 }
+    let rates = net.simd_lt(gross).select(net / gross, f32x8::splat(simd, 1.0));
+    let changes: i32x8<S> = (rates * error).to_int();
+    for (&index, &change) in indices.iter().zip(changes.as_slice()) {
+        add(&weights[index as usize], change);
+    }
 }
 
 #[cfg(test)]

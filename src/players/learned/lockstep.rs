@@ -9,7 +9,7 @@ use crate::players::{Dice, Ending, Starts};
 use std::hint::select_unpredictable;
 
 /// The games in play on a thread. With more, the entries that each keeps using fall out of the cache between its moves.
-pub const LANES: usize = 32;
+pub const LANES: usize = 16;
 
 /// A move that was made. Its figures are in units.
 #[derive(Clone, Copy, Default)]
