@@ -4,13 +4,13 @@ use super::{
     output::{field, paragraphs, table},
     solve::parse_seconds,
 };
-use crate::Game;
 use crate::analysis::bounds::bounds;
 use crate::control::Job;
 use crate::error::{Result, ensure};
 use crate::ntuple::{Fingerprint, Shape, Training, Trial};
 use crate::players::learned::training::{self, Budget, CurvePoint, Plan};
 use crate::units::{duration, grouped, roughly};
+use crate::{Game, Size};
 use schemars::JsonSchema;
 use serde::Serialize;
 use std::{path::Path, time::Duration};
@@ -32,7 +32,7 @@ pub struct NetworkArguments {
     /// From each of these tile sums on, use tables of their own. Each is a power of two
     #[arg(long, value_name = "SUMS", value_delimiter = ',')]
     stages: Vec<u32>,
-    /// What every board is worth at first [default: 320000, or the board's greatest score if that is less]
+    /// What every board is worth at first [default: 320000, or the game's greatest score if that is less]
     #[arg(long, value_name = "POINTS", allow_negative_numbers = true)]
     optimism: Option<f64>,
     /// The share of the budget after which temporal coherence sets each entry's rate; 1 is never [default: 0.1]
@@ -63,7 +63,9 @@ impl NetworkArguments {
     }
 
     pub fn plan(&self, game: &Game, games: Option<u64>, seed: u64) -> Result<Plan> {
-        let greatest_score = bounds(game.size()).max_score.value as f64;
+        let open_cells = game.options().open_cells().count_ones() as usize;
+        let most_tiles = game.options().budget.map_or(open_cells, |budget| budget.min(open_cells));
+        let greatest_score = bounds(Size::new(1, most_tiles.max(2))?).max_score.value as f64;
         Ok(Plan {
             game: game.to_string(),
             shape: Shape::new(game, self.tuples.as_deref(), self.stages.clone())?,

@@ -120,7 +120,7 @@ fn every_shape_and_rule_can_be_learnt() {
 fn the_built_in_network_plays_well_and_knows_it() {
     let played = Sandbox::new().json("play 4x4 --player ntuple --games 500");
     let mean = number(&played["mean_score"]);
-    assert!(mean > 45_000.0 && (number(&played["estimate"]) / mean - 1.0).abs() < 0.15, "{played}");
+    assert!(mean > 45_000.0 && (number(&played["estimate"]) / mean - 1.0).abs() < 0.1, "{played}");
     assert!(std::fs::metadata(in_checkout("src/ntuple/builtin.tbn")).unwrap().len() < 2_000_000);
 }
 

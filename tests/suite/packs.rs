@@ -65,8 +65,8 @@ fn a_pack_is_never_built_in_and_never_made_of_damage() {
     sandbox.json("solve 2x3 -o db");
     sandbox.json("pack db -o db.tbp");
     let original = sandbox.files("");
-    for command in ["solve 2x3 -o db.tbp", "enumerate db.tbp", "thin db --played -o db.tbp"] {
-        sandbox.refuses(command, 2, "pack");
+    for command in ["solve 2x3 -o db.tbp", "enumerate db.tbp -o db.tbp", "thin db --played -o db.tbp"] {
+        sandbox.refuses(command, 2, "db.tbp is a file");
     }
     sandbox.refuses("pack db -o db/solution/summary.tbl", 2, "db");
     assert_eq!(sandbox.files(""), original);

@@ -68,11 +68,12 @@ fn the_solution_answers_for_a_damaged_shard() {
     sandbox.json("enumerate 2x2 -o db");
     let mut expected = sandbox.json("query db 1100");
     assert_eq!(expected["source"], "catalog");
-    expected["source"] = "solution".into();
     let shard = shard_of_two_tiles(&sandbox, "db");
     let whole = fs::read(&shard).unwrap();
-    for damaged in [with_bad_block(&whole), whole[..whole.len() / 2].to_vec()] {
+    // A query reads no block of an exact catalog, so it notices only the second.
+    for (damaged, source) in [(with_bad_block(&whole), "catalog"), (whole[..whole.len() / 2].to_vec(), "solution")] {
         replace(&shard, &damaged);
+        expected["source"] = source.into();
         assert_eq!(sandbox.json("query db 1100"), expected);
         sandbox.refuses("export db --table catalog -o all.csv", 1, "is damaged");
     }

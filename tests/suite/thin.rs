@@ -268,7 +268,7 @@ fn every_front_end_tells_a_bound_from_a_value_and_from_an_illegal_move() {
 fn a_review_calls_a_move_a_mistake_only_where_the_bounds_prove_it() {
     let sandbox = Sandbox::new();
     sandbox.json("solve 2x3 --goal 64 -o whole");
-    sandbox.json("thin whole --floor 0.6 -o thin");
+    sandbox.json("thin whole --floor 0.935 -o thin");
     sandbox.json("play 2x3 --player snake --games 1 --replays games");
     let [whole, thin] = ["whole", "thin"].map(|name| sandbox.json(&format!("review {name} games/game-0-000001.txt")));
     assert!(number(&thin["unsettled"]) > 0.0 && number(&thin["mistakes"]) <= number(&whole["mistakes"]));
