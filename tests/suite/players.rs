@@ -1,6 +1,8 @@
 //! Analysis, bounds, players and grades.
 
+use crate::reference::{Grid, Rules, grid};
 use crate::support::{Sandbox, assert_close, data, number};
+use std::collections::HashSet;
 
 #[test]
 fn score_ranges_lie_within_the_bounds() {
@@ -116,6 +118,49 @@ fn the_survival_player_agrees_with_its_games() {
     let sandbox = Sandbox::new();
     sandbox.json("solve 2x3");
     assert_agrees_with_games(&sandbox, "survival");
+}
+
+/// The least chance that no move is left within so many more moves.
+fn risk(rules: &Rules, afterstate: &Grid, moves: usize) -> f64 {
+    if moves == 0 {
+        return 0.0;
+    }
+    let least = |position: &Grid| {
+        let slides = (0..4).filter_map(|way| rules.slide(position, way));
+        slides.map(|(next, _)| risk(rules, &next, moves - 1)).fold(1.0, f64::min)
+    };
+    rules.spawns(afterstate).iter().map(|(position, chance)| chance * least(position)).sum()
+}
+
+fn assert_safest(rules: &Rules, position: &Grid, next: &Grid, moves: usize) {
+    let afterstates = (0..4).filter_map(|way| rules.slide(position, way)).map(|(afterstate, _)| afterstate);
+    let risks: Vec<(f64, Grid)> = afterstates.map(|afterstate| (risk(rules, &afterstate, moves), afterstate)).collect();
+    let least = risks.iter().map(|(risk, _)| *risk).fold(1.0, f64::min);
+    let mut safest = risks.iter().filter(|(risk, _)| *risk < least + 1e-9);
+    assert!(safest.any(|(_, afterstate)| rules.spawns(afterstate).iter().any(|(spawned, _)| spawned == next)));
+}
+
+#[test]
+fn every_reading_of_survival_makes_a_safest_move() {
+    let sandbox = Sandbox::new();
+    let rules = Rules::plain(2, 3);
+    let mut all_games = HashSet::new();
+    for reading in ["", "-first", "-score", "-room", "-risk", "-score-deep"] {
+        let player = format!("survival{reading}");
+        sandbox.json(&format!("play 2x3 --player {player} --games 2 --replays {player}"));
+        let games: Vec<Vec<u8>> = sandbox.files(&player).into_values().collect();
+        for game in &games {
+            let lines = str::from_utf8(game).unwrap().lines();
+            let positions: Vec<Grid> = lines.map(|line| grid(&line.replace('_', ""))).collect();
+            for pair in positions.windows(2) {
+                let empty = pair[0].iter().filter(|&&tile| tile == 0).count();
+                let moves = 5 + usize::from(reading.ends_with("-deep")) - empty / 2;
+                assert_safest(&rules, &pair[0], &pair[1], moves.min(5));
+            }
+        }
+        all_games.insert(games);
+    }
+    assert!(all_games.len() >= 4, "the readings break ties alike");
 }
 
 #[test]
