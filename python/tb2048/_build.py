@@ -59,5 +59,6 @@ def enumerate(
     native, folder = _place(game, path)
     catalog = {**selection, "max_tile": max_tile, "depth": depth, "effort": effort, "job": job}
     network = leaves if leaves is None or isinstance(leaves, Network) else Network(leaves)
-    _native.enumerate(native, folder, catalog, None if network is None else network._native, (precision, threads, memory, observer(progress)))
+    native_network = None if network is None else network._native
+    _native.enumerate(native, folder, catalog, native_network, (precision, threads, memory, observer(progress)))
     return Database(folder)

@@ -148,10 +148,10 @@ fn every_reading_of_survival_makes_a_safest_move() {
     for reading in ["", "-first", "-score", "-room", "-risk", "-score-deep"] {
         let player = format!("survival{reading}");
         sandbox.json(&format!("play 2x3 --player {player} --games 2 --replays {player}"));
-        let games: Vec<Vec<u8>> = sandbox.files(&player).into_values().collect();
-        for game in &games {
-            let lines = str::from_utf8(game).unwrap().lines();
-            let positions: Vec<Grid> = lines.map(|line| grid(&line.replace('_', ""))).collect();
+        let games = sandbox.files(&player);
+        for name in games.keys() {
+            let game = std::fs::read_to_string(sandbox.path(&player).join(name)).unwrap();
+            let positions: Vec<Grid> = game.lines().map(|line| grid(&line.replace('_', ""))).collect();
             for pair in positions.windows(2) {
                 let empty = pair[0].iter().filter(|&&tile| tile == 0).count();
                 let moves = 5 + usize::from(reading.ends_with("-deep")) - empty / 2;
