@@ -309,7 +309,7 @@ fn assert_engines_agree(game: &Game) {
     };
     let (_bitmap_directory, bitmap) = table_of(Engine::Bitmap);
     let (_lanes_directory, lanes) = table_of(Engine::Lanes);
-    let bound = bitmap.scale().error_bound() + lanes.scale().error_bound() + lanes.computing_error();
+    let bound = bitmap.scale().error_bound() + lanes.error_bound();
     let difference_at = |afterstate: &Board| {
         let [expected, found] =
             [&bitmap, &lanes].map(|table| table.afterstate_interval(afterstate).unwrap().settled().unwrap());

@@ -258,9 +258,17 @@ impl dyn Table + '_ {
         self.error_per_layer() * self.sums().len() as f64
     }
 
+    /// The lane engine stores no start that is given as an afterstate. That is valued from rounded values, and rounded
+    /// again.
+    pub fn storing_error(&self) -> f64 {
+        let is_from_lanes = self.error_per_layer() > 0.0;
+        let roundings = if is_from_lanes && !self.game().options().after.is_empty() { 2.0 } else { 1.0 };
+        roundings * self.scale().error_bound()
+    }
+
     /// The most that storing and computing together have changed a value.
     pub fn error_bound(&self) -> f64 {
-        self.scale().error_bound() + self.computing_error()
+        self.storing_error() + self.computing_error()
     }
 
     /// The value of the start, before any rounding.

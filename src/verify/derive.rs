@@ -107,7 +107,7 @@ fn check_start(table: &dyn Table) -> Result<()> {
         add(table.afterstate_interval(&afterstate)?, chance);
     }
     let stored = table.start_value();
-    if !overlap(Interval::at(stored), derived, table.scale().error_bound() + table.error_per_layer()) {
+    if !overlap(Interval::at(stored), derived, table.storing_error() + table.error_per_layer()) {
         let reason = format!("the start has the value {stored}, but the stored afterstates give {derived}");
         return Err(Error::damaged(&table.folder().summary_path(), reason));
     }

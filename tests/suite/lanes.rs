@@ -100,6 +100,15 @@ fn crowded_games_agree_with_the_reference() {
 }
 
 #[test]
+fn the_bound_holds_for_a_start_that_is_rounded_twice() {
+    let after = vec![grid("100000000000")];
+    let rules = Rules { four_chance: 0.5, walls: vec![1], budget: Some(3), after, ..Rules::plain(3, 4) };
+    let sandbox = Sandbox::new();
+    solve(&sandbox, &rules, "--engine lanes --precision 16");
+    compare(&sandbox, &rules, &mut Random(0));
+}
+
+#[test]
 fn the_known_values_come_out_and_nothing_is_kept() {
     let sandbox = Sandbox::new();
     let is_quick = |row: &&Vec<String>| row[1].parse::<u64>().is_ok_and(|positions| positions < 10_000_000);

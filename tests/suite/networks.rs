@@ -107,8 +107,8 @@ fn every_shape_and_rule_can_be_learnt() {
     ];
     for (size, flags, rules) in games {
         let tuples = if size == "3x3" { "0134,012" } else { "compact" };
-        let trained =
-            sandbox.json(&format!("train {size} {flags} --player ntuple --tuples {tuples} --games 3000 -o n"));
+        let trained = sandbox
+            .json(&format!("train {size} {flags} --player ntuple --tuples {tuples} --games 15000 --threads 1 -o n"));
         let best = number(&sandbox.json(&format!("solve {size} {flags} --value-only"))["value"]);
         assert!(number(&trained["trial"]["mean_score"]) > 0.8 * best, "{size}: {trained} of {best}");
         let network = Specified::read(&sandbox.path("n"), rules);
