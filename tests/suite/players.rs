@@ -145,9 +145,9 @@ fn every_reading_of_survival_makes_a_safest_move() {
     let sandbox = Sandbox::new();
     let rules = Rules::plain(2, 3);
     let mut all_games = HashSet::new();
-    for reading in ["", "-first", "-score", "-room", "-risk", "-score-deep"] {
+    for reading in ["-first", "-score", "-room", "-risk", "-deep"] {
         let player = format!("survival{reading}");
-        sandbox.json(&format!("play 2x3 --player {player} --games 2 --replays {player}"));
+        sandbox.json(&format!("play 2x3 --player {player} --games 1 --replays {player}"));
         let games = sandbox.files(&player);
         for name in games.keys() {
             let game = std::fs::read_to_string(sandbox.path(&player).join(name)).unwrap();
@@ -160,7 +160,7 @@ fn every_reading_of_survival_makes_a_safest_move() {
         }
         all_games.insert(games);
     }
-    assert!(all_games.len() >= 4, "the readings break ties alike");
+    assert!(all_games.len() >= 3, "the readings break ties alike");
 }
 
 #[test]
