@@ -16,7 +16,8 @@ use serde::Serialize;
 use std::{path::Path, time::Duration};
 
 const GAMES: u64 = 100_000;
-const OPTIMISM: f64 = 320_000.0;
+/// A larger game has so much to explore that optimism pays only in a run of many hours.
+const MOST_TILES_FOR_OPTIMISM: usize = 9;
 const COHERENCE_FROM: f64 = 0.1;
 const SAVING_PERIOD: Duration = Duration::from_secs(60);
 
@@ -32,7 +33,7 @@ pub struct NetworkArguments {
     /// From each of these tile sums on, use tables of their own. Each is a power of two
     #[arg(long, value_name = "SUMS", value_delimiter = ',')]
     stages: Vec<u32>,
-    /// What every board is worth at first [default: 320000, or the game's greatest score if that is less]
+    /// What every board is worth at first [default: the game's greatest score on up to 9 cells, else 0]
     #[arg(long, value_name = "POINTS", allow_negative_numbers = true)]
     optimism: Option<f64>,
     /// The share of the budget after which temporal coherence sets each entry's rate; 1 is never [default: 0.1]
@@ -66,12 +67,13 @@ impl NetworkArguments {
         let open_cells = game.options().open_cells().count_ones() as usize;
         let most_tiles = game.options().budget.map_or(open_cells, |budget| budget.min(open_cells));
         let greatest_score = bounds(Size::new(1, most_tiles.max(2))?).max_score.value as f64;
+        let usual_optimism = if most_tiles <= MOST_TILES_FOR_OPTIMISM { greatest_score } else { 0.0 };
         Ok(Plan {
             game: game.to_string(),
             shape: Shape::new(game, self.tuples.as_deref(), self.stages.clone())?,
             budget: self.minutes.map_or(Budget::Games(games.unwrap_or(GAMES)), Budget::Minutes),
             seed,
-            optimism: self.optimism.unwrap_or(OPTIMISM.min(greatest_score)),
+            optimism: self.optimism.unwrap_or(usual_optimism),
             coherence_from: self.coherence_from.unwrap_or(COHERENCE_FROM),
         })
     }
