@@ -18,7 +18,8 @@ def _seed(seed: int | None) -> int:
 class Game:
     """A size such as "3x3", a formation such as "L3", or a game file, with the options of `tb2048 solve`.
 
-    `starts` is the command line's `--from`. In a game with large tiles, the exponent 15 stands for one.
+    `starts` is the command line's `--from`. In a game with large tiles, a board's greatest tiles are read as those,
+    any way up, as a database reads them. The exponent 15 always stands for one.
     """
 
     def __init__(

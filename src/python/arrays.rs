@@ -2,8 +2,12 @@
 //!
 //! An array holds its boards one after another, each in reading order. The package gives it its shape.
 
+use super::{
+    attempts::{Attempt, attempts},
+    jobs::{SMALL_BATCH, watched},
+};
 use crate::error::{Result, invalid};
-use crate::game::{Board, LARGE, Move, Size, cells_of};
+use crate::game::{Board, LARGE, Size, cells_of};
 use crate::notation::{BoardReader, GameChoice, GameFile};
 use crate::players::{Dice, Starts};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
@@ -72,20 +76,6 @@ impl Game {
     }
 }
 
-/// What comes of a move. An illegal one leaves the board as it is.
-struct Attempt {
-    afterstate: Board,
-    score: u32,
-    is_legal: bool,
-}
-
-fn attempts(game: &crate::Game, board: &Board) -> [Attempt; 4] {
-    Move::ALL.map(|direction| match game.slide(board, direction) {
-        Some(slide) => Attempt { afterstate: slide.afterstate, score: slide.score, is_legal: true },
-        None => Attempt { afterstate: *board, score: 0, is_legal: false },
-    })
-}
-
 #[pymethods]
 impl Game {
     #[new]
@@ -126,10 +116,15 @@ impl Game {
         cells: Cells,
     ) -> PyResult<(Array<'py, u8>, Array<'py, u32>, Array<'py, bool>)> {
         let boards = self.boards(&cells)?;
-        let tried: Vec<Attempt> = py.detach(|| {
-            let boards = boards.par_iter().with_min_len(BOARDS_PER_TASK);
-            boards.flat_map_iter(|board| attempts(&self.0, board)).collect()
-        });
+        let try_moves = |board: &Board| attempts(&self.0, board);
+        let tried: Vec<[Attempt; 4]> = if boards.len() <= SMALL_BATCH {
+            py.detach(|| boards.iter().map(try_moves).collect::<Result<_>>())?
+        } else {
+            watched(py, None, Some(u64::MAX), None, |control| {
+                control.run(|_| boards.par_iter().with_min_len(BOARDS_PER_TASK).map(try_moves).collect())
+            })?
+        };
+        let tried = tried.as_flattened();
         let afterstates = flat(py, tried.iter().map(|attempt| attempt.afterstate));
         let scores = PyArray1::from_iter(py, tried.iter().map(|attempt| attempt.score));
         let legal = PyArray1::from_iter(py, tried.iter().map(|attempt| attempt.is_legal));

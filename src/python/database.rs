@@ -4,9 +4,10 @@
 
 use super::{
     arrays::{self, Array, Cells},
-    jobs::watched,
+    jobs::{SMALL_BATCH, watched},
     json,
 };
+use crate::analysis::check_policy;
 use crate::control::lock;
 use crate::database::{DEFAULT_SEARCH_EFFORT, Databases, Question, Rankings};
 use crate::error::{Error, Result, ensure};
@@ -15,9 +16,6 @@ use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::prelude::*;
 use rayon::prelude::*;
 use std::{path::PathBuf, sync::Mutex};
-
-/// A batch up to this size stays on the caller's thread. That also keeps it working in a forked process.
-const SMALL_BATCH: usize = 2048;
 
 #[pyclass(frozen)]
 pub struct Database {
@@ -49,7 +47,6 @@ impl Database {
         if boards.len() <= SMALL_BATCH {
             return Ok(py.detach(|| boards.iter().map(value).collect::<Result<_>>())?);
         }
-        // A pool of its own, because the threads of a shared one do not survive a fork.
         watched(py, None, Some(u64::MAX), None, |control| {
             control.run(|job| {
                 self.database.prepare_for(boards.len())?;
@@ -152,6 +149,7 @@ impl Player for Agent {
     fn choose(&self, game: &Game, position: &Board, seed: u64) -> Result<Move> {
         let chances = self.policy(game, &[*position])?;
         ensure!(chances.len() == 1, "the agent gave {} choices for one position", chances.len());
+        check_policy(game, position, &chances[0])?;
         // The chances lie end to end, and the draw falls in one. The last also takes what rounding leaves over.
         let mut draw = crate::players::Dice::new(seed, 0).unit();
         let mut chosen = Move::Left;

@@ -17,6 +17,10 @@ use std::{
 /// How often the caller's thread looks for signals and events.
 const POLL: Duration = Duration::from_millis(100);
 
+/// Quick work on up to this many boards stays on the caller's thread. More gets a job, with a pool of its own, because
+/// the threads of rayon's shared pool do not survive a fork.
+pub const SMALL_BATCH: usize = 2048;
+
 /// The events that Python has not seen yet.
 #[derive(Default)]
 struct Inbox(Mutex<Vec<Event>>);

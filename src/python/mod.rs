@@ -4,6 +4,7 @@
 
 mod advice;
 mod arrays;
+mod attempts;
 mod database;
 mod jobs;
 mod network;

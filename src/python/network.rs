@@ -2,7 +2,7 @@
 
 use super::{
     arrays::{self, Array, Cells},
-    jobs::watched,
+    jobs::{SMALL_BATCH, watched},
     json,
 };
 use crate::container::Access;
@@ -13,9 +13,6 @@ use numpy::IntoPyArray;
 use pyo3::prelude::*;
 use rayon::prelude::*;
 use std::path::PathBuf;
-
-/// With no search, a batch up to this size stays on the caller's thread.
-const SMALL_BATCH: usize = 2048;
 
 #[pyclass(frozen)]
 pub struct Network(pub crate::Network);

@@ -57,7 +57,8 @@ def test_a_wrong_shape_or_dtype_is_named(database):
 
 
 def total_value(database):
-    return database.values(database.game.starts(5000, seed=0)).sum()
+    boards = database.game.starts(5000, seed=0)
+    return database.values(boards).sum() + database.game.slides(boards)[1].sum()
 
 
 @pytest.mark.parametrize("method", ["fork", "spawn"])
@@ -90,6 +91,31 @@ def test_an_agent_is_graded(database):
         database.grade(lambda boards: np.zeros(len(boards), dtype=int))
     with pytest.raises(ZeroDivisionError):
         database.grade(lambda boards: 1 / 0)
+
+
+@pytest.mark.parametrize("games", [None, 100])
+def test_values_never_pass_for_chances(database, games):
+    for agent in [database.move_values, lambda boards: np.nan_to_num(database.move_values(boards))]:
+        with pytest.raises(ValueError, match="do not add up to 1"):
+            database.grade(agent, games=games)
+
+
+def test_the_rules_read_real_tiles_as_large_any_way_up():
+    game = tb2048.Game("L3", goal=256)
+    board = tb2048.board("32768 16384 8192 2 / 1024 2048 4096 4 / 64 32 4 8 / 2 8 2 .")
+    right = tb2048.board("32768 16384 8192 2 / 1024 2048 4096 4 / 64 32 4 8 / . 2 8 2")
+    down = tb2048.board("32768 16384 8192 . / 1024 2048 4096 2 / 64 32 4 4 / 2 8 2 8")
+    assert game.legal_moves(board).tolist() == [False, True, False, True]
+    assert (game.slides(board)[0] == [board, right, board, down]).all()
+    # A quarter turn to the left makes right into up, and down into right.
+    turned = [np.rot90(one) for one in [board, down, right, board]]
+    assert (game.slides(np.rot90(board))[0] == turned).all()
+
+    free = tb2048.Game("free9", goal=64)
+    board = tb2048.board(". 1024 1024 512 / 4096 . 2048 8192 / . . . 512 / 2 2 . .")
+    left = tb2048.board("1024 1024 512 . / 4096 2048 8192 . / 512 . . . / 4 . . .")
+    afterstate, score, legal = free.slide(board, 0)
+    assert (afterstate == left).all() and score == 4 and legal
 
 
 def test_the_examples_in_the_docs_run(repo, tmp_path, monkeypatch, capsys):
