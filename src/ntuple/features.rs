@@ -2,10 +2,16 @@
 //!
 //! The board is spread to a byte a cell. Two byte shuffles then pick the low and the high nibbles of eight indices at
 //! once, so any tuples on any board take the same few instructions.
+//!
+//! Play meets only a few neighbouring exponents on each cell. So in a large table, the two low bits of six cells come
+//! first in an index, and the entries in use lie close together.
 
 use super::{Shape, tuples::entries_of};
 use crate::game::Game;
-use crate::kernel::{SLOT_BITS, SLOT_MASK, machine::Isa};
+use crate::kernel::{
+    SLOT_BITS, SLOT_MASK,
+    machine::{Isa, prefetch},
+};
 use fearless_simd::{dispatch, prelude::*, u8x32, u32x8, u64x4};
 
 /// The indices in a vector.
@@ -14,6 +20,14 @@ const INDEX_BYTES: usize = size_of::<u32>();
 const LOW_NIBBLES: u64 = 0x0f0f_0f0f_0f0f_0f0f;
 const BOARD_BYTES: u8 = size_of::<u64>() as u8;
 
+/// The high bits of the first three cells change places with the low bits of the next three.
+const SWAPPED_BITS: u32 = 0xccc;
+const SWAP_DISTANCE: u32 = 10;
+const LEAST_CELLS_TO_SWAP: usize = 6;
+
+/// An entry is asked for this many boards before it is used.
+const BOARDS_AHEAD: usize = 2;
+
 /// What gives the indices of eight features.
 #[derive(Clone, Default)]
 struct Picker {
@@ -21,6 +35,8 @@ struct Picker {
     places: [[u8; WIDTH * INDEX_BYTES]; 2],
     /// The bits that a tuple's cells fill.
     masks: [u32; WIDTH],
+    /// The bits that change places with those `SWAP_DISTANCE` above them.
+    swaps: [u32; WIDTH],
     /// Where each tuple's table starts.
     starts: [u32; WIDTH],
 }
@@ -51,6 +67,7 @@ impl Features {
                     picker.places[nibble % 2][lane * INDEX_BYTES + nibble / 2] = spread_place(source);
                 }
                 picker.masks[lane] = entries_of(tuple) as u32 - 1;
+                picker.swaps[lane] = if tuple.len() >= LEAST_CELLS_TO_SWAP { SWAPPED_BITS } else { 0 };
                 picker.starts[lane] = start;
                 feature += 1;
             }
@@ -95,7 +112,9 @@ impl Features {
                 let high = as_high.swizzle_dyn_within_blocks(u8x32::load_array_ref(simd, &picker.places[1]));
                 let nibbles: u32x8<S> = (low | high).bitcast();
                 let in_table = nibbles & u32x8::load_array_ref(simd, &picker.masks);
-                let indices = in_table + u32x8::load_array_ref(simd, &picker.starts) + stage_start;
+                let unlike = (in_table ^ in_table >> SWAP_DISTANCE) & u32x8::load_array_ref(simd, &picker.swaps);
+                let swapped = in_table ^ unlike ^ unlike << SWAP_DISTANCE;
+                let indices = swapped + u32x8::load_array_ref(simd, &picker.starts) + stage_start;
                 indices.store_slice(vector);
             }
         }
@@ -122,6 +141,32 @@ fn exponent_of_sum(board: u64) -> usize {
 /// The even cells come first, and then the odd ones.
 fn spread_place(cell: u8) -> u8 {
     cell % 2 * BOARD_BYTES + cell / 2
+}
+
+/// Passes on each board's indices, and meanwhile loads a table's entries for the boards that come soon after.
+#[inline(always)]
+pub fn prefetching<'a, T>(
+    table: &[T],
+    all_indices: impl Iterator<Item = &'a [u32]> + Clone,
+) -> impl Iterator<Item = &'a [u32]> {
+    let mut upcoming = all_indices.clone();
+    for indices in upcoming.by_ref().take(BOARDS_AHEAD) {
+        prefetch_all(table, indices);
+    }
+    all_indices.inspect(
+        #[inline(always)]
+        move |_| prefetch_all(table, upcoming.next().unwrap_or_default()),
+    )
+}
+
+/// Only whole chunks, which are unrolled.
+#[inline(always)]
+fn prefetch_all<T>(table: &[T], indices: &[u32]) {
+    for chunk in indices.as_chunks::<WIDTH>().0 {
+        for &index in chunk {
+            prefetch(table, index as usize);
+        }
+    }
 }
 
 /// The sum of the entries at some indices. The loads of a chunk are unrolled, so that their cache misses overlap.

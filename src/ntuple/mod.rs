@@ -20,7 +20,7 @@ mod packed;
 mod search;
 mod tuples;
 
-pub use features::{Features, total};
+pub use features::{Features, prefetching, total};
 pub use file::{Description, Fingerprint, Training, Trial};
 pub use network::{Network, check_learnable};
 pub use packed::{MAX_TILE_SUM, Packed, kernel_for, pack};

@@ -36,7 +36,11 @@ impl Specified {
         for tuple in tuples {
             for image in &images {
                 let digit = |&cell: &usize| image[cell].clamp(1, 32768).ilog2() as usize;
-                sum += f64::from(table[tuple.iter().map(digit).rfold(0, |index, digit| index * 16 + digit)]);
+                let mut index = tuple.iter().map(digit).rfold(0, |index, digit| index * 16 + digit);
+                if tuple.len() >= 6 {
+                    index = index & !0x33_3ccc | (index & 0xccc) << 10 | index >> 10 & 0xccc;
+                }
+                sum += f64::from(table[index]);
             }
             table = &table[16usize.pow(tuple.len() as u32)..];
         }

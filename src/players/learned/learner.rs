@@ -4,8 +4,8 @@
 //! weights without locks: two that change one entry at once lose one of the changes, which learning shrugs off.
 
 use super::lockstep::{Guide, LANES, Step};
-use crate::kernel::machine::{Isa, prefetch, zeroed};
-use crate::ntuple::{Features, Shape, total};
+use crate::kernel::machine::{Isa, zeroed};
+use crate::ntuple::{Features, Shape, prefetching, total};
 use fearless_simd::{dispatch, f32x8, i32x8, prelude::*};
 use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 
@@ -107,13 +107,10 @@ impl<'a> Learner<'a> {
         let (base, weights, errors) = (self.tables.base, &self.tables.weights[..], &self.tables.errors[..]);
         let share = 1.0 / self.features.count() as f32;
         let all_indices = self.features.indices(&self.due, &mut self.indices);
-        let mut upcoming = all_indices.clone().skip(1);
-        for (indices, target) in all_indices.zip(&self.targets) {
+        let mut loading_errors = self.uses_coherence.then(|| prefetching(errors, all_indices.clone()));
+        for (indices, target) in prefetching(weights, all_indices).zip(&self.targets) {
             let error = share * target.wrapping_sub(estimate(base, weights, indices)) as f32;
-            if self.uses_coherence {
-                for &index in upcoming.next().unwrap_or_default() {
-                    prefetch(errors, index as usize);
-                }
+            if let Some(indices) = loading_errors.as_mut().and_then(Iterator::next) {
                 let (vectors, rest) = indices.as_chunks::<WIDTH>();
                 for vector in vectors {
                     correct_by_coherence(simd, (weights, errors), vector, error);
@@ -136,7 +133,9 @@ impl Guide for Learner<'_> {
     fn estimate_all(&mut self, afterstates: &[u64], estimates: &mut Vec<i32>) {
         let (base, weights) = (self.tables.base, &self.tables.weights[..]);
         let all_indices = self.features.indices(afterstates, &mut self.indices);
-        estimates.extend(all_indices.map(|indices| estimate(base, weights, indices)));
+        for indices in prefetching(weights, all_indices) {
+            estimates.push(estimate(base, weights, indices));
+        }
     }
 
     #[inline(always)]
