@@ -9,6 +9,7 @@ use crate::error::Result;
 use crate::kernel::machine::Isa;
 use crate::store::{Precision, Scale};
 use rayon::prelude::*;
+use std::hint::select_unpredictable;
 
 /// Every block of a layer but its last holds this many values.
 pub const BLOCK_VALUES: usize = 8192;
@@ -165,35 +166,57 @@ fn take_changes(values: &[u32], raw: &mut Vec<u8>) -> Vec<u32> {
     changes
 }
 
-/// The first `count` flags of the bytes that come next.
-fn take_flags<'a>(cursor: &mut Cursor<'a>, count: usize) -> Option<impl Iterator<Item = bool> + Clone + use<'a>> {
-    let bytes = cursor.take(count.div_ceil(8))?;
-    Some((0..count).map(move |flag| bytes[flag / 8] >> (flag % 8) & 1 == 1))
+/// The bytes of the next `count` flags, and how many are set. `None` if a bit past the last is set.
+fn take_flags<'a>(cursor: &mut Cursor<'a>, count: usize) -> Option<(&'a [u8], usize)> {
+    let flags = cursor.take(count.div_ceil(8))?;
+    let spare_bits = flags.get(count / 8).map_or(0, |last| last >> (count % 8));
+    let set = flags.iter().map(|byte| byte.count_ones() as usize).sum();
+    (spare_bits == 0).then_some((flags, set))
 }
 
-/// `None` unless the bytes hold just `count` values.
-fn decode(mut cursor: Cursor, precision: Precision, count: usize) -> Option<Vec<u32>> {
-    let is_change = take_flags(&mut cursor, count)?;
-    let is_recent = take_flags(&mut cursor, is_change.clone().map(usize::from).sum())?;
-    let mut places = cursor.take(is_recent.clone().map(usize::from).sum())?.iter();
-    let mut recent: Recent = [0; _];
-    let mut changes = vec![0];
-    for is_recent in is_recent {
-        let value = match precision {
-            _ if is_recent => recent[usize::from(*places.next()?)],
-            _ if precision <= Precision::Bits16 => u16::from_le_bytes(cursor.array()?).into(),
-            _ if precision <= Precision::Bits24 => cursor.array().map(|[a, b, c]| u32::from_le_bytes([a, b, c, 0]))?,
-            _ => cursor.u32()?,
-        };
-        recent[usize::from(recent_place(value))] = value;
-        changes.push(value);
+/// `None` unless the bytes hold just `count` numbers.
+fn read_news(bytes: &[u8], precision: Precision, count: usize) -> Option<Vec<u32>> {
+    fn widen<const BYTES: usize>(bytes: &[u8], count: usize) -> Option<Vec<u32>> {
+        let number = |bytes: &[u8; BYTES]| bytes.iter().rfold(0, |number, &byte| number << u8::BITS | u32::from(byte));
+        (bytes.len() == BYTES * count).then(|| bytes.as_chunks().0.iter().map(number).collect())
     }
+    match precision {
+        _ if precision <= Precision::Bits16 => widen::<2>(bytes, count),
+        _ if precision <= Precision::Bits24 => widen::<3>(bytes, count),
+        _ => widen::<4>(bytes, count),
+    }
+}
+
+/// `None` unless the bytes hold just `count` values. No branch depends on a flag, which a processor could not foresee.
+fn decode(mut cursor: Cursor, precision: Precision, count: usize) -> Option<Vec<u32>> {
+    let (change_flags, change_count) = take_flags(&mut cursor, count)?;
+    let (recent_flags, recent_count) = take_flags(&mut cursor, change_count)?;
+    let mut places = cursor.take(recent_count)?.to_vec();
+    let mut news = read_news(cursor.0, precision, change_count - recent_count)?;
+
+    // Both lists are read for every change, so each has one more item.
+    places.push(0);
+    news.push(0);
+    let mut recent: Recent = [0; _];
+    let mut changes = vec![0; 1 + change_count];
+    let mut seen = 0;
+    for (number, change) in changes[1..].iter_mut().enumerate() {
+        let is_recent = recent_flags[number / 8] >> (number % 8) & 1 == 1;
+        *change = select_unpredictable(is_recent, recent[usize::from(places[seen])], news[number - seen]);
+        recent[usize::from(recent_place(*change))] = *change;
+        seen += usize::from(is_recent);
+    }
+
     let mut current = 0;
-    let values = is_change.map(|is_change| {
-        current += usize::from(is_change);
-        changes[current]
-    });
-    cursor.0.is_empty().then(|| values.collect())
+    let expand = |&flags: &u8| {
+        std::array::from_fn(|bit| {
+            current += usize::from(flags >> bit & 1);
+            changes[current]
+        })
+    };
+    let mut values = change_flags.iter().map(expand).collect::<Vec<[u32; 8]>>().into_flattened();
+    values.truncate(count);
+    Some(values)
 }
 
 /// The block of a group that starts at the place `first`, as whole numbers of steps. It must have `count` of them.
@@ -218,5 +241,12 @@ mod tests {
             assert_eq!(decode(Cursor(&raw), precision, values.len()), Some(values.clone()));
             assert_eq!(decode(Cursor(&raw[..raw.len() - 1]), precision, values.len()), None);
         }
+    }
+
+    #[test]
+    fn a_flag_past_the_last_value_is_refused() {
+        let mut raw = encode(&[5, 6, 7], Precision::Bits16);
+        raw[0] = 0b1011;
+        assert_eq!(decode(Cursor(&raw), Precision::Bits16, 3), None);
     }
 }
