@@ -138,10 +138,14 @@ fn by_layer(groups: &[Starts]) -> BTreeMap<u32, Vec<Crowd>> {
     layers
 }
 
-fn check_policy(game: &Game, position: &Board, chances: &Policy) -> Result<()> {
+pub fn check_policy(game: &Game, position: &Board, chances: &Policy) -> Result<()> {
     let total: f64 = chances.iter().sum();
     let is_distribution = chances.iter().all(|&chance| chance >= 0.0) && (total - 1.0).abs() < TOLERANCE;
-    ensure!(is_distribution, "the player's chances on {position} are {chances:?}, which do not add up to 1");
+    ensure!(
+        is_distribution,
+        "the player's chances on {position} are {chances:?}, which do not add up to 1; if they are values, give \
+         the move with the greatest"
+    );
     for direction in Move::ALL {
         if chances[direction as usize] > 0.0 && game.slide(position, direction).is_none() {
             return Err(illegal_choice(position, direction));

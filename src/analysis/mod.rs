@@ -18,6 +18,8 @@ pub mod review;
 mod survey;
 mod tally;
 
+#[cfg(feature = "python")]
+pub use flow::check_policy;
 pub use grade::{Costly, Grade, GradeOptions, Stage, grade};
 pub use tally::Tally;
 

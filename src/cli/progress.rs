@@ -172,19 +172,16 @@ impl Stage {
     }
 
     fn status(&self, done: u64, total: u64) -> String {
-        let seconds = self.began.elapsed().as_secs_f64().max(1e-3);
-        let has_rate = done > self.first_done;
-        let rate = (done.saturating_sub(self.first_done) as f64 / seconds).max(1.0);
-        let left = units::duration(total.saturating_sub(done) as f64 / rate);
         // The forward pass can only estimate its total.
         let guess = if self.name == "forward" { "perhaps " } else { "" };
-        let done = units::roughly(done as f64);
-        let total = units::roughly(total as f64);
-        if !has_rate {
-            return format!("{done} of {guess}{total}");
+        let share = format!("{} of {guess}{}", units::roughly(done as f64), units::roughly(total as f64));
+        if done <= self.first_done {
+            return share;
         }
-        let rate = units::roughly(rate);
-        format!("{done} of {guess}{total}, {rate} a second, {guess}{left} left")
+        let seconds = self.began.elapsed().as_secs_f64().max(1e-3);
+        let rate = ((done - self.first_done) as f64 / seconds).max(1.0);
+        let left = units::duration(total.saturating_sub(done) as f64 / rate);
+        format!("{share}, {} a second, {guess}{left} left", units::roughly(rate))
     }
 }
 

@@ -64,8 +64,7 @@ impl NetworkArguments {
     }
 
     pub fn plan(&self, game: &Game, games: Option<u64>, seed: u64) -> Result<Plan> {
-        let open_cells = game.options().open_cells().count_ones() as usize;
-        let most_tiles = game.options().budget.map_or(open_cells, |budget| budget.min(open_cells));
+        let most_tiles = game.options().most_tiles();
         let greatest_score = bounds(Size::new(1, most_tiles.max(2))?).max_score.value as f64;
         let usual_optimism = if most_tiles <= MOST_TILES_FOR_OPTIMISM { greatest_score } else { 0.0 };
         Ok(Plan {

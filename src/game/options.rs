@@ -60,6 +60,12 @@ impl GameOptions {
         self.size.all_cells() & !self.walls
     }
 
+    /// The most tiles that a board can hold.
+    pub(crate) fn most_tiles(&self) -> usize {
+        let open_cells = self.open_cells().count_ones() as usize;
+        self.budget.map_or(open_cells, |budget| budget.min(open_cells))
+    }
+
     pub(crate) fn given_starts(&self) -> impl Iterator<Item = &Board> {
         self.from.iter().chain(&self.after)
     }

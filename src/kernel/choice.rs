@@ -4,7 +4,7 @@
 //! can make. Both are stored with a solution, and a change to either changes the bytes of new ones.
 
 use super::has_cell;
-use super::layout::{Layout, SLOTS, SUFFIX_CELLS, TOP_NIBBLE, pinned_cells};
+use super::layout::{Layout, SUFFIX_CELLS, TOP_NIBBLE, pinned_cells};
 use crate::game::{Board, Game, Mask, Size, cells_of, tile_of};
 use std::cmp::Reverse;
 
@@ -82,7 +82,7 @@ fn alphabet(game: &Game) -> u16 {
 /// A bound on the exponents of a game's tiles, large ones aside.
 fn greatest_exponent(game: &Game) -> u32 {
     let options = game.options();
-    let room = options.budget.unwrap_or(SLOTS).min(options.open_cells().count_ones() as usize) as u32;
+    let room = options.most_tiles() as u32;
     let greatest_start = options.given_starts().map(Board::top_exponent).max().unwrap_or(0);
 
     // Each doubling takes one more cell to build.

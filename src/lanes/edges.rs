@@ -17,6 +17,9 @@ pub const NO_ROW: u32 = u32::MAX;
 /// Of a new 2 and a new 4.
 const NEW_EXPONENTS: [u8; 2] = [1, 2];
 
+/// The positions that a thread takes at a time. A family with no slots is one block, which can have millions.
+const PIECE: usize = 1 << 12;
+
 /// One move of a position.
 #[derive(Clone, Copy)]
 pub struct Slide {
@@ -86,19 +89,34 @@ impl Edges {
             below.iter().flatten().flat_map(|rows| &rows.blocks).map(|block| block.slots).collect();
         all_slots.sort_unstable();
         all_slots.dedup();
-        let built: Vec<Builder> =
-            all_slots.par_iter().map(|&slots| Builder::run(atlas, family, slots, below)).collect();
+        let draft = |&slots: &Skeleton| {
+            let (skeletons, spawns) = spawn(atlas, slots, below);
+            let pieces: Vec<Piece> = skeletons.par_chunks(PIECE).map(|some| Piece::new(atlas, family, some)).collect();
+            (slots, spawns, pieces)
+        };
+        let drafts: Vec<_> = all_slots.par_iter().map(draft).collect();
 
-        // Each block has numbered the births as it met them.
         let mut edges = Self { blocks: Vec::new(), births: vec![Births::NONE] };
-        for Builder { mut block, births, .. } in built {
-            let numbers: Vec<u16> = births.into_iter().map(|births| number_in(&mut edges.births, births)).collect();
-            for slide in block.positions.iter_mut().flat_map(|position| &mut position.slides) {
-                slide.births = numbers[usize::from(slide.births)];
-            }
-            edges.blocks.push(block);
+        for (slots, spawns, pieces) in drafts {
+            edges.add_block(slots, spawns, pieces);
         }
         edges
+    }
+
+    /// Each piece has numbered its own targets, and the births as it met them.
+    fn add_block(&mut self, slots: Skeleton, [twos, fours]: [Spawns; 2], pieces: Vec<Piece>) {
+        let mut positions = Vec::with_capacity(pieces.iter().map(|piece| piece.positions.len()).sum());
+        let mut targets = Vec::with_capacity(pieces.iter().map(|piece| piece.targets.len()).sum());
+        for mut piece in pieces {
+            let numbers: Vec<u16> = piece.births.iter().map(|&births| number_in(&mut self.births, births)).collect();
+            for slide in piece.positions.iter_mut().flat_map(|position| &mut position.slides) {
+                slide.births = numbers[usize::from(slide.births)];
+                slide.first_target += targets.len() as u32;
+            }
+            positions.extend(piece.positions);
+            targets.extend(piece.targets);
+        }
+        self.blocks.push(EdgeBlock { slots, positions, targets, twos, fours });
     }
 
     pub fn bytes(&self) -> u64 {
@@ -120,45 +138,49 @@ fn number_in(list: &mut Vec<Births>, births: Births) -> u16 {
     }) as u16
 }
 
-struct Builder<'a> {
+/// The positions with these slots, in ascending order, and which of them each new tile leads to.
+fn spawn(atlas: &Atlas, slots: Skeleton, below: [Option<&Rows>; 2]) -> (Vec<Skeleton>, [Spawns; 2]) {
+    let mut spawns: [Spawns; 2] = Default::default();
+    let mut spawned: [Vec<Skeleton>; 2] = Default::default();
+    for (tile, exponent) in NEW_EXPONENTS.into_iter().enumerate() {
+        let Some(rows) = below[tile] else { continue };
+        let Some(found) = find_block(rows, slots) else { continue };
+        spawns[tile].sources = found.sources.clone();
+        spawns[tile].rows = found.rows.clone();
+        if !atlas.geometry.game.new_exponents().any(|new| new == exponent) {
+            continue;
+        }
+        for source in &rows.sources[found.sources.clone()] {
+            let empty_places = source.skeleton.places_of(0, atlas.geometry.places());
+            spawned[tile].extend(empty_places.map(|place| source.skeleton.with(place, exponent)));
+            spawns[tile].ends.push(spawned[tile].len() as u32);
+        }
+    }
+
+    let mut skeletons = spawned.concat();
+    skeletons.par_sort_unstable();
+    skeletons.dedup();
+    let number = |spawn: &Skeleton| skeletons.partition_point(|known| known < spawn) as u32;
+    for (spawns, spawned) in spawns.iter_mut().zip(&spawned) {
+        spawns.positions = spawned.par_iter().with_min_len(PIECE).map(number).collect();
+    }
+    (skeletons, spawns)
+}
+
+/// Some positions of a block, with their slides.
+struct Piece<'a> {
     atlas: &'a Atlas,
     family: Family,
-    block: EdgeBlock,
+    positions: Vec<Position>,
+    targets: Vec<u32>,
     births: Vec<Births>,
 }
 
-impl<'a> Builder<'a> {
-    fn run(atlas: &'a Atlas, family: Family, slots: Skeleton, below: [Option<&Rows>; 2]) -> Self {
-        let mut spawns: [Spawns; 2] = Default::default();
-        let mut spawned: [Vec<Skeleton>; 2] = Default::default();
-        for (tile, exponent) in NEW_EXPONENTS.into_iter().enumerate() {
-            let Some(rows) = below[tile] else { continue };
-            let Some(found) = find_block(rows, slots) else { continue };
-            spawns[tile].sources = found.sources.clone();
-            spawns[tile].rows = found.rows.clone();
-            if !atlas.geometry.game.new_exponents().any(|new| new == exponent) {
-                continue;
-            }
-            for source in &rows.sources[found.sources.clone()] {
-                let empty_places = source.skeleton.places_of(0, atlas.geometry.places());
-                spawned[tile].extend(empty_places.map(|place| source.skeleton.with(place, exponent)));
-                spawns[tile].ends.push(spawned[tile].len() as u32);
-            }
-        }
-
-        let mut skeletons = spawned.concat();
-        skeletons.sort_unstable();
-        skeletons.dedup();
-        for (spawns, spawned) in spawns.iter_mut().zip(&spawned) {
-            spawns.positions =
-                spawned.iter().map(|spawn| skeletons.partition_point(|known| known < spawn) as u32).collect();
-        }
-        let [twos, fours] = spawns;
-        let block = EdgeBlock { slots, positions: Vec::new(), targets: Vec::new(), twos, fours };
-        let mut builder = Self { atlas, family, block, births: Vec::new() };
-        builder.block.positions = skeletons.into_iter().map(|skeleton| builder.position(skeleton)).collect();
-        builder.block.targets.shrink_to_fit();
-        builder
+impl<'a> Piece<'a> {
+    fn new(atlas: &'a Atlas, family: Family, skeletons: &[Skeleton]) -> Self {
+        let mut piece = Self { atlas, family, positions: Vec::new(), targets: Vec::new(), births: Vec::new() };
+        piece.positions = skeletons.iter().map(|&skeleton| piece.position(skeleton)).collect();
+        piece
     }
 
     fn position(&mut self, skeleton: Skeleton) -> Position {
@@ -176,21 +198,21 @@ impl<'a> Builder<'a> {
         let viewed = position.reordered(&view.from_frame);
         let family = self.atlas.family_after(self.family, slid.births, 0);
         let slide = Slide {
-            first_target: self.block.targets.len() as u32,
+            first_target: self.targets.len() as u32,
             touching: if self.atlas.can_merge(self.family) { slid.touching } else { 0 },
             births: number_in(&mut self.births, slid.births),
             view: view_number as u8,
         };
         let unmerged =
             if slid.skeleton == viewed { None } else { self.atlas.rows(family).find(view.course, slid.skeleton) };
-        self.block.targets.push(unmerged.unwrap_or(NO_ROW));
+        self.targets.push(unmerged.unwrap_or(NO_ROW));
         if slide.touching != 0 {
             let merged_rows = self.atlas.rows(Family { slots: family.slots - 1, ..family });
             let lines = &geometry.courses[view.course].lines;
             for place in cells_of(slid.second_places) {
                 let line = &lines[lines.partition_point(|line| line.end <= place)];
                 let merged = slid.skeleton.closing_up(place, line.end);
-                self.block.targets.push(merged_rows.find(view.course, merged).unwrap_or(NO_ROW));
+                self.targets.push(merged_rows.find(view.course, merged).unwrap_or(NO_ROW));
             }
         }
         slide

@@ -110,7 +110,7 @@ impl TileRules {
             usual_start: options.has_usual_start(),
             least_new: game.new_exponents().min().unwrap_or(1),
             greatest_new: game.new_exponents().max().unwrap_or(2),
-            room: options.budget.unwrap_or(usize::MAX).min(options.open_cells().count_ones() as usize) as i64,
+            room: options.most_tiles() as i64,
         }
     }
 

@@ -34,6 +34,9 @@ const SCRATCH_BYTES_PER_POSITION: f64 = 0.9;
 const SECONDS_PER_WRITTEN_VALUE: f64 = 11e-9;
 const DISK_BYTES_PER_VALUE: f64 = 1.5;
 
+/// Layers that do not fit the memory pass through the system's files at every step.
+const SPILLED_SLOWDOWN: f64 = 2.0;
+
 /// A stretch needs some room beside the scratch files.
 const LEAST_DISK_PER_SCRATCH_BYTE: f64 = 1.5;
 
@@ -121,9 +124,10 @@ impl<'a> Prospects<'a> {
         let (core_seconds, disk_bytes) = self.lane_cost(precision)?;
         // A checkpoint is half of the frontier, and there are two while one is written.
         let scratch_bytes = memory.frontier_bytes * if memory.is_spilled { 2.0 } else { 1.0 };
+        let slowdown = if memory.is_spilled { SPILLED_SLOWDOWN } else { 1.0 };
         Ok(Forecast {
             engine: Engine::Lanes,
-            seconds: core_seconds / job.threads as f64,
+            seconds: slowdown * core_seconds / job.threads as f64,
             memory_bytes: BASE_MEMORY_BYTES + memory.heap_bytes,
             disk_bytes,
             peak_disk_bytes: disk_bytes + scratch_bytes,
@@ -147,8 +151,7 @@ fn share_of_32_bits(precision: Option<Precision>) -> f64 {
 /// The kinds of small tile that a game has, as a share of those that its board could hold.
 fn crowding(game: &Game) -> f64 {
     let options = game.options();
-    let cells = options.budget.unwrap_or(usize::MAX).min(options.open_cells().count_ones() as usize);
-    let most_kinds = (cells.saturating_sub(options.large_count()) + 1) as f64;
+    let most_kinds = (options.most_tiles().saturating_sub(options.large_count()) + 1) as f64;
     options.goal.map_or(1.0, |goal| (f64::from(goal.ilog2() - 1) / most_kinds).min(1.0))
 }
 
