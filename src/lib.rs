@@ -44,6 +44,7 @@ mod depth;
 mod error;
 #[cfg(feature = "cli")]
 mod export;
+mod find;
 mod game;
 mod index;
 mod kernel;

@@ -7,6 +7,8 @@ boards has the shape (..., rows, columns) or (..., cells). Moves are in the orde
 from ._boards import MOVES, board
 from ._build import enumerate, solve
 from ._database import Database
+from ._databases import Databases
+from ._environment import Environment
 from ._game import Game
 from ._native import DamagedError, NotCoveredError, __version__
 from ._network import Network
@@ -16,6 +18,8 @@ __all__ = [
     "MOVES",
     "DamagedError",
     "Database",
+    "Databases",
+    "Environment",
     "Game",
     "Network",
     "NotCoveredError",
@@ -27,3 +31,7 @@ __all__ = [
     "solve",
     "unrank",
 ]
+
+# So that help() and pickles name each thing where users find it.
+for _name in set(__all__) - {"MOVES", "__version__"}:
+    globals()[_name].__module__ = __name__

@@ -1,5 +1,7 @@
 """Building databases. Ctrl-C saves the work, and the same call continues it."""
 
+from __future__ import annotations
+
 import os
 
 from . import _native

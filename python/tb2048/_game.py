@@ -1,18 +1,15 @@
 """The rules, over arrays of boards."""
 
+from __future__ import annotations
+
 import os
-import secrets
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._boards import Boards, flatten, move_indices
-
-
-def _seed(seed: int | None) -> int:
-    return secrets.randbits(64) if seed is None else seed
+from ._boards import Boards, Seed, flatten, move_indices, seed_of
 
 
 class Game:
@@ -37,9 +34,9 @@ class Game:
         starts = [starts] if isinstance(starts, str) else list(starts)
         self._adopt(_native.Game(os.fspath(game), goal, four_chance, budget, walls, starts, large, extra_sum))
 
-    def _adopt(self, native: _native.Game) -> "Game":
+    def _adopt(self, native: _native.Game) -> Game:
         self._native = native
-        self._name, self._folder, rows, columns = native.describe()
+        self._name, self._folder, rows, columns, self._has_goal = native.describe()
         self.shape = (rows, columns)
         return self
 
@@ -76,16 +73,36 @@ class Game:
         """Four flags for each board."""
         return self.slides(boards)[2]
 
-    def spawn(self, afterstates: Boards, seed: int | None = None) -> NDArray[np.uint8]:
+    def spawn(self, afterstates: Boards, seed: Seed = None) -> NDArray[np.uint8]:
         """Adds a random new tile to each board. A full board stays as it is."""
         cells, shape = flatten(afterstates, *self.shape)
-        return self._native.spawn(cells, _seed(seed)).reshape(*shape, *self.shape)
+        return self._native.spawn(cells, seed_of(seed)).reshape(*shape, *self.shape)
 
     def successors(self, afterstates: Boards) -> tuple[NDArray[np.uint8], NDArray[np.float64], NDArray[np.int64]]:
         """Every position that can follow, its chance, and the flat index of its afterstate."""
         positions, chances, indices = self._native.successors(flatten(afterstates, *self.shape)[0])
         return positions.reshape(-1, *self.shape), chances, indices
 
-    def starts(self, count: int, seed: int | None = None) -> NDArray[np.uint8]:
+    def starts(self, count: int, seed: Seed = None) -> NDArray[np.uint8]:
         """Random first positions."""
-        return self._native.starts(count, _seed(seed)).reshape(count, *self.shape)
+        return self._native.starts(count, seed_of(seed)).reshape(count, *self.shape)
+
+    def won(self, boards: Boards) -> NDArray[np.bool_]:
+        """Whether each board holds the goal tile."""
+        cells, shape = flatten(boards, *self.shape)
+        return self._native.won(cells).reshape(shape)
+
+    def symmetries(self, boards: Boards) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:
+        """The images of each board under the game's k symmetries, itself first, and a (k, 4) table of moves.
+
+        The move m on a board is the move `table[i, m]` on its image i.
+        """
+        cells, shape = flatten(boards, *self.shape)
+        sources, moves = zip(*self._native.symmetries(), strict=True)
+        images = cells.reshape(-1, len(sources[0]))[:, np.array(sources)]
+        return images.reshape(*shape, len(sources), *self.shape), np.array(moves, dtype=np.int64)
+
+    def canonical(self, boards: Boards) -> NDArray[np.uint8]:
+        """The least-ranked image of each board, which stands for its symmetry class."""
+        cells, shape = flatten(boards, *self.shape)
+        return self._native.canonical(cells).reshape(*shape, *self.shape)

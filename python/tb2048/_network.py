@@ -1,5 +1,7 @@
 """Learned estimates, for boards that no table covers."""
 
+from __future__ import annotations
+
 import json
 import os
 from typing import Any
@@ -23,7 +25,7 @@ class Network:
     def __repr__(self) -> str:
         return f"Network({self.name!r})"
 
-    def __reduce__(self) -> tuple[type["Network"], tuple[str]]:
+    def __reduce__(self) -> tuple[type[Network], tuple[str]]:
         return Network, (self.name,)
 
     def info(self) -> dict[str, Any]:

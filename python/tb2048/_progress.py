@@ -1,5 +1,7 @@
 """Progress of long jobs."""
 
+from __future__ import annotations
+
 import sys
 from collections.abc import Callable
 

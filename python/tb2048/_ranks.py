@@ -1,5 +1,7 @@
 """IDs and ranks."""
 
+from __future__ import annotations
+
 import functools
 import operator
 from typing import Any
@@ -8,16 +10,16 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._boards import Boards, board, flatten
+from ._boards import Boards, as_array, board, flatten, is_text
 
 _ranking = functools.lru_cache(_native.Ranking)
 
 
 def _size_of(boards: Boards, size: str | None) -> str:
-    array = np.asarray(boards)
+    array = as_array(boards)
     if size is not None:
         return size
-    shape = board(str(array.flat[0])).shape if array.dtype.kind == "U" else array.shape[-2:]
+    shape = board(str(array.flat[0])).shape if is_text(array) and array.size else array.shape[-2:]
     if len(shape) < 2 or not 2 <= shape[0] * shape[1] <= 16 or array.ndim == 2 and shape[0] != shape[1]:
         raise ValueError(f"the shape {array.shape} does not show the size of the boards; pass size, such as '3x3'")
     return f"{shape[0]}x{shape[1]}"
@@ -34,13 +36,14 @@ def rank(boards: Boards, size: str | None = None, *, max_tile: int | None = None
 
 
 def unrank(ranks: int | ArrayLike, size: str = "4x4", *, max_tile: int | None = None) -> NDArray[np.uint8]:
-    """The board with each rank."""
+    """The board with each rank. A rank may be text, as JSON and `find` have it."""
     ranking = _ranking(size, max_tile)
     rows, columns, count = ranking.describe()
     # NumPy would make floats of a list that mixes small and very large ints.
     array = ranks if isinstance(ranks, np.ndarray) else np.array(ranks, dtype=object)
-    if array.dtype.kind == "O":
-        array = np.array([operator.index(number) for number in array.flat], dtype=object).reshape(array.shape)
+    if array.dtype.kind in "OUT":
+        numbers = [int(number) if isinstance(number, str) else operator.index(number) for number in array.flat]
+        array = np.array(numbers, dtype=object).reshape(array.shape)
     elif array.dtype.kind not in "iu":
         raise TypeError(f"ranks must have an integer dtype, not {array.dtype}")
     if array.size and not 0 <= int(array.min()) <= int(array.max()) < count:

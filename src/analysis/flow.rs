@@ -125,6 +125,18 @@ impl Flow<'_> {
     }
 }
 
+/// Hands `visit` the positions of each tile sum, with the chance that a game meets each.
+#[cfg(feature = "python")]
+pub fn visit_layers(
+    game: &Game,
+    player: &dyn Player,
+    job: &Job,
+    visit: impl Fn(&[Board], &[f64]) -> Result<()>,
+) -> Result<()> {
+    let starts = Starts { fours: None, positions: game.first_positions() };
+    Flow { game, player, job }.run(&[starts], |positions, _| visit(&positions.boards, &positions.chances))
+}
+
 fn by_layer(groups: &[Starts]) -> BTreeMap<u32, Vec<Crowd>> {
     let mut layers = BTreeMap::<u32, Vec<Crowd>>::new();
     for group in groups {

@@ -19,7 +19,7 @@ mod survey;
 mod tally;
 
 #[cfg(feature = "python")]
-pub use flow::check_policy;
+pub use flow::{check_policy, visit_layers};
 pub use grade::{Costly, Grade, GradeOptions, Stage, grade};
 pub use tally::Tally;
 

@@ -7,15 +7,10 @@ use crate::control::Job;
 use crate::depth::Expectimax;
 use crate::error::Result;
 use crate::game::{Board, Mask, Reachability};
-use crate::kernel::{BATCH, Batch, Kernel, Layout};
+use crate::kernel::{BATCH, Batch, Kernel, Layout, NOT_PACKED};
 use crate::ntuple::{MAX_POINTS, Network};
 use crate::reach::Prover;
 use crate::store::Scale;
-
-/// Up to this tile, whatever a move makes and scores fits the kernel.
-const KERNEL_MAX_TILE: u32 = 8192;
-/// What the kernel gets in place of a board that it cannot take: the empty board, which has no edges.
-const NOT_PACKED: u64 = 0;
 
 const MAX_MEMO_BYTES: u64 = 1 << 30;
 const MIN_MEMO_BYTES: u64 = 4 << 20;
@@ -26,9 +21,6 @@ const SEARCH_BYTES: u64 = 16 << 20;
 const SHARED_SEARCH_BYTES: u64 = 64 << 20;
 /// Effort beyond this is not counted toward memory.
 const MAX_NODES_HELD: u64 = 1 << 23;
-
-/// Each verdict, at the number that stands for it in a memo.
-const VERDICTS: [Reachability; 3] = [Reachability::Unreachable, Reachability::Open, Reachability::Reachable];
 
 pub struct Deep<'a> {
     job: &'a Job,
@@ -90,7 +82,7 @@ impl<'a> Deep<'a> {
                 let known = &mut entries[Batch::lane(tag)].reachability;
                 if *known != Reachability::Reachable {
                     let prove = || self.settle(&self.kernel.layout.unpack(afterstate)) as u64;
-                    let verdict = VERDICTS[self.verdicts.get_or_compute(afterstate, prove) as usize];
+                    let verdict = Reachability::ALL[self.verdicts.get_or_compute(afterstate, prove) as usize];
                     *known = verdict.max(*known);
                 }
             }
@@ -132,13 +124,6 @@ impl<'a> Deep<'a> {
             entry.reachability = entry.reachability.max(self.settle(&afterstate));
         }
     }
-
-    fn pack(&self, board: &Board) -> u64 {
-        if board.top_tile() > KERNEL_MAX_TILE || self.kernel.game.is_over(board) {
-            return NOT_PACKED;
-        }
-        self.kernel.layout.pack(board).unwrap_or(NOT_PACKED)
-    }
 }
 
 impl Source for Deep<'_> {
@@ -154,7 +139,7 @@ impl Source for Deep<'_> {
         let game = &self.kernel.game;
         let is_stopping = || self.job.is_stopping();
         let mut search = Expectimax::new(game, &is_stopping).with_leaves(self.leaves);
-        let packed: Vec<u64> = boards.iter().map(|board| self.pack(board)).collect();
+        let packed: Vec<u64> = boards.iter().map(|board| self.kernel.pack_position(board)).collect();
         if game.may_start_with(boards[0].tile_count()) {
             for (entry, board) in entries.iter_mut().zip(boards) {
                 entry.reachability = game.is_start(board).into();

@@ -8,15 +8,17 @@ use super::{
     walk::Stored,
 };
 use crate::error::Result;
-use crate::game::Board;
+use crate::game::{Board, MAX_CELLS};
 use crate::store::Scale;
-use quick_cache::{Weighter, sync::Cache};
+use quick_cache::{UnitWeighter, Weighter, sync::Cache};
 use rustc_hash::FxBuildHasher;
 use std::sync::Arc;
 
 const OPEN_FILES: usize = 256;
 const CACHE_BYTES: u64 = 64 << 20;
 const EXPECTED_BLOCKS: usize = 4096;
+/// Enough for all the afterstates of 4x4 with up to four tiles.
+const CACHED_AFTERSTATES: usize = 1 << 19;
 /// What the cache itself spends on a block.
 const BYTES_PER_CACHED_BLOCK: u64 = 128;
 
@@ -50,12 +52,16 @@ impl Weighter<BlockKey, CachedBlock> for ByBytes {
 pub struct Caches {
     shards: Cache<ShardKey, Arc<OpenShard>>,
     blocks: Cache<BlockKey, CachedBlock, ByBytes, FxBuildHasher>,
+    /// By the cells of the canonical image.
+    afterstates: Cache<[u8; MAX_CELLS], f64, UnitWeighter, FxBuildHasher>,
 }
 
 impl Caches {
     pub fn new() -> Self {
         let blocks = Cache::with(EXPECTED_BLOCKS, CACHE_BYTES, ByBytes, FxBuildHasher, Default::default());
-        Self { shards: Cache::new(OPEN_FILES), blocks }
+        let room = CACHED_AFTERSTATES;
+        let afterstates = Cache::with(room, room as u64, UnitWeighter, FxBuildHasher, Default::default());
+        Self { shards: Cache::new(OPEN_FILES), blocks, afterstates }
     }
 }
 
@@ -72,6 +78,13 @@ impl Catalog {
             self.caches.blocks.remove(&key);
         }
         Ok(Some((entry?, open.description.scale)))
+    }
+
+    /// What a search finds for an afterstate, which many boards of a depth catalog share. `None` if it was cut short.
+    pub fn remembering(&self, afterstate: &Board, search: impl FnOnce() -> Option<f64>) -> Option<f64> {
+        let key = self.plan.game.canonical(afterstate).cells;
+        let search_and_keep = || search().inspect(|&value| self.caches.afterstates.insert(key, value));
+        self.caches.afterstates.get(&key).or_else(search_and_keep)
     }
 
     /// Whether a built shard covers a board. No block is read.

@@ -3,10 +3,8 @@
 //! The digits are the protoboard's cells in reading order, the last turning fastest, so boards come in order of rank.
 
 use super::plan::{Plan, Segment};
-use crate::game::{Board, MAX_CELLS, Symmetry, cells_of};
+use crate::game::{Board, MAX_CELLS, MAX_SYMMETRIES, Symmetry, cells_of};
 use std::cmp::Ordering;
-
-const MAX_SYMMETRIES: usize = 8;
 
 /// A board that a shard stores.
 #[derive(Clone, Copy)]

@@ -98,6 +98,11 @@ impl BoardArguments {
         self.notation.reader(self.size)
     }
 
+    /// As if they had been given after the others.
+    pub fn add(&mut self, boards: Vec<String>) {
+        self.boards.extend(boards);
+    }
+
     /// Writes a row for each board of the arguments, and then for each of the file.
     pub fn answer<R: Row>(
         &self,

@@ -3,6 +3,7 @@
 use super::{
     Outcome,
     boards::BoardArguments,
+    explain::explanation_lines,
     game::RuleArguments,
     leaves::LeavesArguments,
     output::{Output, board_lines, field},
@@ -17,6 +18,9 @@ pub struct Arguments {
     /// The number of moves to look at
     #[arg(long, value_name = "D")]
     depth: u32,
+    /// Give each move's new tiles with their values and best replies, the worst of them, and the likeliest line
+    #[arg(long, conflicts_with = "csv")]
+    explain: bool,
     #[command(flatten)]
     leaves: LeavesArguments,
     #[command(flatten)]
@@ -37,11 +41,13 @@ impl Row for EvalRow {
     fn lines(&self) -> Vec<String> {
         let mut lines = [board_lines(&self.board, 0), BoundedValuation::from(self.valuation.clone()).lines()].concat();
         lines.extend(self.note.iter().map(|note| field("note", note)));
+        let kind = self.valuation.value_kind;
+        lines.extend(self.explanation.iter().flat_map(|explanation| explanation_lines(explanation, kind)));
         lines
     }
 }
 
-pub fn run(Arguments { depth, leaves, rules, boards }: Arguments, out: &mut Output) -> Outcome {
+pub fn run(Arguments { depth, explain, leaves, rules, boards }: Arguments, out: &mut Output) -> Outcome {
     crate::depth::check_depth(depth)?;
     let network = leaves.open(Access::Map)?;
     let games = crate::game::BySize::default();
@@ -49,6 +55,6 @@ pub fn run(Arguments { depth, leaves, rules, boards }: Arguments, out: &mut Outp
     let reader = reader_for(boards.reader(), network.iter().map(|network| network.game().size()));
     boards.answer(&reader, out, |board| {
         let game = games.get(board.size(), || rules.game(board.size())).as_ref().map_err(Clone::clone)?;
-        EvalRow::new(game, board, depth, network.as_ref(), &|| false)
+        EvalRow::new(game, board, depth, network.as_ref(), explain, &|| false)
     })
 }

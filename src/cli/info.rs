@@ -5,20 +5,31 @@ use super::{
     output::{Output, field, meaning, table, value_text},
 };
 use crate::catalog::{CatalogInfo, Resubmit, Retry};
-use crate::database::TableInfo;
+use crate::database::{Shelf, TableInfo};
 use crate::error::{Result, invalid};
 use crate::units::{bytes, grouped};
 use crate::{Database, Engine, Info, TileCounts, ValueKind, solve};
+use schemars::JsonSchema;
+use serde::Serialize;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The database
+    /// A database, or a folder of them
     #[arg(value_name = "DIR")]
     folder: PathBuf,
     /// Name the indices to resubmit, for catalogs that are built in N shares [default: TB2048_JOBS]
     #[arg(long, value_name = "N")]
     jobs: Option<u64>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Report {
+    /// For a folder of databases, the name of this one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    database: Option<String>,
+    #[serde(flatten)]
+    info: Info,
 }
 
 pub fn outcome_lines(outcome: &solve::Outcome, is_chance: bool) -> Vec<String> {
@@ -156,14 +167,27 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Outcome {
         Some(jobs) => Some(jobs),
         None => jobs_in_environment()?,
     };
-    let database = Database::open(arguments.folder)?;
+    let shelf = Shelf::open(&arguments.folder)?;
+    for (index, database) in shelf.databases.iter().enumerate() {
+        let is_in_folder = database.path() != arguments.folder;
+        let report = Report { database: is_in_folder.then(|| database.name()), info: info_of(database, jobs)? };
+        out.result(&report, |report| {
+            let gap = (index > 0).then(String::new);
+            let name = report.database.iter().map(|name| field("database", name));
+            gap.into_iter().chain(name).chain(lines(&report.info)).collect()
+        })?;
+    }
+    Ok(())
+}
+
+fn info_of(database: &Database, jobs: Option<u64>) -> Result<Info> {
     let mut info = database.info()?;
     if let Some(jobs) = jobs {
         for (catalog, report) in database.catalogs().iter().zip(&mut info.catalogs) {
             report.resubmit = catalog.retries(jobs)?.into_iter().map(|retry| resubmit(retry, jobs)).collect();
         }
     }
-    out.result(&info, lines)
+    Ok(info)
 }
 
 #[cfg(test)]

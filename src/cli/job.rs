@@ -43,11 +43,8 @@ pub fn survive_file_size_limit() {
     let _ = signal_hook::flag::register(signal::SIGXFSZ, Arc::default());
 }
 
-/// Reads `A-B`, or a single number. Digits may be grouped.
 pub fn parse_range<T: std::str::FromStr + Copy>(text: &str) -> Result<std::ops::RangeInclusive<T>, String> {
-    let (first, last) = text.split_once(['-', '–']).unwrap_or((text, text));
-    let number = |text: &str| crate::notation::whole_number(text).ok_or("write a number, or a range such as 2-5");
-    Ok(number(first)?..=number(last)?)
+    Ok(crate::notation::whole_range(text).ok_or("write a number, or a range such as 2-5")?)
 }
 
 impl JobArguments {

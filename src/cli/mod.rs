@@ -8,7 +8,9 @@ mod boards;
 mod bounds;
 mod enumerate;
 mod eval;
+mod explain;
 mod export;
+mod find;
 mod formations;
 mod game;
 mod grade;
@@ -65,6 +67,8 @@ enum Command {
     Enumerate(enumerate::Arguments),
     /// Show a board's reachability, its value and the value of each move
     Query(query::Arguments),
+    /// List, rank or count the boards that pass some filters
+    Find(find::Arguments),
     /// Search a board to a fixed depth, with no database
     Eval(eval::Arguments),
     /// Give a board's ID and rank
@@ -113,6 +117,7 @@ impl Command {
             Self::Query(_) | Self::Eval(_) | Self::Rank(_) | Self::Unrank(_) | Self::Reach(_) | Self::Review(_) => {
                 Some(Silence::WorkOrWaiting)
             }
+            Self::Find(_) | Self::Export(_) => Some(Silence::WorkOrWaiting),
             _ => Some(Silence::Work),
         }
     }
@@ -123,7 +128,6 @@ enum Failure {
     Error(Error),
     /// Already told to the user, row by row.
     Reported(ErrorKind),
-    ClosedPipe,
 }
 
 impl From<Error> for Failure {
@@ -134,11 +138,12 @@ impl From<Error> for Failure {
 
 impl From<std::io::Error> for Failure {
     fn from(error: std::io::Error) -> Self {
-        match error.kind() {
-            std::io::ErrorKind::BrokenPipe => Self::ClosedPipe,
-            _ => Error::new(ErrorKind::Io, format!("standard output: {error}")).caused_by(error).into(),
-        }
+        output_error(error).into()
     }
+}
+
+fn output_error(error: std::io::Error) -> Error {
+    Error::new(ErrorKind::Io, format!("standard output: {error}")).caused_by(error)
 }
 
 type Outcome = Result<(), Failure>;
@@ -150,6 +155,7 @@ fn run(command: Command, out: &mut Output) -> Outcome {
         Command::Pack(arguments) => pack::run(arguments, out),
         Command::Enumerate(arguments) => enumerate::run(arguments, out),
         Command::Query(arguments) => query::run(arguments, out),
+        Command::Find(arguments) => find::run(arguments, out),
         Command::Eval(arguments) => eval::run(arguments, out),
         Command::Rank(arguments) => rank::rank(arguments, out),
         Command::Unrank(arguments) => rank::unrank(arguments, out),
@@ -187,8 +193,9 @@ pub fn main() -> ExitCode {
 
     let flushed = out.flush().map_err(Failure::from);
     let kind = match outcome.and(flushed) {
-        Ok(()) | Err(Failure::ClosedPipe) => return ExitCode::SUCCESS,
+        Ok(()) => return ExitCode::SUCCESS,
         Err(Failure::Reported(kind)) => kind,
+        Err(Failure::Error(error)) if out.is_closed && error.kind() == ErrorKind::Io => return ExitCode::SUCCESS,
         Err(Failure::Error(error)) => {
             output::warn(format_args!("error: {}", advice::message(&error)));
             error.kind()

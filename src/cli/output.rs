@@ -17,12 +17,14 @@ const BUFFER_BYTES: usize = 1 << 16;
 
 pub struct Output {
     pub json: bool,
+    /// Whether its reader has gone.
+    pub is_closed: bool,
     stream: BufWriter<Stdout>,
 }
 
 impl Output {
     pub fn new(json: bool) -> Self {
-        Self { json, stream: BufWriter::with_capacity(BUFFER_BYTES, io::stdout()) }
+        Self { json, is_closed: false, stream: BufWriter::with_capacity(BUFFER_BYTES, io::stdout()) }
     }
 
     /// Writes one result: as a JSON line, or else as the lines that `text` gives.
@@ -39,15 +41,19 @@ impl Output {
         }
         Ok(())
     }
+
+    fn note_failure(&mut self, error: &io::Error) {
+        self.is_closed |= error.kind() == io::ErrorKind::BrokenPipe;
+    }
 }
 
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.stream.write(bytes)
+        self.stream.write(bytes).inspect_err(|error| self.note_failure(error))
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.stream.flush()
+        self.stream.flush().inspect_err(|error| self.note_failure(error))
     }
 }
 

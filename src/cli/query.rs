@@ -3,14 +3,18 @@
 use super::{
     Outcome,
     boards::BoardArguments,
+    explain::{explanation_lines, neighbour_lines},
     output::{Output, field, identity_lines, valuation_lines},
     rows::{Row, name_of, optional},
 };
 use crate::database::{
-    BoundedValuation, DEFAULT_SEARCH_EFFORT, Database, Identity, QueryRow, Question, Rankings, Shelf, Verdict,
+    BoundedValuation, DEFAULT_SEARCH_EFFORT, Database, Extras, Identity, QueryRow, Question, Rankings, Shelf, Verdict,
 };
-use crate::export::{BOUND_COLUMNS, bound_cells};
-use crate::game::{Mask, Move};
+use crate::error::{Result, invalid};
+use crate::find::columns::{BOUND_COLUMNS, bound_cells};
+use crate::game::{Mask, Move, Size};
+use crate::index::BoardId;
+use crate::notation::{BoardReader, whole_number};
 use serde::Serialize;
 use std::path::PathBuf;
 
@@ -19,6 +23,15 @@ pub struct Arguments {
     /// A database, or a folder of them
     #[arg(value_name = "DIR")]
     folder: PathBuf,
+    /// Also the board with this rank. It may be repeated
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    rank: Vec<String>,
+    /// Give each move's new tiles with their values and best replies, the worst of them, and the likeliest line
+    #[arg(long, conflicts_with_all = ["after", "csv"])]
+    explain: bool,
+    /// Give the positions one turn before and after, with their ranks
+    #[arg(long, alias = "neighbors", conflicts_with_all = ["after", "csv"])]
+    neighbours: bool,
     /// Read the boards as afterstates: after the slide, before the new tile
     #[arg(long)]
     after: bool,
@@ -35,12 +48,18 @@ pub struct Arguments {
 /// A row, with what its text form needs beyond the JSON. CSV has columns for bounds only if a table is thin.
 #[derive(Serialize)]
 #[serde(transparent)]
-struct Shown<const IS_THIN: bool> {
-    row: QueryRow,
+pub struct Shown<const IS_THIN: bool> {
+    pub row: QueryRow,
     #[serde(skip)]
     walls: Mask,
     #[serde(skip)]
     with_moves: bool,
+}
+
+impl<const IS_THIN: bool> Shown<IS_THIN> {
+    pub fn plain(row: QueryRow) -> Self {
+        Self { row, walls: 0, with_moves: true }
+    }
 }
 
 impl<const IS_THIN: bool> Row for Shown<IS_THIN> {
@@ -56,7 +75,7 @@ impl<const IS_THIN: bool> Row for Shown<IS_THIN> {
     }
 
     fn cells(&self) -> Vec<String> {
-        let Verdict { game, answer, database } = &self.row.verdict;
+        let Verdict { game, answer, database, .. } = &self.row.verdict;
         let mut cells = self.row.identity.cells();
         cells.extend([game.clone(), answer.reachability.to_string()]);
         cells.extend(answer.valuation.cells());
@@ -70,7 +89,7 @@ impl<const IS_THIN: bool> Row for Shown<IS_THIN> {
 
     fn lines(&self) -> Vec<String> {
         let mut lines = identity_lines(&self.row.identity, self.walls);
-        for Verdict { game, answer, database } in [&self.row.verdict].into_iter().chain(&self.row.others) {
+        for Verdict { game, answer, database, hint } in [&self.row.verdict].into_iter().chain(&self.row.others) {
             lines.push(field("game", format_args!("{game}  ({database}, {})", name_of(answer.source))));
             if !answer.large_tiles.is_empty() {
                 let tiles: Vec<String> = answer.large_tiles.iter().map(u32::to_string).collect();
@@ -79,7 +98,11 @@ impl<const IS_THIN: bool> Row for Shown<IS_THIN> {
             lines.extend(answer.warnings.iter().map(|warning| field("warning", warning)));
             lines.push(field("reachability", answer.reachability));
             lines.extend(valuation_lines(&answer.valuation, self.with_moves));
+            lines.extend(hint.iter().map(|hint| field("hint", hint)));
         }
+        let kind = self.row.verdict.answer.valuation.value_kind;
+        lines.extend(self.row.explanation.iter().flat_map(|explanation| explanation_lines(explanation, kind)));
+        lines.extend(self.row.neighbours.iter().flat_map(neighbour_lines));
         lines
     }
 }
@@ -89,22 +112,34 @@ fn common_walls(shelf: &Shelf) -> Mask {
     shelf.databases.iter().fold(Mask::MAX, |walls, database| walls & database.game().options().walls)
 }
 
+/// The IDs of the boards with these ranks.
+fn ids_of(ranks: &[String], reader: &BoardReader, rankings: &Rankings) -> Result<Vec<String>> {
+    let ranking = rankings.of(reader.size.unwrap_or(Size::STANDARD));
+    let id_of = |text: &String| {
+        let rank = whole_number(text).ok_or_else(|| invalid!("`{text}` is no rank; write a whole number from 0"))?;
+        Ok(BoardId::of(&ranking.unrank(rank)?)?.to_string())
+    };
+    ranks.iter().map(id_of).collect()
+}
+
 pub fn run(arguments: Arguments, out: &mut Output) -> Outcome {
     let shelf = Shelf::open(&arguments.folder)?;
     if shelf.databases.iter().any(Database::is_thin) {
-        answer::<true>(&shelf, &arguments, out)
+        answer::<true>(&shelf, arguments, out)
     } else {
-        answer::<false>(&shelf, &arguments, out)
+        answer::<false>(&shelf, arguments, out)
     }
 }
 
-fn answer<const IS_THIN: bool>(shelf: &Shelf, arguments: &Arguments, out: &mut Output) -> Outcome {
+fn answer<const IS_THIN: bool>(shelf: &Shelf, mut arguments: Arguments, out: &mut Output) -> Outcome {
     let rankings = Rankings::new(arguments.max_tile)?;
     let question = Question { is_afterstate: arguments.after, effort: arguments.effort, ..Question::POSITION };
     let reader = shelf.all().reader(arguments.boards.reader());
+    arguments.boards.add(ids_of(&arguments.rank, &reader, &rankings)?);
+    let extras = Extras { explanation: arguments.explain, neighbours: arguments.neighbours };
     let walls = common_walls(shelf);
     arguments.boards.answer(&reader, out, |board| {
-        let row = shelf.all().row(board, question, &rankings)?;
+        let row = shelf.all().row(board, question, extras, &rankings)?;
         // A wall is never drawn over a tile.
         let walls = if board.occupied() & walls == 0 { walls } else { 0 };
         Ok(Shown::<IS_THIN> { row, walls, with_moves: !arguments.after })

@@ -3,13 +3,16 @@
 use super::{
     Outcome,
     boards::BoardArguments,
-    output::Output,
-    rows::{CHUNK_ROWS, Rows},
+    output::{Output, field},
+    rows::{CHUNK_ROWS, Row, Rows, optional},
 };
 use crate::database::{Identity, Rankings};
 use crate::error::{Result, invalid};
+use crate::game::MAX_CELLS;
 use crate::notation::{Item, whole_number};
 use crate::{Board, BoardId, Ranking, Size};
+use schemars::JsonSchema;
+use serde::Serialize;
 use std::ops::Range;
 
 #[derive(clap::Args)]
@@ -23,7 +26,7 @@ pub struct RankArguments {
 
 #[derive(clap::Args)]
 pub struct UnrankArguments {
-    /// IDs such as 2:119:AA, or ranks
+    /// IDs such as 2:119:AA, ranks, or protoboards such as 3:286
     #[arg(value_name = "ID|RANK", required = true, allow_negative_numbers = true)]
     names: Vec<String>,
     /// List this many boards from each one on, or as many as are left
@@ -49,10 +52,74 @@ pub fn rank(RankArguments { max_tile, boards }: RankArguments, out: &mut Output)
     })
 }
 
-/// Reads a rank or an ID.
+/// A board's names, and for a protoboard those of its first. CSV has columns for a range only if one is asked for.
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Unranked")]
+pub struct Unranked<const HAS_RANGES: bool> {
+    #[serde(flatten)]
+    identity: Identity,
+    #[serde(flatten)]
+    range: Option<ProtoboardRange>,
+}
+
+/// The boards of a protoboard, in decimal strings.
+#[derive(Serialize, JsonSchema)]
+struct ProtoboardRange {
+    first_rank: String,
+    last_rank: String,
+    boards: String,
+}
+
+impl<const HAS_RANGES: bool> Row for Unranked<HAS_RANGES> {
+    fn columns() -> Vec<&'static str> {
+        let range: &[&str] = if HAS_RANGES { &["first_rank", "last_rank", "boards"] } else { &[] };
+        [&Identity::columns(), range].concat()
+    }
+
+    fn cells(&self) -> Vec<String> {
+        let mut cells = self.identity.cells();
+        if HAS_RANGES {
+            let range = self.range.as_ref();
+            cells.push(optional(range.map(|range| &range.first_rank)));
+            cells.push(optional(range.map(|range| &range.last_rank)));
+            cells.push(optional(range.map(|range| &range.boards)));
+        }
+        cells
+    }
+
+    fn lines(&self) -> Vec<String> {
+        let mut lines = self.identity.lines();
+        if let Some(ProtoboardRange { first_rank, last_rank, boards }) = &self.range {
+            lines.push(field("protoboard", format_args!("ranks {first_rank}-{last_rank}, {boards} boards")));
+        }
+        lines
+    }
+}
+
+/// The t of `t:GlobalID`, if the name has that form.
+fn protoboard_tiles(name: &str) -> Option<usize> {
+    let (tiles, global_id) = name.trim().trim_end_matches(':').split_once(':')?;
+    tiles.trim().parse().ok().filter(|_| !global_id.contains(':'))
+}
+
+fn unranked<const HAS_RANGES: bool>(name: &str, ranking: &Ranking) -> Result<Unranked<HAS_RANGES>> {
+    let board = board_named(name, ranking)?;
+    let range = protoboard_tiles(name).map(|_| {
+        let Range { start, end } = ranking.ranks_of_protoboard(board.occupied());
+        let [first_rank, last_rank, boards] = [start, end - 1, end - start].map(|number| number.to_string());
+        ProtoboardRange { first_rank, last_rank, boards }
+    });
+    Ok(Unranked { identity: Identity::new(&board, ranking), range })
+}
+
+/// Reads a rank or an ID. A protoboard stands for its first board.
 fn board_named(name: &str, ranking: &Ranking) -> Result<Board> {
     if let Some(rank) = whole_number(name) {
         return ranking.unrank(rank);
+    }
+    if let Some(tiles) = protoboard_tiles(name) {
+        let first = format!("{}:{}", name.trim().trim_end_matches(':'), "1".repeat(tiles.min(MAX_CELLS)));
+        return Ok(BoardId::parse(&first, ranking.size())?.board());
     }
     if name.contains(':') {
         return Ok(BoardId::parse(name.trim(), ranking.size())?.board());
@@ -75,10 +142,15 @@ fn ranks_after(name: &str, count: u64, ranking: &Ranking) -> Result<Range<u128>>
 }
 
 pub fn unrank(arguments: UnrankArguments, out: &mut Output) -> Outcome {
+    let has_ranges = arguments.names.iter().any(|name| protoboard_tiles(name).is_some());
+    if has_ranges { list::<true>(&arguments, out) } else { list::<false>(&arguments, out) }
+}
+
+fn list<const HAS_RANGES: bool>(arguments: &UnrankArguments, out: &mut Output) -> Outcome {
     let ranking = Ranking::with_optional_max_tile(arguments.size, arguments.max_tile)?;
     let item = |text: String| Item { text, ..Item::default() };
-    let answer = |item: &Item| -> Result<Identity> { Ok(Identity::new(&board_named(&item.text, &ranking)?, &ranking)) };
-    let mut rows = Rows::begin::<Identity>(out, arguments.csv, &[])?;
+    let answer = |item: &Item| unranked::<HAS_RANGES>(&item.text, &ranking);
+    let mut rows = Rows::begin::<Unranked<HAS_RANGES>>(out, arguments.csv, &[])?;
     for name in &arguments.names {
         let later = ranks_after(name, arguments.count, &ranking)?;
         rows.write(&[item(name.clone())], answer)?;

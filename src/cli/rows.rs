@@ -157,6 +157,14 @@ impl<'a> Rows<'a> {
         Ok(self.out.flush()?)
     }
 
+    /// Writes rows that cannot fail, with no blank lines between them.
+    pub fn list<T: Sync, R: Row>(&mut self, things: &[T], row: impl Fn(&T) -> R + Sync) -> Result<()> {
+        let format = self.format;
+        let render = |thing: &T| format.render(&Item::default(), Ok(row(thing))).bytes;
+        let rendered: Vec<Vec<u8>> = things.par_iter().map(render).collect();
+        rendered.iter().try_for_each(|bytes| self.out.write_all(bytes)).map_err(super::output_error)
+    }
+
     fn write_row(&mut self, Rendered { bytes, error }: Rendered) -> Outcome {
         if !bytes.is_empty() {
             if self.format == Format::Text && self.has_written {

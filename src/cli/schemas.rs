@@ -29,6 +29,15 @@ enum Line<T> {
     Error(super::rows::ErrorRow<'static>),
 }
 
+/// A board, or with `--count-by` a count.
+#[derive(JsonSchema)]
+#[serde(untagged)]
+#[allow(dead_code)]
+enum Found {
+    Board(Box<database::QueryRow>),
+    Count(crate::find::Count),
+}
+
 pub fn run(arguments: Arguments) -> Outcome {
     let schemas = [
         ("game", schemars::schema_for!(crate::notation::GameFile).to_value()),
@@ -50,11 +59,12 @@ pub fn run(arguments: Arguments) -> Outcome {
         ("enumerate", schema::<super::enumerate::Report>()),
         ("enumerate-dry-run", schema::<catalog::Forecast>()),
         ("query", schema::<Line<database::QueryRow>>()),
+        ("find", schema::<Found>()),
         ("eval", schema::<Line<database::EvalRow>>()),
         ("rank", schema::<Line<database::Identity>>()),
-        ("unrank", schema::<Line<database::Identity>>()),
+        ("unrank", schema::<Line<super::rank::Unranked<true>>>()),
         ("reach", schema::<Line<database::ReachRow>>()),
-        ("info", schema::<crate::Info>()),
+        ("info", schema::<super::info::Report>()),
         ("verify", schema::<super::verify::Verified>()),
         ("export", schema::<super::export::Report>()),
         ("analyze", schema::<analysis::Analysis>()),

@@ -32,6 +32,11 @@ impl ValueKind {
         if has_leaves { Self::Estimate } else { Self::Depth }
     }
 
+    /// As JSON has it.
+    pub(crate) fn name(self) -> &'static str {
+        ["score", "chance", "depth", "estimate"][self as usize]
+    }
+
     /// Whether it is the value of the whole game under optimal play.
     pub(crate) fn is_exact(self) -> bool {
         matches!(self, Self::Score | Self::Chance)

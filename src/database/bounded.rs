@@ -34,7 +34,7 @@ pub struct BoundedValuation {
 
 impl BoundedValuation {
     pub(crate) fn new(
-        value: Interval,
+        value: Option<Interval>,
         moves: MoveIntervals,
         scale: Scale,
         value_kind: ValueKind,
@@ -42,8 +42,8 @@ impl BoundedValuation {
     ) -> Self {
         let best_moves = surely_best(moves, scale);
         Self {
-            value: value.settled(),
-            bounds: value.unsettled(),
+            value: value.and_then(Interval::settled),
+            bounds: value.and_then(Interval::unsettled),
             value_kind,
             depth,
             best: best_moves.first().copied(),

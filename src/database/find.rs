@@ -3,12 +3,13 @@
 //! The board is already in the game's own terms. A shard that cannot be read is passed over while anything else can
 //! answer.
 
-use super::{Database, Question, Source, ValueKind, search::Search};
+use super::{
+    BoundedAnswer, BoundedValuation, Database, Question, Reading, Source, ValueKind, search::Search, uncovered,
+};
 use crate::catalog::{Catalog, Entry};
 use crate::depth::Expectimax;
 use crate::error::{Error, ErrorKind, Result};
-use crate::game::{Board, Game, Moves, Reachability};
-use crate::ntuple::Network;
+use crate::game::{Board, Move, Moves, Reachability};
 use crate::reach::{DEFAULT_EFFORT, Prover};
 use crate::store::{Interval, Lookup, MoveIntervals, MoveLookup, Scale, Table};
 
@@ -16,10 +17,12 @@ use crate::store::{Interval, Lookup, MoveIntervals, MoveLookup, Scale, Table};
 const INSTANT_DEPTH: u32 = 2;
 
 /// An answer, still in the game's own orientation.
+#[derive(Clone, Copy)]
 pub struct Found {
     pub reachability: Reachability,
     pub source: Source,
-    pub value: Interval,
+    /// `None` only for an unreachable board that is listed, and not asked about.
+    pub value: Option<Interval>,
     pub moves: MoveIntervals,
     pub scale: Scale,
     pub kind: ValueKind,
@@ -27,7 +30,7 @@ pub struct Found {
 }
 
 impl Found {
-    fn exact(
+    pub fn exact(
         table: &dyn Table,
         reachability: Reachability,
         source: Source,
@@ -35,18 +38,30 @@ impl Found {
         moves: MoveIntervals,
     ) -> Self {
         let scale = table.scale();
-        Self { reachability, source, value, moves, scale, kind: ValueKind::of(scale), depth: None }
+        Self { reachability, source, value: Some(value), moves, scale, kind: ValueKind::of(scale), depth: None }
+    }
+
+    /// With the moves named for the board as it was given.
+    pub fn answer(&self, reading: Reading) -> BoundedAnswer {
+        let moves = Move::ALL.map(|direction| self.moves.0[reading.orientation.apply_to_move(direction) as usize]);
+        BoundedAnswer {
+            reachability: self.reachability,
+            source: self.source,
+            valuation: BoundedValuation::new(self.value, MoveIntervals(moves), self.scale, self.kind, self.depth),
+            large_tiles: reading.large_tiles,
+            warnings: reading.warnings,
+        }
     }
 }
 
-/// `None` if nothing covers the board.
-pub fn find(database: &Database, board: &Board, question: Question) -> Result<Option<Found>> {
+pub fn find(database: &Database, board: &Board, question: Question) -> Result<Found> {
     let solved = match database.table() {
         Some(table) if question.is_afterstate => solved_afterstate(table, board, question)?,
         Some(table) => solved_position(table, database.catalogs(), board, question)?,
         None => None,
     };
-    if solved.is_some() { Ok(solved) } else { in_depth_catalogs(database, board, question) }
+    let found = if solved.is_some() { solved } else { in_depth_catalogs(database, board, question)? };
+    found.ok_or_else(|| uncovered::board(database, board, question))
 }
 
 fn is_unreadable(error: &Error) -> bool {
@@ -121,10 +136,10 @@ fn in_depth_catalogs(database: &Database, board: &Board, question: Question) -> 
         let Some(depth) = catalog.kind().depth else { continue };
         let look_up = || -> Result<_> {
             let Some(stored) = catalog.lookup(board)? else { return Ok(None) };
-            Ok(Some((stored, catalog.leaves()?)))
+            to_depth(catalog, board, question, stored, depth).map(Some)
         };
         match look_up() {
-            Ok(Some((stored, leaves))) => return Ok(to_depth(database.game(), board, question, stored, depth, leaves)),
+            Ok(Some(found)) => return Ok(found),
             Ok(None) => {}
             Err(error) if is_unreadable(&error) => first_failure = first_failure.or(Some(error)),
             Err(error) => return Err(error),
@@ -135,19 +150,20 @@ fn in_depth_catalogs(database: &Database, board: &Board, question: Question) -> 
 
 /// A shard holds only a position's own value, so the rest is searched for. `None` if the time ran out.
 fn to_depth(
-    game: &Game,
+    catalog: &Catalog,
     board: &Board,
     question: Question,
     (entry, scale): (Entry, Scale),
     depth: u32,
-    leaves: Option<&Network>,
-) -> Option<Found> {
+) -> Result<Option<Found>> {
+    let game = catalog.folder.game();
+    let leaves = catalog.leaves()?;
     let is_over = || depth > INSTANT_DEPTH && (question.is_over)();
     let mut search = Expectimax::new(game, &is_over).with_leaves(leaves);
     let mut found = Found {
         reachability: entry.reachability,
         source: Source::Catalog,
-        value: Interval::at(entry.value.unwrap_or(0.0)),
+        value: entry.value.map(Interval::at),
         moves: MoveIntervals::default(),
         scale,
         kind: ValueKind::of_search(leaves.is_some()),
@@ -156,10 +172,17 @@ fn to_depth(
     if question.is_afterstate {
         found.reachability = Prover::new(game).settle(board, DEFAULT_EFFORT, question.is_over);
         found.source = Source::Search;
-        found.value = Interval::at(scale.round(search.afterstate_value(board, depth)));
-        return (!(question.is_over)()).then_some(found);
+        found.value = Some(Interval::at(scale.round(search.afterstate_value(board, depth))));
+        return Ok((!(question.is_over)()).then_some(found));
     }
-    let moves = search.moves(board, depth);
-    found.moves = Moves::from_fn(|direction| moves[direction].map(|value| scale.round(value))).into();
-    (!is_over()).then_some(found)
+    let mut value_after = |afterstate: &Board| {
+        let mut compute = || Some(search.afterstate_value(afterstate, depth - 1)).filter(|_| !is_over());
+        if depth == 1 { compute() } else { catalog.remembering(afterstate, compute) }
+    };
+    let value_of = |direction: Move| {
+        let slide = game.slide(board, direction)?;
+        Some(scale.round(f64::from(slide.score) + value_after(&slide.afterstate)?))
+    };
+    found.moves = Moves::from_fn(value_of).into();
+    Ok((!is_over()).then_some(found))
 }

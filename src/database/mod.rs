@@ -5,11 +5,14 @@
 
 mod answer;
 mod bounded;
+mod explain;
 mod find;
 mod guide;
 mod info;
+mod neighbours;
 mod pack;
 mod reading;
+mod real;
 mod rows;
 mod search;
 mod shelf;
@@ -17,17 +20,21 @@ mod uncovered;
 
 pub use answer::{Answer, Source, Valuation, ValueKind};
 pub use bounded::{BoundedAnswer, BoundedValuation};
+pub use explain::{Explanation, Spawn};
+pub use find::{Found, find};
 pub use info::{Info, SolutionInfo, TableInfo, needs_solution, solve_task};
+pub use neighbours::{Neighbour, Neighbours};
 pub use reading::{Fit, Reading};
-pub use rows::{EvalRow, Identity, QueryRow, Rankings, ReachRow, Verdict};
+pub use real::{Legality, RealBoard};
+pub use rows::{EvalRow, Extras, Identity, QueryRow, Rankings, ReachRow, Verdict};
 pub use shelf::{Databases, Shelf, reader_for};
 
 use crate::catalog::Catalog;
 use crate::container::Access;
 use crate::control::Control;
 use crate::error::{Advice, Error, Result, ensure};
-use crate::game::{Board, Game, Move, Moves, Reachability};
-use crate::store::{Folder, MoveIntervals, MoveLookup, Table, open_table};
+use crate::game::{Board, Game, Moves, Reachability};
+use crate::store::{Folder, MoveLookup, Table, open_table};
 use rayon::prelude::*;
 use std::path::Path;
 
@@ -212,16 +219,6 @@ impl Database {
         };
         let has_room = self.game().empty_cells(&reading.board) != 0;
         ensure!(!question.is_afterstate || has_room, "board {given} is full, so it is no afterstate");
-        let Some(found) = find::find(self, &reading.board, question)? else {
-            return Err(uncovered::board(self, &reading.board, question));
-        };
-        let moves = Move::ALL.map(|direction| found.moves.0[reading.orientation.apply_to_move(direction) as usize]);
-        Ok(BoundedAnswer {
-            reachability: found.reachability,
-            source: found.source,
-            valuation: BoundedValuation::new(found.value, MoveIntervals(moves), found.scale, found.kind, found.depth),
-            large_tiles: reading.large_tiles,
-            warnings: reading.warnings,
-        })
+        Ok(find(self, &reading.board, question)?.answer(reading))
     }
 }

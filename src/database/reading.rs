@@ -3,10 +3,7 @@
 //! A board that can be read in two ways is refused, and where real play would differ the reading says so.
 
 use crate::error::{Result, ensure};
-use crate::game::{Board, Game, LARGE, Symmetry, cells_of, mask_text, tile_of};
-
-/// Players type this tile for any large one.
-const STAND_IN: u32 = 32768;
+use crate::game::{Board, Game, LARGE, STAND_IN_EXPONENT, Symmetry, cells_of, mask_text, tile_of};
 
 pub struct Reading {
     /// The board as the game sees it.
@@ -29,6 +26,11 @@ impl Reading {
         Self { board: *board, orientation: Symmetry::IDENTITY, large_tiles: Vec::new(), warnings: Vec::new() }
     }
 
+    /// For a board that is already as the game sees it.
+    pub fn in_terms_of(game: &Game, board: &Board) -> Self {
+        Self { warnings: past_the_limits(game, board), ..Self::as_given(board) }
+    }
+
     pub fn of(game: &Game, given: &Board) -> Result<Fit> {
         let options = game.options();
         let count = options.large_count();
@@ -36,7 +38,7 @@ impl Reading {
         ensure!(marked <= count, "board {given} has {marked} large tiles, written x, but {game} has {count}");
         if count == 0 || given.size() != game.size() {
             game.check_board(given)?;
-            return Ok(Fit::Inside(Self { warnings: past_the_limits(game, given), ..Self::as_given(given) }));
+            return Ok(Fit::Inside(Self::in_terms_of(game, given)));
         }
         let readings = given.large_readings(count);
         let Some(first) = readings.first() else {
@@ -97,7 +99,8 @@ fn possible_merges(large_tiles: &[u32], goal: Option<u32>) -> Vec<String> {
     {
         warnings.push(format!("the large tile {least} is below the goal {goal}, so in real play it could merge"));
     }
-    if let Some(pair) = large_tiles.windows(2).find(|pair| pair[0] == pair[1] && pair[0] != STAND_IN) {
+    if let Some(pair) = large_tiles.windows(2).find(|pair| pair[0] == pair[1] && pair[0] != tile_of(STAND_IN_EXPONENT))
+    {
         warnings.push(format!("two large tiles are {}, so in real play they could merge", pair[0]));
     }
     warnings

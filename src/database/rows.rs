@@ -1,8 +1,8 @@
 //! The rows that the command line, HTTP and Python give for a board.
 
-use super::{BoundedAnswer, Valuation};
+use super::{BoundedAnswer, Database, Explanation, Fit, Neighbours, Reading, Valuation, ValueKind};
 use crate::error::Result;
-use crate::game::{Board, BySize, Game, Size};
+use crate::game::{Board, BySize, Game, Move, Size};
 use crate::index::{BoardId, Ranking};
 use crate::ntuple::Network;
 use crate::reach::Proof;
@@ -26,7 +26,7 @@ pub struct Identity {
 
 impl Identity {
     pub fn new(board: &Board, ranking: &Ranking) -> Self {
-        let id = BoardId::of(board).ok();
+        let id = BoardId::if_any(board);
         Self {
             board: *board,
             size: board.size().to_string(),
@@ -48,6 +48,38 @@ pub struct Verdict {
     pub answer: BoundedAnswer,
     /// The name of the database's folder.
     pub database: String,
+    /// Why a chance of 0 need not mean that the board is lost.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hint: Option<String>,
+}
+
+impl Verdict {
+    pub fn new(database: &Database, given: &Board, answer: BoundedAnswer) -> Self {
+        let valuation = &answer.valuation;
+        let is_hopeless = valuation.value_kind == ValueKind::Chance && valuation.value == Some(0.0);
+        let hint = if is_hopeless { next_goal_hint(database.game(), given) } else { None };
+        Self { game: database.game_name().into(), answer, database: database.name(), hint }
+    }
+}
+
+/// For a board that can still move, and that has outgrown the goal.
+fn next_goal_hint(game: &Game, given: &Board) -> Option<String> {
+    let Ok(Fit::Inside(reading)) = Reading::of(game, given) else { return None };
+    let board = reading.board;
+    let goal = game.options().goal?;
+    let top = board.top_tile();
+    let can_move = Move::ALL.into_iter().any(|direction| game.slide_freely(&board, direction).afterstate != board);
+    (top >= goal && can_move).then(|| {
+        let next = 2 * top;
+        format!("it already has a {top}, so a 0 for the goal {goal} is no loss; solve the game with the goal {next}")
+    })
+}
+
+/// What a row is to hold beside the values.
+#[derive(Clone, Copy, Default)]
+pub struct Extras {
+    pub explanation: bool,
+    pub neighbours: bool,
 }
 
 #[derive(Clone, Serialize, JsonSchema)]
@@ -59,6 +91,16 @@ pub struct QueryRow {
     /// The answers of the other databases that cover the board.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub others: Vec<Verdict>,
+    #[serde(flatten)]
+    pub explanation: Option<Explanation>,
+    #[serde(flatten)]
+    pub neighbours: Option<Neighbours>,
+}
+
+impl QueryRow {
+    pub fn new(identity: Identity, verdict: Verdict) -> Self {
+        Self { identity, verdict, others: Vec::new(), explanation: None, neighbours: None }
+    }
 }
 
 /// A ranking for each size, made when first needed.
@@ -89,6 +131,8 @@ pub struct EvalRow {
     /// For an estimate, how far it can be trusted.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
+    #[serde(flatten)]
+    pub explanation: Option<Explanation>,
 }
 
 impl EvalRow {
@@ -98,12 +142,15 @@ impl EvalRow {
         board: &Board,
         depth: u32,
         leaves: Option<&Network>,
+        explains: bool,
         is_over: &dyn Fn() -> bool,
     ) -> Result<Self> {
         leaves.map_or(Ok(()), |network| network.check_fits(game))?;
         game.check_board(board)?;
         let valuation = Valuation::search(game, board, depth, leaves, is_over);
-        Ok(Self { board: *board, valuation, note: leaves.map(Network::caution) })
+        let explain = || Explanation::of_search(game, board, valuation.best, depth, leaves, is_over);
+        let explanation = explains.then(explain).transpose()?;
+        Ok(Self { board: *board, valuation, note: leaves.map(Network::caution), explanation })
     }
 }
 

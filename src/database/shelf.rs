@@ -1,6 +1,9 @@
 //! Several databases asked as one. The most useful answer comes first, and a search is the last resort.
 
-use super::{BoundedAnswer, Database, Identity, QueryRow, Question, Rankings, ValueKind, Verdict};
+use super::{
+    BoundedAnswer, Database, Explanation, Extras, Identity, Neighbours, QueryRow, Question, Rankings, ValueKind,
+    Verdict,
+};
 use crate::container::Access;
 use crate::error::{Error, ErrorKind, Result, ensure};
 use crate::game::{Board, Size};
@@ -62,15 +65,22 @@ impl<'a> Databases<'a> {
         reader_for(reader, self.0.iter().map(|database| database.game().size()))
     }
 
-    pub fn row(&self, board: &Board, question: Question, rankings: &Rankings) -> Result<QueryRow> {
-        let verdict = |(database, answer): (&Database, BoundedAnswer)| Verdict {
-            game: database.game_name().into(),
-            answer,
-            database: database.name(),
-        };
-        let mut verdicts = self.answers(board, question)?.into_iter().map(verdict);
-        let verdict = verdicts.next().expect("there is an answer or an error");
-        Ok(QueryRow { identity: Identity::new(board, rankings.of(board.size())), verdict, others: verdicts.collect() })
+    pub fn row(&self, board: &Board, question: Question, extras: Extras, rankings: &Rankings) -> Result<QueryRow> {
+        ensure!(
+            !question.is_afterstate || !(extras.explanation || extras.neighbours),
+            "explanations and neighbours are those of a position, and not of an afterstate"
+        );
+        let ranking = rankings.of(board.size());
+        let mut answers = self.answers(board, question)?.into_iter();
+        let (database, answer) = answers.next().expect("there is an answer or an error");
+        let explain = || Explanation::of_answer(database, board, &answer.valuation, question);
+        Ok(QueryRow {
+            explanation: extras.explanation.then(explain).transpose()?,
+            neighbours: extras.neighbours.then(|| Neighbours::of(database.game(), board, ranking)),
+            identity: Identity::new(board, ranking),
+            verdict: Verdict::new(database, board, answer),
+            others: answers.map(|(other, answer)| Verdict::new(other, board, answer)).collect(),
+        })
     }
 
     /// The answers of the databases that cover a board, the most useful first. Only if none has it stored is one searched.

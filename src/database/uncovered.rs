@@ -30,7 +30,10 @@ pub fn board(database: &Database, board: &Board, question: Question) -> Error {
     }
     if let Some(task) = shard_for(database, board) {
         let advice = Advice::Run("to build one, run".into(), task);
-        return Error::not_covered(format!("{path} has no shard for {board}")).advise(advice);
+        let without_shard = Error::not_covered("one board needs none").advise(Advice::DepthValue);
+        return Error::not_covered(format!("{path} has no shard for {board}"))
+            .advise(advice)
+            .with_reasons(vec![without_shard]);
     }
     if database.game().estimated_positions() > MOST_POSITIONS {
         let problem = format!("{path} does not cover {board}, and {OUT_OF_REACH}");

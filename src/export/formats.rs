@@ -1,23 +1,25 @@
-//! The file formats of an export, and the two that are text. A pipe gets the same bytes as a file.
+//! The file formats of an export, and those that are text. A pipe gets the same bytes as a file.
 
-use super::{
-    numpy, parquet,
-    record::{Record, Shape},
-};
-use crate::container::output::{self, Sink};
+use super::{numpy, parquet};
+use crate::container::output;
 use crate::error::{AtPath, Result};
+use crate::find::columns::{FIRST_COLUMNS, LAST_COLUMNS, Shape};
+use crate::find::{Row, VisitRows};
 use crate::notation::csv_form;
 use rayon::prelude::*;
 use std::{
-    io::{self, BufWriter, Seek},
+    io::{self, BufWriter, Seek, Write},
     path::Path,
 };
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Format {
     Csv,
+    /// One JSON object a line
     #[value(alias = "ndjson", alias = "json")]
     Jsonl,
+    /// One JSON array of the same objects
+    JsonArray,
     Parquet,
     Npy,
 }
@@ -27,32 +29,63 @@ impl Format {
     pub fn of_path(path: &Path) -> Option<Self> {
         clap::ValueEnum::from_str(&path.extension()?.to_string_lossy(), true).ok()
     }
+
+    pub fn is_text(self) -> bool {
+        !matches!(self, Self::Parquet | Self::Npy)
+    }
 }
 
-/// Takes the next rows.
-pub type Append<'a> = &'a mut dyn FnMut(&[Record]) -> Result<()>;
+pub type Stream<'a> = &'a mut (dyn Write + Send);
+
+pub enum Destination<'a> {
+    Path(&'a Path),
+    StandardOutput(Stream<'a>),
+}
+
+impl<'a> Destination<'a> {
+    /// What a message calls it.
+    pub fn path(&self) -> &'a Path {
+        match self {
+            Self::Path(path) => path,
+            Self::StandardOutput(_) => Path::new("standard output"),
+        }
+    }
+}
 
 /// Hands all the rows to its argument, and counts them.
-pub trait Produce: FnOnce(Append) -> Result<u64> {}
+pub trait Produce: FnOnce(VisitRows) -> Result<u64> {}
 
-impl<F: FnOnce(Append) -> Result<u64>> Produce for F {}
+impl<F: FnOnce(VisitRows) -> Result<u64>> Produce for F {}
 
 /// Writes a whole file, and returns the number of rows.
-pub fn write(path: &Path, format: Format, shape: &Shape, produce: impl Produce) -> Result<u64> {
-    output::write_with(path, |file| match format {
-        Format::Csv => {
-            writeln!(file, "board,rank,t,sum,reachability,{}", shape.numbers.join(",")).at(path)?;
-            write_lines(file, path, |record| csv_line(record, shape), produce)
+pub fn write(destination: Destination, format: Format, shape: &Shape, produce: impl Produce) -> Result<u64> {
+    let path = destination.path();
+    match destination {
+        Destination::StandardOutput(stream) => write_stream(stream, path, format, shape, produce),
+        Destination::Path(_) if format == Format::Npy && !output::is_stream(path) => {
+            output::write_with(path, |file| numpy::write(file, path, shape, produce))
         }
-        Format::Jsonl => write_lines(file, path, |record| json_line(record, shape), produce),
-        Format::Parquet => parquet::write(file, path, shape, produce),
-        Format::Npy if output::is_stream(path) => spool_numpy(file, path, shape, produce),
-        Format::Npy => numpy::write(file, path, shape, produce),
-    })
+        Destination::Path(_) => {
+            output::write_with(path, |mut file| write_stream(&mut file, path, format, shape, produce))
+        }
+    }
+}
+
+fn write_stream(stream: Stream, path: &Path, format: Format, shape: &Shape, produce: impl Produce) -> Result<u64> {
+    match format {
+        Format::Csv => {
+            writeln!(stream, "{}", [&FIRST_COLUMNS, &shape.numbers[..], &LAST_COLUMNS].concat().join(",")).at(path)?;
+            write_lines(stream, path, |row| csv_line(row, shape), produce)
+        }
+        Format::Jsonl => write_lines(stream, path, |row| json_object(row, shape) + "\n", produce),
+        Format::JsonArray => write_json_array(stream, path, shape, produce),
+        Format::Parquet => parquet::write(stream, path, shape, produce),
+        Format::Npy => spool_numpy(stream, path, shape, produce),
+    }
 }
 
 /// NumPy's header holds the number of rows and a stream cannot go back to it, so the rows wait in a nameless file.
-fn spool_numpy(stream: &mut dyn Sink, path: &Path, shape: &Shape, produce: impl Produce) -> Result<u64> {
+fn spool_numpy(stream: Stream, path: &Path, shape: &Shape, produce: impl Produce) -> Result<u64> {
     let folder = std::env::temp_dir();
     let mut spool = BufWriter::new(tempfile::tempfile_in(&folder).at(&folder)?);
     let rows = numpy::write(&mut spool, &folder, shape, produce)?;
@@ -62,37 +95,58 @@ fn spool_numpy(stream: &mut dyn Sink, path: &Path, shape: &Shape, produce: impl 
 }
 
 fn write_lines(
-    file: &mut dyn Sink,
+    stream: Stream,
     path: &Path,
-    line: impl Fn(&Record) -> String + Sync,
+    line: impl Fn(&Row) -> String + Sync,
     produce: impl Produce,
 ) -> Result<u64> {
-    produce(&mut |records| {
-        let text: String = records.par_iter().map(&line).collect();
-        file.write_all(text.as_bytes()).at(path)
+    produce(&mut |rows| {
+        let text: String = rows.par_iter().map(&line).collect();
+        stream.write_all(text.as_bytes()).at(path)
     })
 }
 
-fn csv_line(record: &Record, shape: &Shape) -> String {
-    let board = csv_form(&record.board);
-    let rank = record.rank_text().unwrap_or_default();
-    let tiles = record.board.tile_count();
-    let sum = record.board.tile_sum();
-    let cell = |value: Option<f64>| value.map_or(String::new(), |value| format!("{value:?}"));
-    let values = record.numbers(shape).map(cell).collect::<Vec<_>>().join(",");
-    format!("{board},{rank},{tiles},{sum},{},{values}\n", record.reachability)
+fn write_json_array(stream: Stream, path: &Path, shape: &Shape, produce: impl Produce) -> Result<u64> {
+    stream.write_all(b"[").at(path)?;
+    let mut is_first = true;
+    let count = produce(&mut |rows| {
+        let text: String = rows.par_iter().map(|row| format!(",\n{}", json_object(row, shape))).collect();
+        let text = if is_first { text.trim_start_matches(',') } else { &text };
+        is_first &= rows.is_empty();
+        stream.write_all(text.as_bytes()).at(path)
+    })?;
+    stream.write_all(b"\n]\n").at(path)?;
+    Ok(count)
 }
 
-fn json_line(record: &Record, shape: &Shape) -> String {
-    let mut row = serde_json::json!({
-        "board": record.board,
-        "rank": record.rank_text(),
-        "t": record.board.tile_count(),
-        "sum": record.board.tile_sum(),
-        "reachability": record.reachability,
+fn csv_line(row: &Row, shape: &Shape) -> String {
+    let board = csv_form(&row.board);
+    let rank = shape.rank_text(row).unwrap_or_default();
+    let tiles = row.board.tile_count();
+    let sum = row.board.tile_sum();
+    let reachability = row.found.reachability;
+    let cell = |value: Option<f64>| value.map_or(String::new(), |value| format!("{value:?}"));
+    let values = shape.numbers_of(row).map(cell).collect::<Vec<_>>().join(",");
+    let ids = row.id().map_or(",,".into(), |id| format!("{id},{},{}", id.global_id(), id.local_id()));
+    format!("{board},{rank},{tiles},{sum},{reachability},{values},{ids},{},{}\n", row.class_size, row.found.kind.name())
+}
+
+fn json_object(row: &Row, shape: &Shape) -> String {
+    let mut object = serde_json::json!({
+        "board": row.board,
+        "rank": shape.rank_text(row),
+        "t": row.board.tile_count(),
+        "sum": row.board.tile_sum(),
+        "reachability": row.found.reachability,
     });
-    for (&name, value) in shape.numbers.iter().zip(record.numbers(shape)) {
-        row[name] = value.into();
+    for (&name, value) in shape.numbers.iter().zip(shape.numbers_of(row)) {
+        object[name] = value.into();
     }
-    row.to_string() + "\n"
+    let id = row.id();
+    object["id"] = id.map(|id| id.to_string()).into();
+    object["global_id"] = id.map(|id| id.global_id()).into();
+    object["local_id"] = id.map(|id| id.local_id()).into();
+    object["class_size"] = row.class_size.into();
+    object["value_kind"] = row.found.kind.name().into();
+    object.to_string()
 }

@@ -1,83 +1,93 @@
-//! A NumPy array of records. It has no nulls, so a missing value is NaN, and a missing rank is empty or all ones.
+//! A NumPy array of records. It has no nulls: a missing value is NaN, a missing text is empty, a missing GlobalID is 0,
+//! and a missing rank is all ones.
 
-use super::{
-    formats::Produce,
-    record::{Record, Shape},
-};
+use super::formats::Produce;
 use crate::container::output::Sink;
 use crate::error::{AtPath, Result};
-use crate::game::Reachability;
+use crate::find::Row;
+use crate::find::columns::Shape;
 use npyz::WriterBuilder;
 use std::{
     io::{self, Write},
     path::Path,
 };
 
-/// The digits of the greatest rank.
+// The longest texts.
 const WIDE_RANK_BYTES: usize = 21;
+const KIND_BYTES: usize = "estimate".len();
+const ID_PREFIX_BYTES: usize = "16:65519:".len();
 
 /// The file must be able to seek.
 pub fn write(file: &mut dyn Sink, path: &Path, shape: &Shape, produce: impl Produce) -> Result<u64> {
-    let mut writer = npyz::WriteOptions::new().dtype(row_type(shape)).writer(file).begin_1d().at(path)?;
-    let rows = produce(&mut |records| {
-        for record in records {
-            writer.push(&Row::new(record, shape)).at(path)?;
-        }
-        Ok(())
-    })?;
+    let mut writer = npyz::WriteOptions::new().dtype(record_type(shape)).writer(file).begin_1d().at(path)?;
+    let count = produce(&mut |rows| rows.iter().try_for_each(|row| writer.push(&Record::new(row, shape))).at(path))?;
     writer.finish().at(path)?;
-    Ok(rows)
+    Ok(count)
 }
 
-fn row_type(shape: &Shape) -> npyz::DType {
+fn record_type(shape: &Shape) -> npyz::DType {
     let size = shape.ranking.size();
-    let board = format!("('board', '|u1', ({}, {}))", size.rows(), size.columns());
-    let rank = if shape.has_wide_ranks() { format!("|S{WIDE_RANK_BYTES}") } else { "<u8".into() };
-    let values = shape.numbers.iter().map(|name| format!("('{name}', '<f8')")).collect::<Vec<_>>().join(", ");
-    let fields =
-        format!("[{board}, ('rank', '{rank}'), ('t', '|u1'), ('sum', '<u4'), ('reachability', '|i1'), {values}]");
-    npyz::DType::parse(&fields).expect("the fields above are well formed")
+    let cells = size.cells();
+    let field = |name: &str, kind: &str| format!("('{name}', '{kind}')");
+    let text = |name: &str, bytes: usize| field(name, &format!("|S{bytes}"));
+
+    let mut fields = vec![format!("('board', '|u1', ({}, {}))", size.rows(), size.columns())];
+    fields.push(if shape.has_wide_ranks() { text("rank", WIDE_RANK_BYTES) } else { field("rank", "<u8") });
+    fields.extend([field("t", "|u1"), field("sum", "<u4"), field("reachability", "|i1")]);
+    fields.extend(shape.numbers.iter().map(|name| field(name, "<f8")));
+    fields.extend([text("id", ID_PREFIX_BYTES + cells), field("global_id", "<u2"), text("local_id", cells)]);
+    fields.extend([field("class_size", "|u1"), text("value_kind", KIND_BYTES)]);
+    npyz::DType::parse(&format!("[{}]", fields.join(", "))).expect("the fields above are well formed")
 }
 
-/// A record's bytes. Their layout depends on the board's size, so no derived type can describe it.
-struct Row(Vec<u8>);
+/// A row's bytes. Their layout depends on the board's size, so no derived type can describe it.
+struct Record(Vec<u8>);
 
-impl Row {
-    fn new(record: &Record, shape: &Shape) -> Self {
-        let mut bytes = record.board.exponents().to_vec();
+impl Record {
+    fn new(row: &Row, shape: &Shape) -> Self {
+        let board = &row.board;
+        let mut record = Self(board.exponents().to_vec());
         if shape.has_wide_ranks() {
-            let digits = record.rank_text().unwrap_or_default();
-            bytes.extend(format!("{digits:\0<WIDE_RANK_BYTES$}").bytes());
+            record.push_text(&shape.rank_text(row).unwrap_or_default(), WIDE_RANK_BYTES);
         } else {
-            bytes.extend(record.rank.map_or(u64::MAX, |rank| rank as u64).to_le_bytes());
+            record.0.extend(shape.ranking.rank(board).map_or(u64::MAX, |rank| rank as u64).to_le_bytes());
         }
-        bytes.push(record.board.tile_count() as u8);
-        bytes.extend(record.board.tile_sum().to_le_bytes());
-        let reachability: i8 = match record.reachability {
-            Reachability::Reachable => 1,
-            Reachability::Unreachable => 0,
-            Reachability::Open => -1,
-        };
-        bytes.extend(reachability.to_le_bytes());
-        for value in record.numbers(shape) {
-            bytes.extend(value.unwrap_or(f64::NAN).to_le_bytes());
+        record.0.push(board.tile_count() as u8);
+        record.0.extend(board.tile_sum().to_le_bytes());
+        record.0.extend(row.found.reachability.code().to_le_bytes());
+        for value in shape.numbers_of(row) {
+            record.0.extend(value.unwrap_or(f64::NAN).to_le_bytes());
         }
-        Self(bytes)
+
+        let id = row.id();
+        let cells = board.size().cells();
+        record.push_text(&id.map(|id| id.to_string()).unwrap_or_default(), ID_PREFIX_BYTES + cells);
+        record.0.extend(id.map_or(0, |id| id.global_id() as u16).to_le_bytes());
+        record.push_text(&id.map(|id| id.local_id()).unwrap_or_default(), cells);
+        record.0.push(row.class_size);
+        record.push_text(row.found.kind.name(), KIND_BYTES);
+        record
+    }
+
+    fn push_text(&mut self, text: &str, bytes: usize) {
+        let end = self.0.len() + bytes;
+        self.0.extend(text.bytes());
+        self.0.resize(end, 0);
     }
 }
 
-/// Writes a row's bytes as they are.
+/// Writes a record's bytes as they are.
 struct AsIs;
 
 impl npyz::TypeWrite for AsIs {
-    type Value = Row;
+    type Value = Record;
 
-    fn write_one<W: Write>(&self, mut writer: W, row: &Row) -> io::Result<()> {
-        writer.write_all(&row.0)
+    fn write_one<W: Write>(&self, mut writer: W, record: &Record) -> io::Result<()> {
+        writer.write_all(&record.0)
     }
 }
 
-impl npyz::Serialize for Row {
+impl npyz::Serialize for Record {
     type TypeWriter = AsIs;
 
     fn writer(_: &npyz::DType) -> Result<AsIs, npyz::DTypeError> {

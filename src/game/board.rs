@@ -16,6 +16,9 @@ pub const MAX_EXPONENT: u8 = 17;
 /// Stands for a large tile. It is the digit `x` in base 36, which is how boards are written.
 pub const LARGE: u8 = 33;
 
+/// Players know a large tile as a 32768.
+pub const STAND_IN_EXPONENT: u8 = 15;
+
 /// A cell is written as one digit in this base.
 const DIGIT_BASE: u32 = 36;
 
@@ -174,6 +177,11 @@ impl Board {
         cells_of(cells).fold(self, |board, cell| board.with(cell, LARGE))
     }
 
+    /// The character of each cell.
+    pub(crate) fn digits(&self) -> [u8; MAX_CELLS] {
+        self.cells.map(|exponent| exponent + if exponent < 10 { b'0' } else { b'a' - 10 })
+    }
+
     /// The cells as one number, in the same order as boards.
     pub(crate) fn key(&self) -> u128 {
         u128::from_be_bytes(self.cells)
@@ -209,9 +217,7 @@ impl Hash for Board {
 
 impl fmt::Display for Board {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let digits =
-            self.exponents().iter().map(|&exponent| char::from_digit(exponent.into(), DIGIT_BASE).unwrap_or('?'));
-        f.pad(&digits.collect::<String>())
+        f.pad(str::from_utf8(&self.digits()[..self.size.cells()]).expect("digits are ASCII"))
     }
 }
 

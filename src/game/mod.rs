@@ -15,8 +15,11 @@ pub mod shuffle;
 mod size;
 mod starts;
 mod symmetry;
+mod unslide;
 
-pub use board::{Board, LARGE, MAX_EXPONENT, Mask, cells_of, exponent_of, has_cell, subsets_of, tile_of};
+pub use board::{
+    Board, LARGE, MAX_EXPONENT, Mask, STAND_IN_EXPONENT, cells_of, exponent_of, has_cell, subsets_of, tile_of,
+};
 pub use direction::{Move, Moves};
 pub use limits::{MAX_FILE_BYTES, check_entry_count};
 pub use naming::{mask_text, parse_mask};
@@ -24,4 +27,4 @@ pub use options::GameOptions;
 pub use reachability::Reachability;
 pub use rules::{ALMOST_ONE, ALMOST_ZERO, Game, Slide};
 pub use size::{BySize, MAX_CELLS, Size};
-pub use symmetry::Symmetry;
+pub use symmetry::{MAX_SYMMETRIES, Symmetry};

@@ -18,6 +18,19 @@ pub enum Reachability {
     Reachable,
 }
 
+impl Reachability {
+    pub(crate) const ALL: [Self; 3] = [Self::Unreachable, Self::Open, Self::Reachable];
+
+    pub(crate) fn name(self) -> &'static str {
+        ["unreachable", "open", "reachable"][self as usize]
+    }
+
+    /// What stands for it in an array.
+    pub(crate) fn code(self) -> i8 {
+        [0, -1, 1][self as usize]
+    }
+}
+
 impl From<bool> for Reachability {
     fn from(reachable: bool) -> Self {
         if reachable { Self::Reachable } else { Self::Unreachable }
@@ -26,6 +39,6 @@ impl From<bool> for Reachability {
 
 impl fmt::Display for Reachability {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(["unreachable", "open", "reachable"][*self as usize])
+        f.pad(self.name())
     }
 }

@@ -2,6 +2,8 @@
 
 use super::{Board, MAX_CELLS, Mask, Move, Size, shuffle::Shuffle};
 
+pub const MAX_SYMMETRIES: usize = 8;
+
 /// A reflection or rotation of the rectangle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Symmetry {

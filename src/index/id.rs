@@ -3,7 +3,7 @@
 use super::protoboard;
 use crate::error::{Result, ensure, invalid};
 use crate::game::{Board, MAX_EXPONENT, Size, cells_of};
-use std::fmt;
+use std::fmt::{self, Write};
 
 /// A board's ID, `t:GlobalID:LocalID`. Every board with at least two tiles has one.
 ///
@@ -24,6 +24,11 @@ impl BoardId {
         ensure!(board.tile_count() >= 2, "board {board} has no ID, because IDs start at two tiles");
         ensure!(board.large_cells() == 0, "board {board} has no ID, because `x` is no tile; give the tile's value");
         Ok(Self(*board))
+    }
+
+    /// As `of`, without the cost of an error.
+    pub(crate) fn if_any(board: &Board) -> Option<Self> {
+        (board.tile_count() >= 2 && board.large_cells() == 0).then_some(Self(*board))
     }
 
     /// Reads an ID, in either letter case, on a board of this size.
@@ -73,12 +78,18 @@ impl BoardId {
 
     /// One digit a tile in reading order: `1` to `9`, then `A` for 1024 and on to `H`.
     pub fn local_id(&self) -> String {
-        self.0.to_string().replace('0', "").to_ascii_uppercase()
+        self.local_digits().map(char::from).collect()
+    }
+
+    pub(crate) fn local_digits(&self) -> impl Iterator<Item = u8> + use<> {
+        let digits = self.0.digits();
+        cells_of(self.0.occupied()).map(move |cell| digits[cell].to_ascii_uppercase())
     }
 }
 
 impl fmt::Display for BoardId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}:{}", self.tiles(), self.global_id(), self.local_id())
+        write!(f, "{}:{}:", self.tiles(), self.global_id())?;
+        self.local_digits().try_for_each(|digit| f.write_char(digit.into()))
     }
 }

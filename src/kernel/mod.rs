@@ -27,11 +27,16 @@ mod spawns;
 pub use batch::{BATCH, Batch, MAX_EDGES};
 pub use layout::{Layout, SLOT_BITS, SLOT_MASK, SUFFIX_BITS, SUFFIX_CELLS};
 
-use crate::game::{Game, Mask, Move, cells_of};
+use crate::game::{Board, Game, Mask, Move, cells_of};
 use images::Images;
 use slides::Course;
 
 const MOVES: usize = Move::ALL.len();
+
+/// Up to this tile, whatever a move makes and scores fits the kernel.
+const MAX_TILE: u32 = 8192;
+/// What the kernel gets in place of a board that it cannot take: the empty board, which has no edges.
+pub const NOT_PACKED: u64 = 0;
 
 fn has_cell(cells: Mask, cell: usize) -> bool {
     cells >> cell & 1 == 1
@@ -73,6 +78,14 @@ impl Kernel {
             keep_slots,
             layout,
         }
+    }
+
+    /// For any position of the game. One that gives [`NOT_PACKED`] is left to the scalar rules.
+    pub fn pack_position(&self, position: &Board) -> u64 {
+        if position.top_tile() > MAX_TILE || self.game.is_over(position) {
+            return NOT_PACKED;
+        }
+        self.layout.pack(position).unwrap_or(NOT_PACKED)
     }
 
     /// A kernel whose successors are not made canonical.

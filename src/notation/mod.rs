@@ -66,6 +66,12 @@ pub fn whole_number<T: std::str::FromStr>(text: &str) -> Option<T> {
     text.replace([',', '_'], "").parse().ok()
 }
 
+/// Reads `A-B`, or a single number.
+pub fn whole_range<T: std::str::FromStr>(text: &str) -> Option<std::ops::RangeInclusive<T>> {
+    let (first, last) = text.split_once(['-', '–']).unwrap_or((text, text));
+    Some(whole_number(first)?..=whole_number(last)?)
+}
+
 /// The start of a user's text, on one line, for a message.
 fn excerpt(text: &str) -> String {
     let mut marks = text.chars().map(|mark| if mark.is_control() { ' ' } else { mark });

@@ -1,26 +1,47 @@
-//! Values over arrays, and grading an agent written in Python.
-//!
-//! Lookups release the GIL, and keep working in a forked process.
+//! Values over arrays. Lookups release the GIL, and keep working in a forked process.
 
 use super::{
     arrays::{self, Array, Cells},
+    game::Game,
     jobs::{SMALL_BATCH, watched},
     json,
 };
-use crate::analysis::check_policy;
-use crate::control::lock;
-use crate::database::{DEFAULT_SEARCH_EFFORT, Databases, Question, Rankings};
-use crate::error::{Error, Result, ensure};
-use crate::{Board, Game, GradeOptions, Move, Player};
-use numpy::{IntoPyArray, PyReadonlyArray1};
+use crate::database::{self, DEFAULT_SEARCH_EFFORT, Databases, Extras, Question, Rankings};
+use crate::error::{ErrorKind, Result};
+use crate::notation::BoardReader;
+use crate::{Board, Move};
+use numpy::IntoPyArray;
 use pyo3::prelude::*;
 use rayon::prelude::*;
-use std::{path::PathBuf, sync::Mutex};
+use std::path::PathBuf;
 
 #[pyclass(frozen)]
 pub struct Database {
-    database: crate::Database,
+    pub database: crate::Database,
     rankings: Rankings,
+}
+
+/// The options of `query`.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct Asking {
+    after: bool,
+    bounds: bool,
+    explain: bool,
+    neighbours: bool,
+}
+
+impl Asking {
+    fn row(&self, databases: Databases, board: &Board, rankings: &Rankings) -> Result<String> {
+        let question = Question { is_afterstate: self.after, ..Question::POSITION };
+        let extras = Extras { explanation: self.explain, neighbours: self.neighbours };
+        let row = databases.row(board, question, extras, rankings)?;
+        if self.bounds || row.verdict.answer.valuation.is_exact() {
+            return Ok(json(&row));
+        }
+        let (thin, _) = databases.answers(board, question)?.swap_remove(0);
+        Err(thin.only_bounds(board))
+    }
 }
 
 impl Database {
@@ -37,20 +58,33 @@ impl Database {
     }
 
     /// Applies `value` to each board, on every core if there are many.
-    fn map<T: Send>(
+    ///
+    /// A board that is wrong or not covered gets the `stand_in`, if there is one. Damage is always an error.
+    fn map<T: Copy + Send + Sync>(
         &self,
         py: Python,
         cells: &Cells,
+        stand_in: Option<T>,
         value: impl Fn(&Board) -> Result<T> + Sync + Send,
     ) -> PyResult<Vec<T>> {
-        let boards = arrays::boards(self.database.game().size(), cells)?;
-        if boards.len() <= SMALL_BATCH {
-            return Ok(py.detach(|| boards.iter().map(value).collect::<Result<_>>())?);
+        let size = self.database.game().size();
+        let cells = cells.as_slice()?.to_vec();
+        let count = cells.len() / size.cells();
+        let value_at = |index: usize| {
+            let board = arrays::board(size, &cells[index * size.cells()..][..size.cells()]);
+            let board = board.map_err(|error| error.within(format_args!("board {index}")));
+            board.and_then(|board| value(&board)).or_else(|error| {
+                let is_about_the_board = matches!(error.kind(), ErrorKind::Invalid | ErrorKind::NotCovered);
+                stand_in.filter(|_| is_about_the_board).ok_or(error)
+            })
+        };
+        if count <= SMALL_BATCH {
+            return Ok(py.detach(|| (0..count).map(value_at).collect::<Result<_>>())?);
         }
         watched(py, None, Some(u64::MAX), None, |control| {
             control.run(|job| {
-                self.database.prepare_for(boards.len())?;
-                boards.par_iter().map(|board| job.check_stop().and_then(|()| value(board))).collect()
+                self.database.prepare_for(count)?;
+                (0..count).into_par_iter().map(|index| job.check_stop().and_then(|()| value_at(index))).collect()
             })
         })
     }
@@ -63,8 +97,8 @@ impl Database {
         Ok(Self { database: crate::Database::open(path)?, rankings: Rankings::new(None)? })
     }
 
-    fn game(&self) -> arrays::Game {
-        arrays::Game(self.database.game().clone())
+    fn game(&self) -> Game {
+        Game(self.database.game().clone())
     }
 
     fn preload(&self, py: Python) -> PyResult<()> {
@@ -72,17 +106,14 @@ impl Database {
     }
 
     fn info(&self, py: Python) -> PyResult<String> {
-        Ok(json(&py.detach(|| self.database.info())?))
+        let info = watched(py, None, Some(u64::MAX), None, |control| control.run(|_| self.database.info()))?;
+        Ok(json(&info))
     }
 
-    fn query(&self, py: Python, cells: Cells, is_afterstate: bool, takes_bounds: bool) -> PyResult<Vec<String>> {
+    fn query(&self, py: Python, cells: Cells, asking: Asking) -> PyResult<String> {
+        let board = arrays::board(self.database.game().size(), cells.as_slice()?)?;
         let databases = Databases(std::slice::from_ref(&self.database));
-        let question = Question { is_afterstate, ..Question::POSITION };
-        self.map(py, &cells, |board| {
-            let row = databases.row(board, question, &self.rankings)?;
-            let is_wanted = takes_bounds || row.verdict.answer.valuation.is_exact();
-            if is_wanted { Ok(json(&row)) } else { Err(self.database.only_bounds(board)) }
-        })
+        Ok(py.detach(|| asking.row(databases, &board, &self.rankings))?)
     }
 
     /// For each board, the two bounds of its value and then those of each move.
@@ -92,6 +123,7 @@ impl Database {
         cells: Cells,
         is_afterstate: bool,
         effort: Option<usize>,
+        is_lenient: bool,
     ) -> PyResult<Array<'py, f64>> {
         let question =
             Question { is_afterstate, effort: effort.unwrap_or(DEFAULT_SEARCH_EFFORT), ..Question::POSITION };
@@ -101,79 +133,57 @@ impl Database {
             Ok([Some(valuation.interval()), left, right, up, down]
                 .map(|interval| interval.map_or([f64::NAN; 2], Into::into)))
         };
-        Ok(self.map(py, &cells, bounds)?.into_flattened().into_flattened().into_pyarray(py))
+        let bounds = self.map(py, &cells, is_lenient.then_some([[f64::NAN; 2]; 5]), bounds)?;
+        Ok(bounds.into_flattened().into_flattened().into_pyarray(py))
     }
 
-    fn values<'py>(&self, py: Python<'py>, cells: Cells, is_afterstate: bool) -> PyResult<Array<'py, f64>> {
-        let values = self.map(py, &cells, |board| self.value(board, is_afterstate))?;
+    fn values<'py>(
+        &self,
+        py: Python<'py>,
+        cells: Cells,
+        is_afterstate: bool,
+        is_lenient: bool,
+    ) -> PyResult<Array<'py, f64>> {
+        let values = self.map(py, &cells, is_lenient.then_some(f64::NAN), |board| self.value(board, is_afterstate))?;
         Ok(values.into_pyarray(py))
     }
 
-    fn move_values<'py>(&self, py: Python<'py>, cells: Cells) -> PyResult<Array<'py, f64>> {
+    fn move_values<'py>(&self, py: Python<'py>, cells: Cells, is_lenient: bool) -> PyResult<Array<'py, f64>> {
         let values = |board: &Board| {
             let moves = self.database.moves_of(board)?;
             Ok(Move::ALL.map(|direction| moves[direction].unwrap_or(f64::NAN)))
         };
-        Ok(self.map(py, &cells, values)?.into_flattened().into_pyarray(py))
+        let values = self.map(py, &cells, is_lenient.then_some([f64::NAN; 4]), values)?;
+        Ok(values.into_flattened().into_pyarray(py))
     }
 
-    fn grade(
-        &self,
-        py: Python,
-        policy: Py<PyAny>,
-        is_symmetric: bool,
-        games: Option<u64>,
-        seed: u64,
-        progress: Option<Py<PyAny>>,
-    ) -> PyResult<String> {
-        let agent = Agent { policy, is_symmetric, raised: Mutex::new(None) };
-        let grade = watched(py, None, None, progress, |control| {
-            crate::grade(&self.database, &agent, &GradeOptions { games, seed, control })
-        });
-        if let Some(exception) = lock(&agent.raised).take() {
-            return Err(exception);
-        }
-        Ok(json(&grade?))
+    fn reachability<'py>(&self, py: Python<'py>, cells: Cells) -> PyResult<Array<'py, i8>> {
+        Ok(self.map(py, &cells, None, |board| Ok(self.database.reachability(board)?.code()))?.into_pyarray(py))
     }
 }
 
-struct Agent {
-    /// Takes flat boards, and gives four chances for each.
-    policy: Py<PyAny>,
-    is_symmetric: bool,
-    /// The agent's own exception, to be raised again as it is.
-    raised: Mutex<Option<PyErr>>,
+#[pyclass(frozen)]
+pub struct Shelf {
+    shelf: database::Shelf,
+    rankings: Rankings,
 }
 
-impl Player for Agent {
-    fn choose(&self, game: &Game, position: &Board, seed: u64) -> Result<Move> {
-        let chances = self.policy(game, &[*position])?;
-        ensure!(chances.len() == 1, "the agent gave {} choices for one position", chances.len());
-        check_policy(game, position, &chances[0])?;
-        // The chances lie end to end, and the draw falls in one. The last also takes what rounding leaves over.
-        let mut draw = crate::players::Dice::new(seed, 0).unit();
-        let mut chosen = Move::Left;
-        for (direction, chance) in Move::ALL.into_iter().zip(chances[0]) {
-            if chance > 0.0 && draw >= 0.0 {
-                chosen = direction;
-                draw -= chance;
-            }
-        }
-        Ok(chosen)
+#[pymethods]
+impl Shelf {
+    #[new]
+    fn new(paths: Vec<PathBuf>) -> PyResult<Self> {
+        let mut shelf = database::Shelf::default();
+        paths.iter().try_for_each(|path| shelf.add(path))?;
+        Ok(Self { shelf, rankings: Rankings::new(None)? })
     }
 
-    fn policy(&self, _: &Game, positions: &[Board]) -> Result<Vec<[f64; 4]>> {
-        let call = |py: Python| -> PyResult<Vec<[f64; 4]>> {
-            let chances = self.policy.bind(py).call1((arrays::flat(py, positions.iter().copied()),))?;
-            Ok(chances.extract::<PyReadonlyArray1<f64>>()?.as_slice()?.as_chunks().0.to_vec())
-        };
-        Python::attach(call).map_err(|error| {
-            *lock(&self.raised) = Some(error);
-            Error::invalid("the agent raised an exception")
-        })
+    fn paths(&self) -> Vec<PathBuf> {
+        self.shelf.databases.iter().map(|database| database.path().to_owned()).collect()
     }
 
-    fn is_symmetric(&self) -> bool {
-        self.is_symmetric
+    fn query(&self, py: Python, text: &str, asking: Asking) -> PyResult<String> {
+        let databases = self.shelf.all();
+        let board = databases.reader(BoardReader::default()).read(text)?;
+        Ok(py.detach(|| asking.row(databases, &board, &self.rankings))?)
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! Only the caller's thread runs the progress function. An exception there stops the job, which saves its work first.
 
-use super::{advice::advise, arrays::Game, json, network::Network};
+use super::{advice::advise, game::Game, json, network::Network};
 use crate::control::{Control, Event, lock};
 use crate::error::Result;
 use crate::solve::Request;

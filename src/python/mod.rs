@@ -3,9 +3,12 @@
 //! Each kind of error becomes one exception, with its advice in Python's terms.
 
 mod advice;
+mod agent;
 mod arrays;
-mod attempts;
 mod database;
+mod environment;
+mod find;
+mod game;
 mod jobs;
 mod network;
 
@@ -60,11 +63,18 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add("DamagedError", module.py().get_type::<DamagedError>())?;
     module.add("NotCoveredError", module.py().get_type::<NotCoveredError>())?;
-    module.add_class::<arrays::Game>()?;
+    module.add_class::<game::Game>()?;
+    module.add_class::<environment::Environment>()?;
+    module.add_class::<database::Shelf>()?;
     module.add_class::<arrays::Ranking>()?;
     module.add_class::<database::Database>()?;
     module.add_class::<network::Network>()?;
     module.add_function(wrap_pyfunction!(arrays::read_board, module)?)?;
+    module.add_function(wrap_pyfunction!(arrays::read_boards, module)?)?;
+    module.add_function(wrap_pyfunction!(find::find, module)?)?;
+    module.add_function(wrap_pyfunction!(find::count_by, module)?)?;
+    module.add_function(wrap_pyfunction!(agent::grade, module)?)?;
+    module.add_function(wrap_pyfunction!(agent::follow, module)?)?;
     module.add_function(wrap_pyfunction!(jobs::solve, module)?)?;
     module.add_function(wrap_pyfunction!(jobs::enumerate, module)?)
 }

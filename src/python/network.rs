@@ -2,6 +2,7 @@
 
 use super::{
     arrays::{self, Array, Cells},
+    game::Game,
     jobs::{SMALL_BATCH, watched},
     json,
 };
@@ -24,8 +25,8 @@ impl Network {
         Ok(Self(crate::Network::named(&name, Access::Map)?))
     }
 
-    fn game(&self) -> arrays::Game {
-        arrays::Game(self.0.game().clone())
+    fn game(&self) -> Game {
+        Game(self.0.game().clone())
     }
 
     fn info(&self) -> String {
@@ -35,14 +36,14 @@ impl Network {
     }
 
     fn afterstate_values<'py>(&self, py: Python<'py>, cells: Cells) -> PyResult<Array<'py, f64>> {
-        let boards = self.boards(&cells)?;
+        let boards = arrays::boards_of(self.0.game(), &cells)?;
         let values: Vec<f64> = py.detach(|| boards.iter().map(|board| self.0.estimate(board)).collect());
         Ok(values.into_pyarray(py))
     }
 
     fn move_values<'py>(&self, py: Python<'py>, cells: Cells, depth: u32) -> PyResult<Array<'py, f64>> {
         check_depth(depth)?;
-        let boards = self.boards(&cells)?;
+        let boards = arrays::boards_of(self.0.game(), &cells)?;
         let values = |board: &Board, is_over: &dyn Fn() -> bool| {
             let moves = Expectimax::new(self.0.game(), is_over).with_leaves(Some(&self.0)).moves(board, depth);
             Move::ALL.map(|direction| moves[direction].unwrap_or(f64::NAN))
@@ -61,13 +62,5 @@ impl Network {
             })
         })?;
         Ok(all.into_flattened().into_pyarray(py))
-    }
-}
-
-impl Network {
-    fn boards(&self, cells: &Cells) -> PyResult<Vec<Board>> {
-        let boards = arrays::boards(self.0.game().size(), cells)?;
-        boards.iter().try_for_each(|board| self.0.game().check_board(board))?;
-        Ok(boards)
     }
 }

@@ -1,13 +1,14 @@
 //! The HTTP server: a thin skin over the library, and the page that is built into the binary.
 //!
 //! A request passes through `connections`, `guard` and `routes`, which reads its parameters (`parameters`) and its body
-//! (`upload`). Its handler is in `browse`, `values`, `turns` or `insight`. The async threads only move bytes and do
-//! arithmetic on one board: whatever reads a file or searches takes a turn in one of the `queues`.
+//! (`upload`). Its handler is in `browse`, `values`, `find`, `turns` or `insight`. The async threads only move bytes and
+//! do arithmetic on one board: whatever reads a file or searches takes a turn in one of the `queues`.
 
 mod advice;
 mod app;
 mod browse;
 mod connections;
+mod find;
 mod guard;
 mod insight;
 mod page;

@@ -30,6 +30,8 @@ const FILES: &[File] = &[
     named!("state.js", SCRIPT),
     named!("board.js", SCRIPT),
     named!("browse.js", SCRIPT),
+    named!("find.js", SCRIPT),
+    named!("explain.js", SCRIPT),
     named!("play.js", SCRIPT),
     named!("reach.js", SCRIPT),
     named!("insight.js", SCRIPT),

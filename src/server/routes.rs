@@ -3,7 +3,7 @@
 use super::{
     advice,
     app::App,
-    browse,
+    browse, find,
     guard::{self, Hosts},
     insight, page,
     parameters::Parameters,
@@ -36,6 +36,7 @@ fn list() -> Routes {
         .get("protoboards", browse::protoboards, "A page of the protoboards with t tiles")
         .post("screenshot", browse::screenshot, "The board in a PNG or a JPEG")
         .get("query", values::query, "A board's reachability, its value and the value of each move")
+        .get("find", find::find, "The boards of a database that pass some filters, or their counts")
         .get("eval", values::eval, "A board's values to a fixed depth")
         .get("reach", values::reach, "Whether a board can occur, why, and a game that reaches it")
         .post("review", values::review, "A replay, move by move, against the best moves")

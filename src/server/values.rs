@@ -8,7 +8,7 @@ use super::{
 };
 use crate::analysis::review::Review;
 use crate::control::Control;
-use crate::database::{EvalRow, Fit, QueryRow, Question, ReachRow, Reading};
+use crate::database::{EvalRow, Extras, Fit, QueryRow, Question, ReachRow, Reading};
 use crate::depth::check_depth;
 use crate::error::{Error, ErrorKind, Result};
 use crate::game::{Board, Reachability};
@@ -22,20 +22,22 @@ use std::sync::Arc;
 pub struct Query {
     /// `true` reads the board as an afterstate.
     after: Option<String>,
+    /// `true` adds each move's new tiles, the worst of them, and the likeliest line.
+    explain: Option<String>,
+    /// `true` adds the positions one turn before and after.
+    neighbours: Option<String>,
     #[serde(flatten)]
     asked: Asked,
 }
 
-pub async fn query(app: Arc<App>, Query { after, asked }: Query) -> Result<QueryRow> {
+pub async fn query(app: Arc<App>, Query { after, explain, neighbours, asked }: Query) -> Result<QueryRow> {
     let is_afterstate = flag("after", &after)?;
+    let extras = Extras { explanation: flag("explain", &explain)?, neighbours: flag("neighbours", &neighbours)? };
     let reader = app.databases(&asked.place)?.reader(app.reader(&asked)?);
     let board = reader.read(&asked.board)?;
     app.look_up_or_search(move |app, is_over| {
-        app.databases(&asked.place)?.row(
-            &board,
-            Question { is_afterstate, is_over, ..Question::POSITION },
-            &app.rankings,
-        )
+        let question = Question { is_afterstate, is_over, ..Question::POSITION };
+        app.databases(&asked.place)?.row(&board, question, extras, &app.rankings)
     })
     .await
 }
@@ -44,18 +46,21 @@ pub async fn query(app: Arc<App>, Query { after, asked }: Query) -> Result<Query
 pub struct Eval {
     /// The number of moves to look at.
     depth: String,
+    /// `true` adds each move's new tiles, the worst of them, and the likeliest line.
+    explain: Option<String>,
     #[serde(flatten)]
     asked: Asked,
 }
 
-pub async fn eval(app: Arc<App>, Eval { depth, asked }: Eval) -> Result<EvalRow> {
+pub async fn eval(app: Arc<App>, Eval { depth, explain, asked }: Eval) -> Result<EvalRow> {
     let board = app.board(&asked)?;
     let depth = parse("depth", &depth)?;
     check_depth(depth)?;
+    let explains = flag("explain", &explain)?;
     app.look_up_or_search(move |app, is_over| {
         let game = app.game(&asked.place, board.size())?;
         let leaves = app.estimator.as_ref().map(|estimator| &estimator.network).filter(|network| network.fits(game));
-        let row = EvalRow::new(game, &board, depth, leaves, is_over)?;
+        let row = EvalRow::new(game, &board, depth, leaves, explains, is_over)?;
         if is_over() {
             let problem = format!("depth {depth} takes longer than the time limit; ask for less");
             return Err(Error::new(ErrorKind::DoesNotFit, problem));

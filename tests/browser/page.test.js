@@ -162,3 +162,28 @@ visit("a network's values are marked as estimates", "view=play&size=4x4&board=12
   await reads(page, "[data-move=left] .value", `≈ ${Math.round(moves.left).toLocaleString("en")}`);
   await reads(page, "#value-kind", /^Estimate.*averaged/);
 });
+
+visit("a move is explained, and a new tile leads to its board", "database=2x3.tb&board=446217", async (page) => {
+  const { reasons, spawns } = tb2048("query", "2x3.tb", "446217", "--explain");
+  await page.click("#why > summary");
+  await reads(page, "#explanation", "up moves no tile");
+  await reads(page, "#explanation summary", reasons.left.worst.value.toFixed(3));
+  await page.click("#explanation summary");
+  await page.click("#explanation td button");
+  await shows(page, spawns.left[0].board);
+});
+
+visit("the database is searched and counted", "database=2x3.tb", async (page) => {
+  const best = tb2048("find", "2x3.tb", "--pattern", "16 ? ? / ? ? .", "--top", "1");
+  await page.click("#search-card summary");
+  await page.fill("[name=pattern]", "16 ? ? / ? ? .");
+  await page.selectOption("#search-show", "top");
+  await page.click("#search-go");
+  await page.click("#found td button");
+  await shows(page, best.board);
+  await page.fill("[name=pattern]", "");
+  await page.selectOption("[name=reachability]", "reachable");
+  await page.selectOption("#search-show", "count_by t");
+  await page.click("#search-go");
+  await reads(page, "#found", "972");
+});

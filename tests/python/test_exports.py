@@ -3,6 +3,7 @@ import json
 import jsonschema
 import numpy as np
 import pandas as pd
+import pyarrow.parquet
 import pytest
 import tb2048
 
@@ -70,6 +71,9 @@ def test_output_follows_the_schemas(cli, database, repo):
         ("solve", "2x3", "-o", database.path),
         ("enumerate", "2x3", "-o", database.path),
         ("query", database.path, "120001", "100000", "bad"),
+        ("query", database.path, "120001", "--explain", "--neighbours"),
+        ("find", database.path, "--top", 2),
+        ("find", database.path, "--count-by", "t"),
         ("eval", "1100", "--depth", 2),
         ("rank", "1100"),
         ("reach", "2210", "--witness"),
@@ -87,3 +91,10 @@ def test_output_follows_the_schemas(cli, database, repo):
         assert rows, command
         for row in rows:
             jsonschema.validate(row, json.loads((repo / f"schema/{command[0]}.schema.json").read_text()))
+
+
+def test_parquet_names_its_game(cli, database, tmp_path):
+    cli("export", database.path, "-o", tmp_path / "out.parquet", "--tiles", 2)
+    assert pyarrow.parquet.read_metadata(tmp_path / "out.parquet").metadata[b"tb2048.game"] == b"2x3"
+    frame = read(tmp_path / "out.parquet")
+    assert tb2048.board_id(frame["board"], "2x3").tolist() == frame["id"].tolist()

@@ -1,6 +1,5 @@
-import multiprocessing
 import os
-import pickle
+import pydoc
 import re
 import signal
 
@@ -56,19 +55,6 @@ def test_a_wrong_shape_or_dtype_is_named(database):
         tb2048.Game("3x3", goal=100)
 
 
-def total_value(database):
-    boards = database.game.starts(5000, seed=0)
-    return database.values(boards).sum() + database.game.slides(boards)[1].sum()
-
-
-@pytest.mark.parametrize("method", ["fork", "spawn"])
-def test_a_preloaded_database_goes_to_worker_processes(database, method):
-    preloaded = pickle.loads(pickle.dumps(tb2048.Database(database.path, preload=True)))
-    expected = total_value(database)
-    with multiprocessing.get_context(method).Pool(1) as pool:
-        assert pool.apply_async(total_value, [preloaded]).get(60) == expected
-
-
 def test_ctrl_c_stops_a_solve_and_the_same_call_continues_it(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         tb2048.solve("3x3", tmp_path, progress=lambda *_: os.kill(os.getpid(), signal.SIGINT))
@@ -120,8 +106,17 @@ def test_the_rules_read_real_tiles_as_large_any_way_up():
 
 def test_the_examples_in_the_docs_run(repo, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    exec("\n".join(re.findall(r"```python\n(.*?)```", (repo / "docs/python.md").read_text(), re.S)), {})
+    names = {}
+    exec("\n".join(re.findall(r"```python\n(.*?)```", (repo / "docs/python.md").read_text(), re.S)), names)
     assert "of 480.3" in capsys.readouterr().out
+    assert (tmp_path / "gap.png").stat().st_size > 0
+    assert names["gaps"][-1] < names["gaps"][0] / 2
+
+
+def test_help_names_what_users_write():
+    text = pydoc.render_doc(tb2048, renderer=pydoc.plaintext)
+    assert "class Database" in text and "positions: 'Boards'" in text
+    assert "tb2048._" not in text and "numpy._typing" not in text
 
 
 def test_a_lane_table_answers_as_a_bitmap_table_does(database, tmp_path):

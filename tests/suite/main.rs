@@ -3,6 +3,8 @@
 mod catalogs;
 mod damage;
 mod determinism;
+mod explanations;
+mod find;
 mod fixtures;
 mod format;
 mod format_2;

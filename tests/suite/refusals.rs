@@ -28,7 +28,11 @@ fn bad_boards_ids_and_ranks() {
         ("info .", "no manifest.json; name one of those inside it: 2x3.tb"),
         ("query 2x3 320001", "did you mean 2x3.tb?"),
         ("query 2x3.tb 8 4 . . . 2", "in quotes"),
-        ("export 2x3.tb -o - --format csv", "goes to a file"),
+        ("find 2x3.tb --sum 9-4", "runs backward"),
+        ("find 2x3.tb --top-tile 9", "holds no tile"),
+        ("find 2x3.tb --min-value high", "is no value"),
+        ("find 2x3.tb --reachability likely", "reachable, unreachable or open"),
+        ("find 2x3.tb --pattern '? ? / ? ?'", "the pattern"),
         ("export 2x3.tb -o rows.csv --tiles 9", "at most 6"),
     ];
     cases.into_iter().for_each(|(command, words)| _ = sandbox.refuses(command, 2, words));
@@ -120,7 +124,7 @@ fn a_catalog_with_gaps_is_exported_with_a_warning() {
         sandbox.json(&format!("enumerate 4x4 --depth 1 {part}"));
     }
     for (range, warns) in
-        [("--tiles 2", false), ("--ranks 9-14539", false), ("--ranks 9-14540", true), ("--tiles 3", true), ("", true)]
+        [("--tiles 2", false), ("--ranks 9-14539", false), ("--ranks 9-14540", true), ("--tiles 3", true), ("", false)]
     {
         let ran = sandbox.run(&format!("export 4x4.tb -o rows.csv {range}"));
         assert_eq!((ran.code, ran.err.contains("lacks some")), (0, warns), "{range}");

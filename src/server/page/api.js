@@ -4,7 +4,7 @@
  * @typedef {"left" | "right" | "up" | "down"} Move
  * @typedef {{board: string, size: string, id: ?string, t: ?number, global_id: ?number, local_id: ?string, rank: ?string}} Identity
  * @typedef {[number, number]} Bounds The least and the most that a value can be.
- * @typedef {{value: ?number, bounds?: Bounds, value_kind: string, depth?: number, best: ?Move, best_moves: Move[], moves: Record<Move, ?number>, move_bounds?: Partial<Record<Move, Bounds>>, reachability?: string, warnings?: string[]}} Valuation
+ * @typedef {{value: ?number, bounds?: Bounds, value_kind: string, depth?: number, best: ?Move, best_moves: Move[], moves: Record<Move, ?number>, move_bounds?: Partial<Record<Move, Bounds>>, reachability?: string, warnings?: string[], hint?: string}} Valuation
  * @typedef {{direction: Move, afterstate: string, score: number, paths: [number, number][]}} Slide
  * @typedef {{name: string, game: string, size: string, walls: string, solved: boolean}} Served
  * @typedef {{number: number, board: string, played: Move, best: ?Move, loss: ?number, loss_bounds?: Bounds, value_kind: string}} Reviewed

@@ -4,6 +4,8 @@ import { api } from "./api.js";
 import { draw, handlers } from "./board.js";
 import { editCell, find, findPicture } from "./browse.js";
 import { all, attempt, byId, element, field, on } from "./dom.js";
+import "./explain.js";
+import "./find.js";
 import "./insight.js";
 import { placeTile, play, undo } from "./play.js";
 import "./reach.js";

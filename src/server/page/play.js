@@ -167,7 +167,7 @@ async function render(shown) {
   const meanings = { score: "Exact: the expected score still to come.", chance: "Exact: the chance of making the goal tile.", estimate: "Estimate: the score still to come, as a learned network sees it." };
   const meaning = Object.entries(meanings).find(([kind]) => kind === valuation.value_kind)?.[1] ?? `The expected score over the next ${valuation.depth} moves.`;
   const withBounds = valuation.move_bounds ? `${meaning.replace("Exact: t", "T")} The table leaves some moves out, so those have only bounds.` : meaning;
-  byId("value-kind").textContent = [withBounds, ...(valuation.warnings ?? []), valuation.note ?? ""].join(" ");
+  byId("value-kind").textContent = [withBounds, ...(valuation.warnings ?? []), valuation.hint ?? "", valuation.note ?? ""].join(" ");
 }
 
 renderers.push(render);

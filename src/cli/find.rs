@@ -1,0 +1,136 @@
+//! `find`: lists, ranks or counts the boards of a database that pass some filters.
+
+use super::{
+    Outcome,
+    job::JobArguments,
+    output::{Output, interval_text, table},
+    query::Shown,
+    rows::{Row, Rows, optional},
+};
+use crate::database::{Database, QueryRow};
+use crate::find::{Count, CountKey, Filter, Finder, Pick, Preference};
+use crate::notation::csv_form;
+use crate::units::grouped;
+use clap::ValueEnum;
+use serde::Serialize;
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The database
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// Only the N boards of the greatest value, the best first
+    #[arg(long, value_name = "N", group = "outcome")]
+    top: Option<u64>,
+    /// Only the N boards of the least value, the worst first
+    #[arg(long, value_name = "N", group = "outcome")]
+    bottom: Option<u64>,
+    /// Only the first N boards
+    #[arg(long, value_name = "N", group = "outcome")]
+    limit: Option<u64>,
+    /// Count the boards, and list none
+    #[arg(long, value_name = "KEY", value_enum, group = "outcome")]
+    count_by: Option<CountKey>,
+    /// Take one board of each symmetry class, the least-ranked, and not every board
+    #[arg(long)]
+    classes: bool,
+    /// Write CSV
+    #[arg(long, conflicts_with = "json")]
+    csv: bool,
+    #[command(flatten)]
+    filter: Filter,
+    #[command(flatten)]
+    job: JobArguments,
+}
+
+/// A query's row, which as text takes one line.
+#[derive(Serialize)]
+#[serde(transparent)]
+struct Listed<const IS_THIN: bool>(Shown<IS_THIN>);
+
+impl<const IS_THIN: bool> Row for Listed<IS_THIN> {
+    fn columns() -> Vec<&'static str> {
+        Shown::<IS_THIN>::columns()
+    }
+
+    fn cells(&self) -> Vec<String> {
+        self.0.cells()
+    }
+
+    fn lines(&self) -> Vec<String> {
+        let QueryRow { identity, verdict, .. } = &self.0.row;
+        let valuation = &verdict.answer.valuation;
+        let kind = valuation.value_kind;
+        let has_value = valuation.value.is_some() || valuation.bounds.is_some();
+        let value = if has_value { interval_text(valuation.interval(), kind) } else { "-".into() };
+        let board = csv_form(&identity.board);
+        let id = identity.id.as_deref().unwrap_or("-");
+        let rank = identity.rank.as_deref().unwrap_or("-");
+        let reachability = verdict.answer.reachability;
+        let best = optional(valuation.best);
+        vec![format!("{board}  {id:<16}  {rank:>12}  {reachability:<11}  {value:>12} {}  {best}", kind.name())]
+    }
+}
+
+impl Row for Count {
+    fn columns() -> Vec<&'static str> {
+        vec!["key", "count"]
+    }
+
+    fn cells(&self) -> Vec<String> {
+        vec![optional(self.key), self.count.to_string()]
+    }
+
+    fn lines(&self) -> Vec<String> {
+        vec![self.cells().join(" ")]
+    }
+}
+
+impl Arguments {
+    fn with_finder<T: Send>(
+        &self,
+        database: &Database,
+        work: impl FnOnce(&Finder) -> crate::Result<T> + Send,
+    ) -> crate::Result<T> {
+        self.job.control().run(|job| {
+            let mut finder = Finder::new(database, &self.filter, Preference::Catalog, job)?;
+            finder.by_classes = self.classes;
+            work(&finder)
+        })
+    }
+
+    fn list<const IS_THIN: bool>(&self, database: &Database, out: &mut Output) -> Outcome {
+        let pick = Pick::of(self.top, self.bottom, self.limit)?;
+        let is_text = !self.csv && !out.json;
+        let mut rows = Rows::begin::<Listed<IS_THIN>>(out, self.csv, &[])?;
+        let count = self.with_finder(database, |finder| {
+            let listed = |row: &_| Listed(Shown::<IS_THIN>::plain(finder.query_row(row)));
+            finder.list(pick, &mut |found| rows.list(found, listed))
+        })?;
+        if count == 0 && is_text {
+            super::output::warn("no board passes these filters");
+        }
+        rows.end()
+    }
+
+    fn count(&self, database: &Database, key: CountKey, out: &mut Output) -> Outcome {
+        let counts = self.with_finder(database, |finder| finder.count_by(key))?;
+        if self.csv || out.json {
+            return Ok(Rows::begin::<Count>(out, self.csv, &[])?.list(&counts, Count::clone)?);
+        }
+        let name = key.to_possible_value().expect("every key has a name");
+        let total = counts.iter().map(|count| count.count).sum::<u64>();
+        let rows = counts.iter().map(|count| vec![optional(count.key), grouped(count.count)]);
+        out.lines(&table(&[name.get_name(), "boards"], rows.chain([vec!["all".into(), grouped(total)]])))
+    }
+}
+
+pub fn run(arguments: Arguments, out: &mut Output) -> Outcome {
+    let database = Database::open(&arguments.folder)?;
+    match arguments.count_by {
+        Some(key) => arguments.count(&database, key, out),
+        None if database.is_thin() => arguments.list::<true>(&database, out),
+        None => arguments.list::<false>(&database, out),
+    }
+}

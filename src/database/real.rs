@@ -1,0 +1,114 @@
+//! Play on a board as its user has it. The game's reading of the board decides what is legal, and the user's own large
+//! tiles and orientation are kept.
+
+use super::Reading;
+use crate::game::{Board, Game, LARGE, Move, Symmetry, cells_of};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+/// Whether a move can be made, and why not.
+#[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Legality {
+    Legal,
+    /// No tile would move.
+    NoChange,
+    /// A large tile would leave its place.
+    BreaksFormation,
+    /// The new tile would pass the tile budget.
+    OverBudget,
+    /// The goal or `extra_sum` has ended play.
+    GameOver,
+}
+
+#[derive(Clone, Copy)]
+pub struct RealBoard {
+    pub given: Board,
+    /// As the game sees it.
+    pub read: Board,
+    orientation: Symmetry,
+}
+
+impl RealBoard {
+    pub fn new(given: &Board, reading: &Reading) -> Self {
+        Self { given: *given, read: reading.board, orientation: reading.orientation }
+    }
+
+    pub fn as_given(given: &Board) -> Self {
+        Self { given: *given, read: *given, orientation: Symmetry::IDENTITY }
+    }
+
+    /// What a move on the given board is called on the one that the game sees.
+    pub fn turned(&self, direction: Move) -> Move {
+        self.orientation.apply_to_move(direction)
+    }
+
+    pub fn legality(&self, game: &Game, direction: Move) -> Legality {
+        let afterstate = game.slide_freely(&self.read, self.turned(direction)).afterstate;
+        if afterstate == self.read {
+            Legality::NoChange
+        } else if game.is_over(&self.read) {
+            Legality::GameOver
+        } else if !game.options().keeps_formation(&afterstate) {
+            Legality::BreaksFormation
+        } else if game.allows_afterstate(&afterstate) {
+            Legality::Legal
+        } else {
+            Legality::OverBudget
+        }
+    }
+
+    /// The afterstate and the score. `None` if the move is not legal.
+    pub fn slide(&self, game: &Game, direction: Move) -> Option<(Self, u32)> {
+        let slide = game.slide(&self.read, self.turned(direction))?;
+        let mut after = Self { given: slide.afterstate, read: slide.afterstate, ..*self };
+        if self.given == self.read && self.orientation == Symmetry::IDENTITY {
+            return Some((after, slide.score));
+        }
+        for cell in 0..self.given.size().cells() {
+            after.given.cells[self.orientation.source(cell)] = slide.afterstate.cells[cell];
+        }
+        // A large tile never merges, so it keeps the value that it was given with.
+        for [from, to] in self.paths(game, direction, &after) {
+            if after.given.cells[to] == LARGE {
+                after.given.cells[to] = self.given.cells[from];
+            }
+        }
+        Some((after, slide.score))
+    }
+
+    /// For each tile of the given board, the cell that it leaves and the cell where a slide ends it.
+    pub fn paths(&self, game: &Game, direction: Move, after: &Self) -> Vec<[usize; 2]> {
+        let mut paths = Vec::new();
+        for line in game.lines(self.turned(direction)) {
+            let cells = line.iter().map(|&cell| usize::from(cell));
+            let mut tiles = cells.clone().filter(|&cell| self.read.cells[cell] != 0);
+            for end in cells {
+                let Some(first) = tiles.next() else { break };
+                paths.push([first, end]);
+                let has_merged = self.read.cells[first] != after.read.cells[end];
+                if has_merged && let Some(second) = tiles.next() {
+                    paths.push([second, end]);
+                }
+            }
+        }
+        paths.into_iter().map(|path| path.map(|cell| self.orientation.source(cell))).collect()
+    }
+
+    /// Each position that can follow an afterstate, with the given board's cell for its new tile, and its chance.
+    /// The 2s come first, and then the cells in reading order.
+    pub fn spawns(&self, game: &Game) -> Vec<(Self, usize, f64)> {
+        let mut cells: Vec<usize> = cells_of(game.empty_cells(&self.read)).collect();
+        cells.sort_by_key(|&cell| self.orientation.source(cell));
+        let mut spawns = Vec::new();
+        for &(exponent, chance) in game.new_tile_chances() {
+            for &cell in &cells {
+                let given_cell = self.orientation.source(cell);
+                let given = self.given.with(given_cell, exponent);
+                let read = self.read.with(cell, exponent);
+                spawns.push((Self { given, read, ..*self }, given_cell, chance / cells.len() as f64));
+            }
+        }
+        spawns
+    }
+}

@@ -1,0 +1,132 @@
+//! Many games, stepped together. The kernel makes every move of each new position, so that a step only picks one.
+
+use super::{
+    arrays::{self, Array, Cells},
+    game::Game,
+};
+use crate::game::{Board, Move};
+use crate::kernel::{BATCH, Batch, Kernel, Layout, NOT_PACKED};
+use crate::players::{Dice, Starts};
+use numpy::{IntoPyArray, PyReadonlyArray1};
+use pyo3::prelude::*;
+
+const MOVES: usize = Move::ALL.len();
+
+/// One game's position, and its moves.
+#[derive(Clone, Copy)]
+struct Turn {
+    position: Board,
+    is_legal: [bool; MOVES],
+    /// Packed, or `NOT_PACKED` where the scalar rules must make the move.
+    afterstates: [u64; MOVES],
+    scores: [u32; MOVES],
+}
+
+impl Turn {
+    /// By the scalar rules.
+    fn of(game: &crate::Game, position: Board) -> Self {
+        let is_legal = Move::ALL.map(|direction| game.slide(&position, direction).is_some());
+        Self { position, is_legal, afterstates: [NOT_PACKED; MOVES], scores: [0; MOVES] }
+    }
+
+    fn is_over(&self) -> bool {
+        self.is_legal == [false; MOVES]
+    }
+}
+
+#[pyclass]
+pub struct Environment {
+    rules: Rules,
+    turns: Vec<Turn>,
+    /// Where a finished game starts again, if it does.
+    restarts: Option<Starts>,
+}
+
+struct Rules {
+    kernel: Kernel,
+    batch: Box<Batch>,
+}
+
+impl Rules {
+    /// Makes a move, adds a tile and returns the reward. An illegal move does nothing.
+    fn play(&self, turn: &mut Turn, direction: usize, dice: &mut Dice) -> f64 {
+        let game = &self.kernel.game;
+        if !turn.is_legal[direction] {
+            return 0.0;
+        }
+        let (afterstate, score) = match turn.afterstates[direction] {
+            NOT_PACKED => {
+                let slide = game.slide_freely(&turn.position, Move::ALL[direction]);
+                (slide.afterstate, slide.score)
+            }
+            packed => (self.kernel.layout.unpack(packed), turn.scores[direction]),
+        };
+        turn.position = dice.spawn(game, &afterstate);
+        if game.has_goal() { game.final_value(&turn.position) } else { score.into() }
+    }
+
+    /// For at most `BATCH` games.
+    fn find_moves(&mut self, turns: &mut [Turn]) {
+        let mut packed = [NOT_PACKED; BATCH];
+        for (turn, packed) in turns.iter_mut().zip(&mut packed) {
+            *packed = self.kernel.pack_position(&turn.position);
+            turn.is_legal = [false; MOVES];
+            if *packed == NOT_PACKED {
+                *turn = Turn::of(&self.kernel.game, turn.position);
+            }
+        }
+        self.kernel.slides(&packed[..turns.len()], true, true, &mut self.batch);
+        for (&tag, &afterstate) in self.batch.tags().iter().zip(self.batch.targets()) {
+            let turn = &mut turns[Batch::lane(tag)];
+            let direction = Batch::direction(tag) as usize;
+            turn.is_legal[direction] = true;
+            turn.afterstates[direction] = afterstate;
+            turn.scores[direction] = self.batch.score(tag);
+        }
+    }
+}
+
+#[pymethods]
+impl Environment {
+    #[new]
+    fn new(game: &Game, cells: Cells, restarts: bool) -> PyResult<Self> {
+        let turns = game.boards(&cells)?.into_iter().map(|position| Turn::of(&game.0, position)).collect();
+        let kernel = Kernel::without_symmetries(&game.0, Layout::in_reading_order(&game.0));
+        let rules = Rules { kernel, batch: Batch::new() };
+        Ok(Self { rules, turns, restarts: restarts.then(|| Starts::new(&game.0)) })
+    }
+
+    /// Gives each game's reward, and whether it is over. The package has checked the moves.
+    fn step<'py>(
+        &mut self,
+        py: Python<'py>,
+        moves: PyReadonlyArray1<i64>,
+        seed: u64,
+    ) -> PyResult<(Array<'py, f64>, Array<'py, bool>)> {
+        let mut dice = Dice::new(seed, 0);
+        let mut rewards = Vec::with_capacity(self.turns.len());
+        let mut done = Vec::with_capacity(self.turns.len());
+        for (turns, moves) in self.turns.chunks_mut(BATCH).zip(moves.as_slice()?.chunks(BATCH)) {
+            for (turn, &direction) in turns.iter_mut().zip(moves) {
+                rewards.push(self.rules.play(turn, direction as usize % MOVES, &mut dice));
+            }
+            self.rules.find_moves(turns);
+            for turn in turns {
+                done.push(turn.is_over());
+                if let Some(starts) = self.restarts.as_ref().filter(|_| turn.is_over()) {
+                    *turn = Turn::of(&self.rules.kernel.game, starts.draw(&mut dice));
+                }
+            }
+        }
+        Ok((rewards.into_pyarray(py), done.into_pyarray(py)))
+    }
+
+    fn boards<'py>(&self, py: Python<'py>) -> Array<'py, u8> {
+        arrays::flat(py, self.turns.iter().map(|turn| turn.position))
+    }
+
+    fn legal<'py>(&self, py: Python<'py>) -> Array<'py, bool> {
+        let flags: Vec<[bool; MOVES]> = self.turns.iter().map(|turn| turn.is_legal).collect();
+        flags.into_flattened().into_pyarray(py)
+    }
+}
