@@ -69,11 +69,11 @@ def _move_values(game: Game, agent: Agent, kind: Kind, boards: NDArray[np.uint8]
 
 
 def _are_greatest(values: NDArray[np.float64]) -> NDArray[np.bool_]:
-    return np.equal(values, np.nanmax(values, axis=1, keepdims=True))
+    return np.asarray(values == np.nanmax(values, axis=1, keepdims=True))
 
 
 def _shares(weights: NDArray[np.float64] | NDArray[np.bool_]) -> NDArray[np.float64]:
-    return np.divide(weights, weights.sum(axis=1, keepdims=True), dtype=np.float64)
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 
 
 def _own_chances(game: Game, agent: Agent, mask: bool, boards: NDArray[np.uint8]) -> NDArray[np.float64]:
@@ -104,7 +104,7 @@ def policy_of(game: Game, agent: Agent, kind: Kind, mask: bool) -> Policy:
         if kind == "policy":
             return _own_chances(game, agent, mask, boards)
         first_best = _are_greatest(_move_values(game, agent, kind, boards)).argmax(axis=1)
-        return np.eye(4).take(first_best, axis=0)
+        return np.asarray(np.eye(4)[first_best])
 
     return policy
 

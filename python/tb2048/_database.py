@@ -148,8 +148,8 @@ class Database:
 
         The agent gets an (n, rows, columns) array. What it returns depends on `kind`:
 
-            "policy"      n moves, or an (n, 4) array of their chances. `mask` gives an illegal move's chance to the rest
-            "q"           an (n, 4) array of the moves' values
+            "policy"      n moves, or (n, 4) chances. `mask` gives an illegal move's chance to the others
+            "q"           (n, 4) values of moves
             "value"       n values of positions
             "afterstate"  n values of afterstates
 

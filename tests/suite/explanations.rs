@@ -54,7 +54,7 @@ fn a_formation_is_explained_as_the_user_has_it() {
 fn a_board_past_the_goal_is_pointed_to_the_next() {
     let sandbox = Sandbox::new();
     sandbox.json("solve L3 --goal 32 -o db");
-    let row = sandbox.json("query db '32768 16384 8192 2 / 1024 2048 4096 4 / 64 32 4 8 / 2 8 2 .'");
+    let row = sandbox.json("query db '32768 16384 8192 64 / 1024 2048 4096 32 / 2 16 4 8 / 2 8 2 .'");
     assert_eq!(row["value"], 0.0);
     assert!(row["hint"].as_str().unwrap().contains("the goal 128"));
 }

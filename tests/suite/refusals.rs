@@ -25,7 +25,7 @@ fn bad_boards_ids_and_ranks() {
         ("unrank 184884258895036239", "past the end"),
         ("unrank -- -1", "neither a rank"),
         ("eval 1100 --depth 0", "depth is 0"),
-        ("info .", "no manifest.json; name one of those inside it: 2x3.tb"),
+        ("verify .", "no manifest.json; name one of those inside it: 2x3.tb"),
         ("query 2x3 320001", "did you mean 2x3.tb?"),
         ("query 2x3.tb 8 4 . . . 2", "in quotes"),
         ("find 2x3.tb --sum 9-4", "runs backward"),

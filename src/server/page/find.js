@@ -26,7 +26,8 @@ function countTable(counts) {
 }
 
 async function search() {
-  const filters = Object.fromEntries(new FormData(/** @type {HTMLFormElement} */ (byId("search"))));
+  const form = new FormData(/** @type {HTMLFormElement} */ (byId("search")));
+  const filters = Object.fromEntries([...form].map(([name, value]) => [name, String(value).trim()]));
   const [outcome, key] = field("search-show").value.split(" ");
   field("search-go").disabled = true;
   try {
