@@ -13,6 +13,12 @@ pub fn grouped(number: impl Into<u128>) -> String {
     text
 }
 
+/// `1 row`, or `1,234 rows`.
+pub fn counted(count: impl TryInto<u128>, noun: &str) -> String {
+    let count = count.try_into().unwrap_or(0);
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
 /// An amount in the first unit that it does not outgrow. Each unit comes with how many of it make the next.
 fn scaled(mut amount: f64, units: &[(&str, f64)], last: &str) -> String {
     let mut unit = last;

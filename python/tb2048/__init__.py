@@ -9,6 +9,7 @@ from ._build import enumerate, solve
 from ._database import Database
 from ._databases import Databases
 from ._environment import Environment
+from ._files import read_boards
 from ._game import Game
 from ._native import DamagedError, NotCoveredError, __version__
 from ._network import Network
@@ -28,6 +29,7 @@ __all__ = [
     "board_id",
     "enumerate",
     "rank",
+    "read_boards",
     "solve",
     "unrank",
 ]

@@ -22,9 +22,14 @@ MAX_EXPONENT = 17
 _LARGE = 33
 
 
-def board(text: str, size: str | None = None, *, exponents: bool = False) -> NDArray[np.uint8]:
-    """Reads a board in any notation, or an ID, as a (rows, columns) array of exponents."""
-    rows, columns, cells = _native.read_board(text, size, exponents)
+def board(
+    text: str, size: str | None = None, *, exponents: bool = False, notation: str | None = None
+) -> NDArray[np.uint8]:
+    """Reads a board in any notation, or an ID, as a (rows, columns) array of exponents.
+
+    `notation` says how to read 0x…: "hex" or "bitboard".
+    """
+    rows, columns, cells = _native.read_board(text, (size, exponents, notation))
     return cells.reshape(rows, columns)
 
 

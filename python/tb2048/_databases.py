@@ -12,6 +12,7 @@ import numpy as np
 from . import _native
 from ._boards import Boards, as_array, flatten, is_text
 from ._database import Database
+from ._files import Source, contents
 
 
 def _text_of(board: Boards) -> str:
@@ -62,3 +63,7 @@ class Databases(Mapping[str, Database]):
         """As `Database.query`, from the database that says the most about the board. `database` names it."""
         asking = {"after": after, "bounds": bounds, "explain": explain, "neighbours": neighbours}
         return dict(json.loads(self._native.query(_text_of(board), asking)))
+
+    def review(self, replay: Source, *, exponents: bool = False, notation: str | None = None) -> dict[str, Any]:
+        """The fields of `tb2048 review --json`, for a replay's path or its bytes."""
+        return dict(json.loads(self._native.review(*contents(replay), (None, exponents, notation))))

@@ -6,7 +6,7 @@ use super::{
     survey::ScoreRange,
 };
 use crate::players::Played;
-use crate::units::grouped;
+use crate::units::{counted, grouped};
 
 pub struct Table {
     pub header: Vec<&'static str>,
@@ -122,8 +122,9 @@ pub fn of_games(title: &str, played: &Played) -> String {
     let keys: String = played.top_tiles.iter().map(key).collect();
     let [low, high] = played.interval;
     let summary = format!(
-        "<p>Mean score {:.1} over {} games; 95% interval {low:.1} to {high:.1}.</p>\n",
-        played.mean_score, played.games
+        "<p>Mean score {:.1} over {}; 95% interval {low:.1} to {high:.1}.</p>\n",
+        played.mean_score,
+        counted(played.games, "game")
     );
     page(title, &format!("{summary}{}<ul>{keys}</ul>\n", figures(&[charts::of_games(played)])))
 }

@@ -39,6 +39,9 @@ pub struct Review {
     pub cut_short: Option<String>,
     /// The first step that the rules do not allow. The review ends before it.
     pub illegal: Option<String>,
+    /// What else the file held, such as lines of words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
 }
 
 #[derive(Clone, Serialize, JsonSchema)]
@@ -136,6 +139,7 @@ impl Databases<'_> {
             mistakes,
             worst,
             cut_short: replay.cut_short.clone(),
+            note: replay.note.clone(),
             illegal: replay.fault.as_ref().map(|fault| fault.explain(adviser)),
         })
     }

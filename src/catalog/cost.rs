@@ -56,7 +56,7 @@ fn decimal<S: serde::Serializer>(number: &u128, serializer: S) -> Result<S::Ok, 
 
 impl fmt::Display for Forecast {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} boards in {} shards", units::grouped(self.boards), units::grouped(self.shards))?;
+        write!(f, "{} in {}", units::counted(self.boards, "board"), units::counted(self.shards, "shard"))?;
         if self.shards_built > 0 {
             write!(f, ", {} of them built", units::grouped(self.shards_built))?;
         }

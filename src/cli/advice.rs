@@ -47,6 +47,7 @@ pub fn advise(advice: &Advice) -> String {
         }
         Advice::SplitRows => "split the rows with `/`, or give --size".into(),
         Advice::SplitBoards => "give --size, or leave a blank line between boards".into(),
+        Advice::ChooseSize => "say which with --size".into(),
         Advice::NameBigTiles => format!("{advice}, as in --big 16384,8192"),
         Advice::NameSolution(game) => format!("run `tb2048 solve {game}`, or name its folder with --database"),
         Advice::Train { player, game } => {

@@ -4,16 +4,14 @@
 
 use super::{
     Failure, Outcome,
-    output::Output,
+    output::{Output, warn},
     rows::{CHUNK_ROWS, Row, Rows},
 };
-use crate::error::{AtPath, Error, Result, ensure, invalid};
+use crate::error::{AtPath, Error, Result, invalid};
 use crate::game::{Board, Size};
-use crate::notation::{
-    BoardList, BoardReader, Item, Notation, read_small_file, read_small_stream,
-    screenshot::{self, Screenshot},
-};
+use crate::notation::{BoardList, BoardReader, Item, Notation, read_small_file, read_small_stream, screenshot};
 use std::{
+    ffi::OsString,
     io::{BufRead, BufReader, IsTerminal, Read},
     path::{Path, PathBuf},
 };
@@ -32,7 +30,7 @@ pub struct NotationArguments {
     /// How to read 0x…: hex has the top-left cell first, and bitboard has it last
     #[arg(long, value_name = "hex|bitboard")]
     notation: Option<Notation>,
-    /// A screenshot's tiles above 2048, in reading order
+    /// A screenshot's tiles above 2048, in reading order, where their digits cannot be read
     #[arg(long, value_name = "TILES", value_delimiter = ',')]
     big: Vec<u32>,
 }
@@ -47,7 +45,7 @@ impl NotationArguments {
         let extension = Path::new(text).extension().map(|extension| extension.to_ascii_lowercase());
         if extension.is_some_and(|extension| ["png", "jpg", "jpeg"].iter().any(|known| extension == *known)) {
             let bytes = read_small_file(Path::new(text))?;
-            return self.read_picture(&bytes, reader).map_err(|error| error.within(text));
+            return self.read_picture(&bytes, text, reader);
         }
         reader.read(text).map_err(|error| {
             if Path::new(text).is_file() {
@@ -58,20 +56,38 @@ impl NotationArguments {
         })
     }
 
-    fn read_picture(&self, bytes: &[u8], reader: &BoardReader) -> Result<Board> {
-        let screenshot = Screenshot::read(bytes)?;
-        if screenshot.big_cells().len() == self.big.len() {
-            for &tile in &self.big {
-                ensure!(tile > 2048, "--big is for tiles above 2048, and {tile} is not");
-            }
+    fn read_picture(&self, bytes: &[u8], name: &str, reader: &BoardReader) -> Result<Board> {
+        let screenshot = reader.read_picture(bytes, &self.big).map_err(|error| error.within(name))?;
+        if let Some(warning) = screenshot.warning() {
+            warn(format_args!("warning: {name}: {warning}"));
         }
-        let board = screenshot.with_big_tiles(&self.big)?;
-        ensure!(
-            reader.size.is_none_or(|size| size == board.size()),
-            "the picture shows a {} board, and another size is expected",
-            board.size()
-        );
-        Ok(board)
+        Ok(screenshot.board)
+    }
+}
+
+/// An argument of several lines may be a whole log.
+fn items_of_argument(text: &str, reader: &BoardReader) -> Vec<Item> {
+    let listed = || -> Result<Vec<Item>> {
+        let mut list = BoardList::of_one_board(text, reader)?;
+        let items: Vec<Item> = std::iter::from_fn(|| list.next().transpose()).collect::<Result<_>>()?;
+        list.note().inspect(|note| warn(format_args!("note: {note}")));
+        Ok(items.into_iter().map(|item| Item { extra: Vec::new(), ..item }).collect())
+    };
+    let several = text.trim().contains(['\n', '\r', '{']).then(listed).and_then(Result::ok);
+    let is_several = |items: &Vec<Item>| items.len() > 1 && reader.read(text).is_err();
+    several.filter(is_several).unwrap_or_else(|| vec![Item::of_line(0, text.into())])
+}
+
+/// Puts a space before a board that starts with `-`, which would otherwise be taken for a flag.
+pub fn shielded(argument: OsString) -> OsString {
+    let is_board = |text: &&str| {
+        let first_word = text.split(|mark: char| mark.is_whitespace() || ",;|/".contains(mark)).next();
+        text.starts_with('-')
+            && first_word.is_some_and(|word| word.len() < text.len() && !word.contains(char::is_alphanumeric))
+    };
+    match argument.to_str().filter(is_board) {
+        Some(board) => format!(" {board}").into(),
+        None => argument,
     }
 }
 
@@ -125,13 +141,15 @@ impl BoardArguments {
         let mut rows = Rows::begin::<R>(out, self.csv, extra_columns)?;
 
         if !self.boards.is_empty() {
-            let items: Vec<Item> =
-                self.boards.iter().map(|text| Item { text: text.clone(), ..Item::default() }).collect();
-            rows.write(&items, |item| answer(&self.notation.read_argument(&item.text, reader)?))?;
+            let items: Vec<Item> = self.boards.iter().flat_map(|text| items_of_argument(text, reader)).collect();
+            rows.write(&items, |item| match item.line {
+                0 => answer(&self.notation.read_argument(&item.text, reader)?),
+                line => answer(&item.read(reader).map_err(|error| error.within(format_args!("line {line}")))?),
+            })?;
         }
         match input {
             Some(Input::Picture { name, bytes }) => {
-                let board = self.notation.read_picture(&bytes, reader).map_err(|error| error.within(&name));
+                let board = self.notation.read_picture(&bytes, &name, reader);
                 let item = Item { text: name, ..Item::default() };
                 rows.write(&[item], |_| answer(&board.clone()?))?;
             }
@@ -140,6 +158,7 @@ impl BoardArguments {
                     let row = item.read(reader).and_then(|board| answer(&board));
                     row.map_err(|error| error.within(format_args!("{name}, line {}", item.line)))
                 })?;
+                list.note().inspect(|note| warn(format_args!("note: {note}")));
                 if answered == 0 && self.file.is_none() {
                     return Err(Error::invalid(NO_BOARD).into());
                 }

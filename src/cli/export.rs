@@ -6,7 +6,7 @@ use crate::container::output::is_stream;
 use crate::error::invalid;
 use crate::export::{Destination, Export, Format, Weighting};
 use crate::find::Filter;
-use crate::units::grouped;
+use crate::units::counted;
 use schemars::JsonSchema;
 use serde::Serialize;
 use std::{
@@ -69,5 +69,5 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Outcome {
     // A pipe can block for ever and leaves nothing to clear away, so a signal ends that export at once.
     let control = if is_stream(&output) { job.control() } else { job.stoppable_control() };
     let rows = control.run(|job| export.write(&database, Destination::Path(&output), format, job))?;
-    out.result(&Report { path, rows }, |report| vec![format!("{} rows written to {}", grouped(rows), report.path)])
+    out.result(&Report { path, rows }, |report| vec![format!("{} written to {}", counted(rows, "row"), report.path)])
 }

@@ -13,6 +13,7 @@ use crate::analysis::{
 use crate::error::Result;
 use crate::notation::replay;
 use crate::players::{Ending, PlayOptions, named::Casting};
+use crate::units::counted;
 use crate::{Board, Database, Grade, GradeOptions, Move, ValueKind};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -75,7 +76,9 @@ fn grade_replays(database: &Database, path: &Path) -> Result<Grade> {
 fn summary(grade: &Grade, kind: ValueKind) -> Vec<String> {
     let method = match (grade.games, grade.interval) {
         (Some(1), Some(_)) => "one game".into(),
-        (Some(games), Some([low, high])) => format!("sampled from {games} games; 95% interval {low:.4} to {high:.4}"),
+        (Some(games), Some([low, high])) => {
+            format!("sampled from {}; 95% interval {low:.4} to {high:.4}", counted(games, "game"))
+        }
         _ => "exact".into(),
     };
     vec![

@@ -7,7 +7,7 @@ use super::{
 use crate::catalog::{CatalogInfo, Resubmit, Retry};
 use crate::database::{Shelf, TableInfo};
 use crate::error::{Result, invalid};
-use crate::units::{bytes, grouped};
+use crate::units::{bytes, counted, grouped};
 use crate::{Database, Engine, Info, TileCounts, ValueKind, solve};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -88,7 +88,7 @@ fn lines(info: &Info) -> Vec<String> {
 pub fn solution_lines(solution: &TableInfo) -> Vec<String> {
     let TableInfo { layers, precision, error_bound, .. } = solution;
     let mut lines = outcome_lines(&solution.outcome, solution.value_kind == ValueKind::Chance);
-    lines.push(field("solution", format_args!("{layers} layers, {}", bytes(solution.bytes as f64))));
+    lines.push(field("solution", format_args!("{}, {}", counted(*layers, "layer"), bytes(solution.bytes as f64))));
     lines.push(field("precision", format_args!("{precision} bits, error at most {error_bound:.2e}")));
     lines.extend(thinning_lines(solution));
     lines

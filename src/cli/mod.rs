@@ -182,7 +182,7 @@ fn run(command: Command, out: &mut Output) -> Outcome {
 
 /// Runs the `tb2048` binary.
 pub fn main() -> ExitCode {
-    let Arguments { json, command } = Arguments::parse();
+    let Arguments { json, command } = Arguments::parse_from(std::env::args_os().map(boards::shielded));
     crate::control::share_one_arena_if_limited();
     job::survive_file_size_limit();
 

@@ -7,6 +7,7 @@ use crate::database::{BoundedValuation, Identity, ValueKind};
 use crate::game::{Board, Mask, Move};
 use crate::notation::drawing;
 use crate::store::Interval;
+use crate::units::counted;
 use serde::Serialize;
 use std::{
     fmt::Display,
@@ -142,7 +143,7 @@ pub fn meaning(kind: ValueKind, depth: Option<u32>) -> String {
         (ValueKind::Chance, _) => "chance of the goal".into(),
         (ValueKind::Estimate, Some(depth)) => format!("estimate of the score to come, at depth {depth}"),
         (_, Some(1)) => "best score of the next move".into(),
-        (_, Some(depth)) => format!("expected score over {depth} moves"),
+        (_, Some(depth)) => format!("expected score over {}", counted(depth, "move")),
         (_, None) => "expected score to come".into(),
     }
 }

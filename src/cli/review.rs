@@ -11,6 +11,7 @@ use crate::database::{Question, Shelf};
 use crate::error::{AtPath, Error, Result, invalid};
 use crate::notation::{MAX_FILE_BYTES, read_small_file};
 use crate::store::Interval;
+use crate::units::counted;
 use std::{
     io::Read,
     path::{Path, PathBuf},
@@ -22,7 +23,7 @@ pub struct Arguments {
     /// A database, or a folder of them. With --leaves it may be left out
     #[arg(value_name = "DIR")]
     folder: Option<PathBuf>,
-    /// A list of boards, a 2048verse replay or a .vrs file; - for standard input
+    /// A list of boards, a replay of 2048verse or 2048next, or a .vrs or .rpl file; - for standard input
     replay: PathBuf,
     #[command(flatten)]
     leaves: LeavesArguments,
@@ -54,7 +55,8 @@ fn moves_table(moves: &[Reviewed]) -> Vec<String> {
 }
 
 fn summary(review: &Review) -> Vec<String> {
-    let mut lines = vec![field("covered", format_args!("{} of {} moves", review.moves.len(), review.length))];
+    let mut lines =
+        vec![field("covered", format_args!("{} of {}", review.moves.len(), counted(review.length, "move")))];
     if review.estimated > 0 {
         lines.push(field(
             "estimated",
@@ -62,15 +64,18 @@ fn summary(review: &Review) -> Vec<String> {
         ));
     }
     if let Some(accuracy) = review.accuracy {
-        lines.push(field("accuracy", format_args!("{}, with {} mistakes", percent(accuracy), review.mistakes)));
+        lines.push(field(
+            "accuracy",
+            format_args!("{}, with {}", percent(accuracy), counted(review.mistakes, "mistake")),
+        ));
     }
     if review.unsettled > 0 {
         lines.push(field(
             "unsettled",
-            format_args!("{} moves, for which a thin table has only bounds", review.unsettled),
+            format_args!("{}, for which a thin table has only bounds", counted(review.unsettled, "move")),
         ));
     }
-    if let Some(note) = &review.cut_short {
+    for note in review.cut_short.iter().chain(&review.note) {
         lines.push(field("note", note));
     }
     lines

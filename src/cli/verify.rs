@@ -6,7 +6,7 @@ use super::{
     output::{Output, field, warn},
 };
 use crate::error::ErrorKind;
-use crate::units::grouped;
+use crate::units::{counted, grouped};
 use crate::verify::{self, Checked, VerifyOptions, verify};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -54,9 +54,12 @@ pub struct Verified {
 
 fn lines(found: &verify::Verified, was_deep: bool) -> Vec<String> {
     let Checked { files, afterstates, underived, boards } = found.checked;
-    let mut lines = vec![field("checksums", format_args!("{} files", grouped(files)))];
+    let mut lines = vec![field("checksums", counted(files, "file"))];
     if was_deep {
-        lines.push(field("derived", format_args!("{} afterstates, {} boards", grouped(afterstates), grouped(boards))));
+        lines.push(field(
+            "derived",
+            format_args!("{}, {}", counted(afterstates, "afterstate"), counted(boards, "board")),
+        ));
     }
     if underived > 0 {
         let reason = "whose values or successors the table leaves out; they agree with their bounds";

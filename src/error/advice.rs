@@ -75,6 +75,8 @@ pub enum Advice {
     SplitRows,
     /// Lines make boards in more than one way.
     SplitBoards,
+    /// Lines make one board or another.
+    ChooseSize,
     NameBigTiles,
 
     // Players.
@@ -142,6 +144,7 @@ impl fmt::Display for Advice {
             }
             Self::SplitRows => write!(f, "split the rows with `/`, or give the size"),
             Self::SplitBoards => write!(f, "give the size, or leave a blank line between boards"),
+            Self::ChooseSize => write!(f, "give the size"),
             Self::NameBigTiles => write!(f, "give their values in that order"),
             Self::NameSolution(game) => write!(f, "solve {game}, or name its folder"),
             Self::Train { .. } => write!(f, "train it, and then pass its file"),

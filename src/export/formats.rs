@@ -142,6 +142,7 @@ fn json_object(row: &Row, shape: &Shape) -> String {
     for (&name, value) in shape.numbers.iter().zip(shape.numbers_of(row)) {
         object[name] = value.into();
     }
+    object["size"] = row.board.size().to_string().into();
     let id = row.id();
     object["id"] = id.map(|id| id.to_string()).into();
     object["global_id"] = id.map(|id| id.global_id()).into();

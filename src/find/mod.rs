@@ -30,7 +30,7 @@ use crate::error::{Advice, Error, ErrorKind, Result};
 use crate::game::Reachability;
 use crate::index::Ranking;
 use crate::store::{Side, Table};
-use crate::units::grouped;
+use crate::units::counted;
 use rayon::prelude::*;
 use sieve::Sieve;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -112,8 +112,8 @@ impl<'a> Finder<'a> {
         }
         let unsettled = self.unsettled.swap(0, Relaxed);
         if unsettled > 0 {
-            let boards = grouped(unsettled);
-            let problem = format!("{boards} boards are passed over, since this thin table has only bounds for them");
+            let boards = counted(unsettled, "board");
+            let problem = format!("passed over {boards}, for which this thin table has only bounds");
             self.job.warn(&Error::not_covered(problem).advise(Advice::UseWholeTable));
         }
         Ok(())

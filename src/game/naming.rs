@@ -4,6 +4,7 @@
 
 use super::{Board, Game, GameOptions, Mask, Size, formation, has_cell, options::DEFAULT_FOUR_CHANCE};
 use crate::error::{Result, ensure};
+use crate::units::counted;
 use std::fmt;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -30,9 +31,9 @@ pub fn parse_mask(size: Size, text: &str) -> Result<Mask> {
     let cells = size.cells();
     ensure!(
         marks.len() == cells,
-        "mask `{text}` has {} cells, but a {size} board has {cells}; \
+        "mask `{text}` has {}, but a {size} board has {cells}; \
          write one character a cell, 0 for \"not this cell\"",
-        marks.len()
+        counted(marks.len(), "cell")
     );
     let named_cells = (0..cells).filter(|&cell| !matches!(marks[cell], '0' | '.'));
     Ok(named_cells.map(|cell| 1 << cell).sum())

@@ -2,10 +2,11 @@
 //!
 //! `read_cells` tells the notations apart by their shape, and `size_for` settles the size. Neither guesses.
 
-use super::{excerpt, grid};
+use super::{BoardList, cell, excerpt, grid, plain::plain};
 use crate::error::{Advice, Error, Result, ensure, invalid};
 use crate::game::{Board, MAX_CELLS, Size};
 use crate::index::BoardId;
+use crate::units::counted;
 use std::str::FromStr;
 
 /// How to read `0x…`, which tools write in both orders.
@@ -58,12 +59,46 @@ impl BoardReader {
         Self { size: Some(size), ..Self::default() }
     }
 
-    /// Reads one board.
+    /// Reads one board. Borders, colours, comment marks and lines of words around it are passed over.
     pub fn read(&self, text: &str) -> Result<Board> {
+        let lines: Vec<&str> = text.split(['\n', '\r']).filter(|line| !line.trim_matches(' ').is_empty()).collect();
+        match lines[..] {
+            [] => self.read_line(text),
+            [line] => self.read_line(line).or_else(|error| self.find_in(text).map_err(|_| error)),
+            _ if lines.iter().all(|line| {
+                !line.contains([',', '\t']) && cell::is_like_cell(line) && line.trim().len() <= "131072".len()
+            }) =>
+            {
+                self.read_line(text)
+            }
+            _ => self
+                .find_in(text.trim_matches(|mark| mark != '`' && WRAPPERS.contains(mark) && !has_inner_quotes(text))),
+        }
+    }
+
+    fn find_in(&self, text: &str) -> Result<Board> {
+        let mut list = BoardList::of_one_board(text, self)?;
+        let Some(first) = list.next()? else { return self.read_line("") };
+        let board = first.read(self)?;
+        match list.next()? {
+            Some(second) => {
+                let other = second.read(self)?;
+                Err(invalid!("the text holds more than one board: {board}, and {other} from line {}", second.line))
+            }
+            None => Ok(board),
+        }
+    }
+
+    /// Reads a board that is all of its text.
+    pub(super) fn read_line(&self, text: &str) -> Result<Board> {
+        let is_plain = text.bytes().all(|mark| mark.is_ascii_alphanumeric() || mark == b'_');
+        let text = if is_plain { text } else { &plain(text) };
         // Between tab-separated cells, a tab at either end is an empty cell.
         let is_tabbed = text.trim().contains('\t');
         let is_padding = |mark: char| if mark == '\t' { !is_tabbed } else { mark.is_whitespace() };
-        let text = text.trim_matches(|mark| is_padding(mark) || WRAPPERS.contains(mark));
+        let has_quoted_cells = has_inner_quotes(text);
+        let text =
+            text.trim_matches(|mark| is_padding(mark) || WRAPPERS.contains(mark) && !(mark == '"' && has_quoted_cells));
         ensure!(!text.is_empty(), "the board is blank; write one such as 3200000000010000 or \"8 4 . / . . 2\"");
         let is_id = text.contains(':') && !text.starts_with('{');
         if is_id {
@@ -79,10 +114,13 @@ impl BoardReader {
             return self.read_prefixed(digits);
         }
         if let Some(digits) = bracketed_digits(text) {
-            return self.read_digits(&reversed(digits));
+            return self.read_digits(&digits);
         }
-        if text.starts_with('{') {
+        if text.starts_with('{') && text.contains(['"', ':']) {
             return self.read_json(text);
+        }
+        if text.contains('{') {
+            return self.read_cells(&text.replace('{', "[").replace('}', "]"));
         }
         ensure!(
             !is_scientific_number(text),
@@ -98,10 +136,18 @@ impl BoardReader {
         self.fit(grid::read_numbers(text, self.exponents)?)
     }
 
+    /// Reads cells that have been found already. A flat board is one row.
+    pub(super) fn read_rows(&self, rows: &[Vec<&str>], is_flat: bool) -> Result<Board> {
+        self.fit(grid::read_rows(rows, is_flat, self.exponents)?)
+    }
+
     /// One of our own rows, or the original game's `gameState`.
     fn read_json(&self, text: &str) -> Result<Board> {
         let object: serde_json::Value =
             serde_json::from_str(text).map_err(|error| invalid!("its JSON is malformed: {error}").caused_by(error))?;
+        if object["board"].is_array() {
+            return self.fit(grid::read_numbers(&object["board"].to_string(), self.exponents)?);
+        }
         let Some(digits) = object["board"].as_str() else { return self.fit(grid::read_game_state(&object)?) };
         let stated_size = object["size"].as_str().and_then(|size| size.parse().ok());
         let reader = Self { size: self.size.or(stated_size), ..self.clone() };
@@ -161,13 +207,14 @@ impl BoardReader {
             }
             ensure!(
                 cells == wanted.cells(),
-                "it has {cells} cells, but a {wanted} board has {}{remark}",
+                "it has {}, but a {wanted} board has {}{remark}",
+                counted(cells, "cell"),
                 wanted.cells()
             );
             return Ok(wanted);
         }
         let size = shown.or(Size::square(cells)).or_else(|| self.only_likely_size(cells));
-        size.ok_or_else(|| invalid!("{cells} cells make no square{remark}").advise(Advice::SplitRows))
+        size.ok_or_else(|| invalid!("{} can make no square{remark}", counted(cells, "cell")).advise(Advice::SplitRows))
     }
 
     fn only_likely_size(&self, cells: usize) -> Option<Size> {
@@ -191,10 +238,22 @@ fn prefixed_digits(text: &str) -> Option<&str> {
     ((1..=MAX_CELLS).contains(&digits.len()) && is_hex(digits)).then_some(digits)
 }
 
-/// The digits of TDL2048's `[…]`.
-fn bracketed_digits(text: &str) -> Option<&str> {
-    let digits = text.strip_prefix('[')?.strip_suffix(']')?;
-    (digits.len() == MAX_CELLS && is_hex(digits)).then_some(digits)
+/// TDL2048's `[…]`, in reading order. After a bar, four more digits hold each cell's fifth bit.
+fn bracketed_digits(text: &str) -> Option<String> {
+    let inside = text.strip_prefix('[')?.strip_suffix(']')?;
+    let (digits, fifth_bits) = inside.split_once('|').unwrap_or((inside, "0000"));
+    if digits.len() != MAX_CELLS || fifth_bits.len() != 4 || !is_hex(digits) || !is_hex(fifth_bits) {
+        return None;
+    }
+    let fifth_bits = u32::from_str_radix(fifth_bits, 16).ok()?;
+    let digit = |(cell, low): (usize, char)| char::from_digit(low.to_digit(16)? | (fifth_bits >> cell & 1) << 4, 36);
+    digits.chars().rev().enumerate().map(digit).collect()
+}
+
+/// Whether quotes belong to a text's cells, and are not around all of it.
+fn has_inner_quotes(text: &str) -> bool {
+    let inner = text.trim().trim_matches('"');
+    inner.contains('"') && !inner.starts_with(['{', '['])
 }
 
 /// Such as `3.2E+15`. With neither a point nor a sign, `32e1` is a board.

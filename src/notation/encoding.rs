@@ -29,7 +29,6 @@ pub fn is_binary(bytes: &[u8]) -> bool {
 }
 
 /// A stream in which a line end is one byte, so that it can be split and each line given to [`decode`].
-#[cfg(feature = "cli")]
 pub fn without_utf16(source: impl std::io::Read) -> impl std::io::Read {
     encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source)
 }

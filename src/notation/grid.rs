@@ -2,13 +2,11 @@
 //!
 //! The text is split into rows of words, and then each word is read. An error names the row and the column.
 
-use super::excerpt;
-use crate::error::{Advice, Result, ensure, invalid};
-use crate::game::{LARGE, MAX_CELLS, MAX_EXPONENT, Size, exponent_of};
+use super::cell;
+use crate::error::{Result, ensure, invalid};
+use crate::game::{MAX_CELLS, Size, exponent_of};
+use crate::units::counted;
 use serde_json::Value;
-
-const EMPTY_CELLS: [&str; 9] = ["", ".", "-", "_", "·", "–", "—", "null", "None"];
-const THOUSANDS_SEPARATORS: [char; 7] = [',', '.', '\'', '’', ' ', '\u{a0}', '\u{202f}'];
 
 pub struct Grid {
     pub exponents: Vec<u8>,
@@ -18,14 +16,30 @@ pub struct Grid {
 
 pub fn read_numbers(text: &str, as_exponents: bool) -> Result<Grid> {
     let rows = split_rows(text)?;
+    let is_flat = rows.len() == 1 && !text.contains("[[") && !text.ends_with('/');
+    let is_column = rows.len() > 1 && rows.iter().all(|row| row.len() == 1);
+    ensure!(
+        !is_column || !has_blank_box(text),
+        "it has blank cells or borders on one line, so its rows are not clear; put each row on a line of its own"
+    );
+    read_rows(&rows, is_flat, as_exponents)
+}
+
+/// Such as `2| |4`, `[2][ ][4]`, or a bordered grid that has lost its line ends.
+fn has_blank_box(text: &str) -> bool {
+    let squeezed: String = text.split_whitespace().collect();
+    ["||", "[]", "--"].iter().any(|blank| squeezed.contains(blank))
+}
+
+/// A flat list is one row, which shows no size.
+pub fn read_rows(rows: &[Vec<&str>], is_flat: bool, as_exponents: bool) -> Result<Grid> {
     let cells: usize = rows.iter().map(Vec::len).sum();
     ensure!(cells <= MAX_CELLS, "it has {cells} cells, and the limit is {MAX_CELLS}");
     ensure!(cells > 0, "it has no cells");
     let columns = rows[0].len();
-    for (number, row) in (1..).zip(&rows) {
-        ensure!(row.len() == columns, "row {number} has {} cells, but row 1 has {columns}", row.len());
+    for (number, row) in (1..).zip(rows) {
+        ensure!(row.len() == columns, "row {number} has {}, but row 1 has {columns}", counted(row.len(), "cell"));
     }
-    let is_flat = rows.len() == 1 && !text.contains("[[") && !text.ends_with('/');
     let size = if is_flat { None } else { Some(Size::new(rows.len(), columns)?) };
 
     let place = |cell: usize| match size {
@@ -33,8 +47,8 @@ pub fn read_numbers(text: &str, as_exponents: bool) -> Result<Grid> {
         None => format!("cell {}", cell + 1),
     };
     let mut exponents = Vec::with_capacity(cells);
-    for (cell, word) in rows.iter().flatten().enumerate() {
-        exponents.push(read_cell(word, as_exponents).map_err(|error| error.within(place(cell)))?);
+    for (index, word) in rows.iter().flatten().enumerate() {
+        exponents.push(cell::read(word, as_exponents).map_err(|error| error.within(place(index)))?);
     }
     Ok(Grid { exponents, size })
 }
@@ -60,7 +74,11 @@ fn split_bracketed_rows<'a>(text: &'a str, outermost: &'a str) -> Result<Vec<Vec
     let board = enclosed(text, &['['], &[']']).unwrap_or(outermost);
     let mut rows = Vec::new();
     for row in board.split([']', ')', ';']) {
-        let words = row.split(|mark: char| mark.is_whitespace() || ",[(".contains(mark));
+        let mut is_quoted = false;
+        let words = row.split(|mark: char| {
+            is_quoted ^= mark == '"';
+            !is_quoted && (mark.is_whitespace() || ",[(".contains(mark))
+        });
         let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
         if !words.is_empty() {
             rows.push(words);
@@ -94,43 +112,19 @@ fn has_decimal_commas(text: &str) -> bool {
 }
 
 fn split_cells(row: &str) -> Vec<&str> {
-    match [';', '\t', ','].into_iter().find(|&separator| row.contains(separator)) {
-        Some(separator) => row.split(separator).map(str::trim).collect(),
-        None => row.split_whitespace().collect(),
+    // Between spaces, a comma groups digits and a tab indents.
+    let words: Vec<&str> = row.split_whitespace().collect();
+    let is_spaced = words.len() > 1 && !row.trim().contains([';', '\t']);
+    if is_spaced && words.iter().all(|word| !word.contains(',') || word.len() > 4 && cell::is_valid(word)) {
+        return words;
     }
-}
-
-/// The exponent that a word stands for.
-pub fn read_cell(word: &str, as_exponents: bool) -> Result<u8> {
-    let word = word.trim_matches(['"', '\'']).trim();
-    if EMPTY_CELLS.contains(&word) {
-        return Ok(0);
-    }
-    if word.eq_ignore_ascii_case("x") {
-        return Ok(LARGE);
-    }
-    let Some(number) = grouped_tile(word).or_else(|| whole_float(word)) else {
-        return Err(invalid!("`{}` is no tile; write a power of two, or `.` for an empty cell", excerpt(word)));
+    let Some(separator) = [';', '\t', ','].into_iter().find(|&separator| row.contains(separator)) else { return words };
+    let mut is_quoted = false;
+    let separates = |mark: char| {
+        is_quoted ^= mark == '"';
+        mark == separator && !is_quoted
     };
-    let could_be_exponent = number <= MAX_EXPONENT.into();
-    if as_exponents || number == 0 {
-        ensure!(could_be_exponent, advice = Advice::ReadAsTiles, "exponent {number} is above 17 (131072)");
-        return Ok(number as u8);
-    }
-    exponent_of(number).map_err(|error| if could_be_exponent { error.advise(Advice::ReadAsExponents) } else { error })
-}
-
-/// No fraction is a tile, so 2,048 and 2.048 can each mean only one thing.
-fn grouped_tile(word: &str) -> Option<u64> {
-    let (thousands, rest) = word.split_once(THOUSANDS_SEPARATORS)?;
-    let tile: u32 = format!("{thousands}{rest}").parse().ok()?;
-    (rest.len() == 3 && tile >= 1024 && tile.is_power_of_two()).then_some(tile.into())
-}
-
-/// Such as `8`, `8.`, `8,0` or `3.2768e+04`.
-fn whole_float(word: &str) -> Option<u64> {
-    let number: f64 = word.replacen(',', ".", 1).parse().ok()?;
-    (number.fract() == 0.0 && (0.0..1e18).contains(&number)).then_some(number as u64)
+    row.split(separates).map(str::trim).collect()
 }
 
 /// The original game's `gameState`, whose cells come column first.

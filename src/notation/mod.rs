@@ -2,23 +2,35 @@
 //!
 //! Input is read in every form that has one meaning. A form that could mean two things is refused with advice, and
 //! input that is too large is refused before it is held in memory.
+//!
+//! | From | To | Files |
+//! | --- | --- | --- |
+//! | bytes | lines, without colours or quote marks | `encoding.rs`, `lines.rs`, `plain.rs` |
+//! | lines | a list of items | `list.rs` chooses among `header.rs` with `table.rs`, `objects.rs` and `paragraphs.rs` |
+//! | a line in free text | its part: a row, a rule, words, a board | `line.rs` |
+//! | some rows | the one board that they can be | `block.rs` |
+//! | one line | a board | `board.rs`, `grid.rs`, `cell.rs` |
 
+#[cfg(feature = "cli")]
+mod any;
+mod block;
 mod board;
+mod cell;
 mod choice;
 mod encoding;
 mod game_file;
 mod grid;
-#[cfg(feature = "cli")]
+mod header;
+mod line;
 mod lines;
-#[cfg(feature = "cli")]
 mod list;
-#[cfg(feature = "cli")]
+mod objects;
 mod paragraphs;
+mod plain;
 #[cfg(feature = "cli")]
 pub mod replay;
 #[cfg(feature = "cli")]
 pub mod screenshot;
-#[cfg(feature = "cli")]
 mod table;
 mod writing;
 
@@ -27,7 +39,6 @@ pub use board::{BoardReader, Notation};
 pub use choice::GameChoice;
 pub use encoding::decode;
 pub use game_file::GameFile;
-#[cfg(feature = "cli")]
 pub use list::{BoardList, Item};
 pub use writing::{csv_form, drawing, spreadsheet_text};
 

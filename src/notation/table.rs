@@ -1,15 +1,24 @@
-//! The rows of a table with a `board` column, through the `csv` crate.
+//! The rows of a table with a header, through the `csv` crate.
 //!
 //! The parser is given a line at a time, and a further line only while a quote is open. So each byte is parsed once,
 //! each row knows its line, and a quote that is never closed is an error and not one endless field.
 
 use super::{
+    BoardReader,
+    header::{BoardColumns, Header},
+    line::is_rule,
     lines::{Lines, MAX_LINE_BYTES},
     list::{Item, MAX_ITEM_LINES, is_blank},
 };
 use crate::error::{Error, Result, invalid};
+use crate::game::Size;
+use crate::units::counted;
 use csv::{Reader, ReaderBuilder, StringRecord};
+use std::collections::VecDeque;
 use std::io::{self, Cursor, Read};
+
+/// Joins the cells of a row into the text of its item.
+const CELL_SEPARATOR: &str = ";";
 
 fn parser<R: Read>(source: R, delimiter: u8) -> Reader<R> {
     ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(source)
@@ -26,23 +35,58 @@ pub fn names(line: &str, delimiter: u8) -> Option<Vec<String>> {
 pub struct Table {
     parser: Reader<Feed>,
     record: StringRecord,
-    board_column: usize,
-    width: usize,
+    header: Header,
+    reader: BoardReader,
+    /// Rows that were read to see whether they make one grid.
+    ready: VecDeque<Item>,
 }
 
 impl Table {
-    /// For the lines below a header of `width` fields.
-    pub fn new(lines: Lines, delimiter: u8, board_column: usize, width: usize) -> Self {
-        debug_assert!(board_column < width);
+    /// For the lines below a header.
+    pub fn new(lines: Lines, header: Header, reader: BoardReader) -> Result<Self> {
         let feed = Feed { lines, unread: Cursor::default(), row_line: 0, row_bytes: 0, failure: None };
-        Self { parser: parser(feed, delimiter), record: StringRecord::new(), board_column, width }
+        let parser = parser(feed, header.delimiter);
+        let mut table = Self { parser, record: StringRecord::new(), header, reader, ready: VecDeque::new() };
+        table.join_if_grid()?;
+        Ok(table)
+    }
+
+    /// The names of the columns that are passed through.
+    pub fn other_names(&self) -> Vec<String> {
+        let others = self.header.names.iter().enumerate().filter(|(column, _)| !self.header.board.contains(*column));
+        others.map(|(_, name)| name.clone()).collect()
     }
 
     pub fn has_more_at_hand(&self) -> bool {
-        self.parser.get_ref().lines.has_more_at_hand()
+        !self.ready.is_empty() || self.parser.get_ref().lines.has_more_at_hand()
+    }
+
+    /// Four rows of four cells are one board, as they are with no header.
+    fn join_if_grid(&mut self) -> Result<()> {
+        let size = self.reader.size.unwrap_or(Size::STANDARD);
+        let BoardColumns::Cells { columns, width: None } = &self.header.board else { return Ok(()) };
+        if columns.len() != size.columns() || size.rows() == 1 {
+            return Ok(());
+        }
+        while self.ready.len() <= size.rows() {
+            let Some(item) = self.read_row()? else { break };
+            self.ready.push_back(item);
+        }
+        if self.ready.len() == size.rows() {
+            let rows: Vec<Vec<&str>> =
+                self.ready.iter().map(|item| item.text.split(CELL_SEPARATOR).collect()).collect();
+            let board = self.reader.read_rows(&rows, false);
+            let text = rows.iter().map(|row| row.join(" ")).collect::<Vec<_>>().join(" / ");
+            self.ready = [Item { board: Some(board), ..Item::of_line(self.ready[0].line, text) }].into();
+        }
+        Ok(())
     }
 
     pub fn next(&mut self) -> Result<Option<Item>> {
+        self.ready.pop_front().map_or_else(|| self.read_row(), |item| Ok(Some(item)))
+    }
+
+    fn read_row(&mut self) -> Result<Option<Item>> {
         if !self.parser.get_mut().begin_row()? {
             return Ok(None);
         }
@@ -54,19 +98,25 @@ impl Table {
         parsed.map_err(|error| feed.fault(&error).caused_by(error))?;
 
         let mut item = Item { line: feed.row_line, ..Item::default() };
-        for (column, field) in self.record.iter().take(self.width).enumerate() {
-            if column == self.board_column {
-                item.text = field.into();
-            } else {
-                item.extra.push(field.into());
+        let record = &self.record;
+        let named = self.header.names.len();
+        let others = record.iter().take(named).enumerate().filter(|(column, _)| !self.header.board.contains(*column));
+        item.extra = others.map(|(_, field)| field.into()).collect();
+        let mut is_short = false;
+        match &self.header.board {
+            BoardColumns::One(column) => item.text = record.get(*column).unwrap_or_default().into(),
+            BoardColumns::Cells { columns, width } => {
+                let cells: Vec<&str> = columns.iter().filter_map(|&column| record.get(column)).collect();
+                let rows: Vec<Vec<&str>> = cells.chunks(width.unwrap_or(columns.len())).map(<[_]>::to_vec).collect();
+                is_short = cells.len() < columns.len();
+                item.text = cells.join(CELL_SEPARATOR);
+                item.board = Some(self.reader.read_rows(&rows, width.is_none()));
             }
         }
-        if self.record.iter().skip(self.width).any(|field| !field.trim().is_empty()) {
-            item.fault = Some(invalid!(
-                "the row has {} fields, but the header has {}; put a board that holds the separator in quotes",
-                self.record.len(),
-                self.width
-            ));
+        if is_short || record.iter().skip(named).any(|field| !field.trim().is_empty()) {
+            let remedy = if is_short { "" } else { "; put a board or a number that holds the separator in quotes" };
+            let fields = counted(record.len(), "field");
+            item.board = Some(Err(invalid!("the row has {fields}, but the header has {named}{remedy}")));
         }
         Ok(Some(item))
     }
@@ -85,10 +135,10 @@ struct Feed {
 }
 
 impl Feed {
-    /// Offers the next line that is not blank. False at the end.
+    /// Offers the next line that is neither blank nor a rule. False at the end.
     fn begin_row(&mut self) -> Result<bool> {
         while let Some(line) = self.lines.next()? {
-            if !is_blank(&line) {
+            if !is_blank(&line) && !is_rule(line.trim()) {
                 self.row_line = self.lines.number();
                 self.row_bytes = line.len();
                 self.unread = Cursor::new(line + "\n");

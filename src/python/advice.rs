@@ -35,6 +35,7 @@ pub fn advise(advice: &Advice) -> String {
         Advice::ChooseNotation { hex, bitboard } => {
             format!("write {} if it is hex, or {} if it is a bitboard", literal(hex), literal(bitboard))
         }
+        Advice::ChooseSize => "say which with size=".into(),
         Advice::SplitRows => "split the rows with `/`, or give size=".into(),
         // These name no argument, or come from what the package does not offer.
         _ => advice.to_string(),

@@ -60,15 +60,22 @@ pub fn flat<'py>(py: Python<'py>, boards: impl IntoIterator<Item = Board>) -> Ar
     cells.into_pyarray(py)
 }
 
+/// The size, whether numbers are exponents, and how to read `0x…`.
+#[derive(FromPyObject)]
+pub struct Notation(Option<String>, bool, Option<String>);
+
+impl Notation {
+    pub fn reader(&self) -> Result<BoardReader> {
+        let Self(size, exponents, notation) = self;
+        let size = size.as_deref().map(str::parse).transpose()?;
+        let notation = notation.as_deref().map(str::parse).transpose()?;
+        Ok(BoardReader { size, exponents: *exponents, notation, ..BoardReader::default() })
+    }
+}
+
 #[pyfunction]
-pub fn read_board<'py>(
-    py: Python<'py>,
-    text: &str,
-    size: Option<&str>,
-    exponents: bool,
-) -> PyResult<(usize, usize, Array<'py, u8>)> {
-    let size = size.map(str::parse).transpose()?;
-    let board = BoardReader { size, exponents, ..BoardReader::default() }.read(text)?;
+pub fn read_board<'py>(py: Python<'py>, text: &str, notation: Notation) -> PyResult<(usize, usize, Array<'py, u8>)> {
+    let board = notation.reader()?.read(text)?;
     Ok((board.size().rows(), board.size().columns(), flat(py, [board])))
 }
 
@@ -85,6 +92,25 @@ pub fn read_boards<'py>(py: Python<'py>, texts: Vec<String>, size: &str, is_leni
         }
     }
     Ok(cells.into_pyarray(py))
+}
+
+/// The rows, the columns and the cells of every board in a file's bytes, and what to warn of.
+#[pyfunction]
+pub fn read_file<'py>(
+    py: Python<'py>,
+    bytes: Vec<u8>,
+    name: &str,
+    notation: Notation,
+    big: Vec<u32>,
+) -> PyResult<(usize, usize, Array<'py, u8>, Vec<String>)> {
+    let reader = notation.reader()?;
+    let read = py.detach(|| reader.read_any(bytes, name, &big, usize::MAX))?;
+    let boards: Vec<Board> = read.boards.into_iter().collect::<Result<_>>().map_err(|error| error.within(name))?;
+    let size = boards.first().map(Board::size).or(reader.size).unwrap_or(Size::STANDARD);
+    if let Some(other) = boards.iter().find(|board| board.size() != size) {
+        return Err(invalid!("{name} has boards of {size} and of {}, which no one array holds", other.size()).into());
+    }
+    Ok((size.rows(), size.columns(), flat(py, boards), read.notes))
 }
 
 #[pyclass(frozen)]

@@ -1,7 +1,7 @@
 //! Values over arrays. Lookups release the GIL, and keep working in a forked process.
 
 use super::{
-    arrays::{self, Array, Cells},
+    arrays::{self, Array, Cells, Notation},
     game::Game,
     jobs::{SMALL_BATCH, watched},
     json,
@@ -185,5 +185,14 @@ impl Shelf {
         let databases = self.shelf.all();
         let board = databases.reader(BoardReader::default()).read(text)?;
         Ok(py.detach(|| asking.row(databases, &board, &self.rankings))?)
+    }
+
+    fn review(&self, py: Python, bytes: Vec<u8>, name: &str, notation: Notation) -> PyResult<String> {
+        let databases = self.shelf.all();
+        let review = watched(py, None, Some(u64::MAX), None, |control| {
+            let replay = databases.read_replay(&bytes, name, notation.reader()?, None)?;
+            control.run(|_| databases.review(&replay, Question::POSITION, None, super::advice::advise))
+        })?;
+        Ok(json(&review))
     }
 }

@@ -71,6 +71,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<network::Network>()?;
     module.add_function(wrap_pyfunction!(arrays::read_board, module)?)?;
     module.add_function(wrap_pyfunction!(arrays::read_boards, module)?)?;
+    module.add_function(wrap_pyfunction!(arrays::read_file, module)?)?;
     module.add_function(wrap_pyfunction!(find::find, module)?)?;
     module.add_function(wrap_pyfunction!(find::count_by, module)?)?;
     module.add_function(wrap_pyfunction!(agent::grade, module)?)?;

@@ -15,6 +15,7 @@ pub fn advise(advice: &Advice) -> String {
         }
         Advice::SplitRows => "split the rows with `/`, or give the parameter size".into(),
         Advice::SplitBoards => "give the parameter size, or leave a blank line between boards".into(),
+        Advice::ChooseSize => "say which with the parameter size".into(),
         Advice::NameBigTiles => format!("{advice}, as in big=16384,8192"),
         Advice::DepthValue => "/api/eval with depth=3 gives a depth value".into(),
 

@@ -5,13 +5,12 @@ use super::{
     parameters::{Asked, Place, parse},
     queues::IsOver,
     turns::fresh_dice,
-    upload::Upload,
 };
 use crate::database::{Identity, Question};
 use crate::error::{Error, ErrorKind, Result, ensure, invalid};
 use crate::game::{Board, Game, Reachability, Size, cells_of, mask_text};
 use crate::index::{Ranking, protoboard};
-use crate::notation::{screenshot, whole_number};
+use crate::notation::whole_number;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -168,19 +167,4 @@ pub async fn protoboards(app: Arc<App>, gallery: Gallery) -> Result<Protoboards>
     let page = (first..).zip(masks).skip(page_number * PAGE_PROTOBOARDS).take(PAGE_PROTOBOARDS);
     let protoboards = page.map(|(global_id, &mask)| Protoboard { global_id, mask: mask_text(size, mask) }).collect();
     Ok(Protoboards { first, last, protoboards })
-}
-
-#[derive(Deserialize, JsonSchema)]
-pub struct Screenshot {
-    /// The tiles above 2048 in reading order, with commas between them.
-    big: Option<String>,
-}
-
-pub async fn screenshot(app: Arc<App>, Screenshot { big }: Screenshot, upload: Upload) -> Result<Identity> {
-    let mut big_tiles: Vec<u32> = Vec::new();
-    for tile in big.unwrap_or_default().split([',', ' ']).filter(|tile| !tile.is_empty()) {
-        big_tiles.push(tile.parse().map_err(|_| invalid!("big: `{tile}` is no tile"))?);
-    }
-    let board = app.queues.pictures.run(move || screenshot::read(upload.bytes(), &big_tiles)).await?;
-    Ok(app.identity(&board))
 }

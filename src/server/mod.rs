@@ -15,6 +15,7 @@ mod page;
 mod parameters;
 mod problem;
 mod queues;
+mod reading;
 pub mod routes;
 mod turns;
 mod upload;

@@ -8,7 +8,7 @@ use super::{
     insight, page,
     parameters::Parameters,
     problem::{Problem, Refusal},
-    turns,
+    reading, turns,
     upload::Upload,
     values,
 };
@@ -34,7 +34,8 @@ fn list() -> Routes {
         .get("unrank", browse::unrank, "The board with a rank")
         .get("step", browse::step, "The next, the previous, a random or the next reachable board")
         .get("protoboards", browse::protoboards, "A page of the protoboards with t tiles")
-        .post("screenshot", browse::screenshot, "The board in a PNG or a JPEG")
+        .post("screenshot", reading::screenshot, "The board in a PNG or a JPEG")
+        .post("boards", reading::boards, "The boards in a text, a table or a picture")
         .get("query", values::query, "A board's reachability, its value and the value of each move")
         .get("find", find::find, "The boards of a database that pass some filters, or their counts")
         .get("eval", values::eval, "A board's values to a fixed depth")

@@ -7,6 +7,7 @@ use crate::database::{needs_solution, solve_task};
 use crate::error::{Advice, Error, ErrorKind, Result};
 use crate::solve::{Method, Scratch};
 use crate::store::{Folder, Table, open_table};
+use crate::units::counted;
 
 /// A repair builds this many missing shards of a request. More are a build that was never finished.
 const MOST_MISSING_SHARDS: u128 = 64;
@@ -114,7 +115,8 @@ impl Check<'_> {
             }
             let (count, missing) = catalog.missing(request, &built);
             if count > MOST_MISSING_SHARDS {
-                let error = Error::not_covered(format!("{} lacks {count} shards", catalog.path().display()));
+                let error =
+                    Error::not_covered(format!("{} lacks {}", catalog.path().display(), counted(count, "shard")));
                 self.findings
                     .problems
                     .push(error.advise(Advice::Run("to build them, run".into(), catalog.task(request))));

@@ -24,6 +24,8 @@ def answers(database, network, shelf, games):
     return {
         **built,
         "board": tb2048.board("2:119:AA"),
+        "read_boards": tb2048.read_boards(b"1100\n" * MANY),
+        "Databases.review": shelf.review(b"110000\n200001\n"),
         "board_id": tb2048.board_id(boards),
         "rank": tb2048.rank(boards),
         "unrank": tb2048.unrank(np.arange(MANY)),

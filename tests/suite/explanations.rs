@@ -53,8 +53,8 @@ fn a_formation_is_explained_as_the_user_has_it() {
 #[test]
 fn a_board_past_the_goal_is_pointed_to_the_next() {
     let sandbox = Sandbox::new();
-    sandbox.json("solve L3 --goal 32 -o db");
-    let row = sandbox.json("query db '32768 16384 8192 64 / 1024 2048 4096 32 / 2 16 4 8 / 2 8 2 .'");
+    sandbox.json("solve 442 --goal 16 -o db");
+    let row = sandbox.json("query db '32768 16384 8192 4096 / 2048 1024 8 2 / 64 32 4 8 / 2 8 2 .'");
     assert_eq!(row["value"], 0.0);
     assert!(row["hint"].as_str().unwrap().contains("the goal 128"));
 }

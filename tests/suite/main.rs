@@ -10,7 +10,9 @@ mod format;
 mod format_2;
 mod format_compact;
 mod formations;
+mod fuzz;
 mod ids;
+mod inputs;
 #[cfg(unix)]
 mod interruption;
 mod known;
@@ -30,6 +32,7 @@ mod refusals;
 mod replays;
 mod schemas;
 mod server;
+mod styles;
 mod support;
 mod thin;
 mod thin_large;

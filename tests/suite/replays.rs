@@ -2,11 +2,12 @@
 
 use crate::reference::{Grid, Rules, digits, grid};
 use crate::support::{Random, Sandbox, number};
+use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::Value;
 use tb2048::{Board, Database, Move};
 
 /// Each position, with the move that led to it and the cell of its new tile.
-type Game = Vec<(Grid, usize, usize)>;
+pub type Game = Vec<(Grid, usize, usize)>;
 
 /// Plays the best moves, but for a slightly worse one on three turns. Returns the game, and each mistake's number and loss.
 fn with_mistakes(database: &Database, rules: &Rules, start: &str, length: usize) -> (Game, Vec<(f64, f64)>) {
@@ -47,7 +48,7 @@ fn list(game: &Game) -> Vec<u8> {
 }
 
 /// For 2x4 games that start with tiles on the first two cells.
-fn verse(game: &Game) -> String {
+pub fn verse(game: &Game) -> String {
     let alphabet: Vec<char> =
         ('0'..='9').chain('a'..='z').chain('A'..='Z').chain('\u{c0}'..='\u{ff}').chain(['\u{a4}', '\u{be}']).collect();
     let steps = [(&game[0].0, 2, 0), (&game[0].0, 2, 1)]
@@ -60,12 +61,58 @@ fn verse(game: &Game) -> String {
     "2x4-1_".chars().chain(steps.flat_map(record)).collect()
 }
 
-fn vrs(game: &Game) -> Vec<u8> {
+pub fn vrs(game: &Game) -> Vec<u8> {
     let record = |(position, direction, _): &(Grid, usize, usize)| {
         let board = u64::from_str_radix(&format!("ffff{}ffff", digits(position)), 16).unwrap();
         [&board.to_le_bytes()[..], &[0; 4], &[*direction as u8 + 1]].concat()
     };
     game.iter().flat_map(record).collect()
+}
+
+pub fn short_game() -> Game {
+    vec![(grid("11000000"), 0, 0), (grid("20000001"), 0, 7), (grid("00021001"), 1, 4)]
+}
+
+fn new_tile_bits(position: &Grid, cell: usize) -> u8 {
+    cell as u8 | (position[cell] as u8 / 4) << 4
+}
+
+/// The records of 2048next for such a game, with one move made twice and taken back between.
+pub fn next(game: &Game) -> Vec<u8> {
+    let mut bytes = b"RPL1\x24\x01\x02\xe8\x07\x00\x01\x83\x02\x04pow2".to_vec();
+    for (number, (position, direction, cell)) in game.iter().enumerate().skip(1) {
+        let record = [new_tile_bits(position, *cell) << 2 | [3, 1, 0, 2][*direction], 0xc8, 0x01];
+        bytes.extend(record);
+        if number == 2 {
+            bytes.extend([0x80, 5].into_iter().chain(record));
+        }
+    }
+    bytes
+}
+
+/// With its checksum, and as text.
+pub fn sealed(mut bytes: Vec<u8>) -> Vec<u8> {
+    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+    format!("REPLAY_v1RPL_B64_{}\n", BASE64_STANDARD.encode(bytes)).into()
+}
+
+fn older_verse(game: &Game) -> String {
+    let alphabet: Vec<char> = (' '..='~').chain("ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜø£Ø×ƒá".chars()).collect();
+    let steps = [(game[0].0.clone(), 2, 0), (game[0].0.clone(), 2, 1)].into_iter().chain(game[1..].iter().cloned());
+    let record = |(position, direction, cell): (Grid, usize, usize)| {
+        alphabet[[3, 1, 0, 2][direction] << 5 | (position[cell] as usize / 4) << 4 | (cell % 4) << 2 | (cell / 4)]
+    };
+    "replay_2x4".chars().chain(steps.map(record)).collect()
+}
+
+fn rpl(game: &Game) -> Vec<u8> {
+    let record = |[(position, ..), (next, direction, cell)]: &[(Grid, usize, usize); 2]| {
+        let board = u64::from_str_radix(&format!("ffff{}ffff", digits(position)), 16).unwrap();
+        let change = direction << 5 | (cell + 4) << 1 | (next[*cell] as usize / 4);
+        [&board.to_le_bytes()[..], &[change as u8], &[0; 16]].concat()
+    };
+    let end = [&[0; 8][..], &[88], &666_666_666u32.to_le_bytes(), &[0; 12]].concat();
+    game.array_windows().flat_map(record).chain(end).collect()
 }
 
 fn mistakes_of(review: &Value) -> Vec<(f64, f64)> {
@@ -92,6 +139,7 @@ fn planted_mistakes_are_found_in_every_format() {
         (verse(&game).chars().map(|mark| mark as u8).collect(), 1),
         (utf16, 2),
         (vrs(&game), 5),
+        (rpl(&game), 30),
     ] {
         sandbox.write("replay", &bytes);
         let review = sandbox.json("review db replay");
@@ -103,16 +151,15 @@ fn planted_mistakes_are_found_in_every_format() {
         let review = sandbox.json("review db replay");
         assert_eq!((&review["length"], &review["cut_short"]), (&29.into(), &"the file is cut short in move 30".into()));
     }
+    for bytes in [older_verse(&game).into(), sealed(next(&game))] {
+        sandbox.write("replay", bytes);
+        assert_eq!(mistakes_of(&sandbox.json("review db replay")), mistakes);
+    }
+    sandbox.write("replay", &sealed(next(&game))[..120]);
+    assert!(sandbox.json("review db replay")["cut_short"].as_str().unwrap().contains("checksum"));
     for bytes in [list(&illegal), verse(&illegal).into(), vrs(&illegal)] {
         sandbox.write("replay", bytes);
         sandbox.refuses("review db replay", 2, "move 20");
-    }
-    let random = &mut Random(0);
-    for round in 0..150 {
-        let mut bytes = [list(&game), verse(&game).into(), vrs(&game)][round % 3].clone();
-        let length = bytes.len();
-        (0..3).for_each(|_| bytes[random.below(if round % 2 == 0 { 20 } else { length })] = random.below(256) as u8);
-        assert!([0, 2, 3].contains(&sandbox.feed("review db -", bytes).code));
     }
 }
 

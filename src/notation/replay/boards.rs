@@ -1,6 +1,6 @@
 //! A replay that is a list of consecutive positions. The first one settles the size of the rest.
 
-use super::{Replay, Walls};
+use super::{Replay, UNKNOWN_FORMAT, Walls};
 use crate::error::{Result, invalid};
 use crate::notation::{BoardList, BoardReader};
 use std::io::Cursor;
@@ -8,10 +8,11 @@ use std::io::Cursor;
 pub fn read(text: String, reader: &BoardReader, walls: Walls) -> Result<Replay> {
     let ends_inside_line = !text.ends_with(['\n', '\r']);
     let mut list = BoardList::new(Box::new(Cursor::new(text)), "the replay", reader)?;
-    let first = list.next()?.ok_or_else(|| invalid!("the replay is empty"))?;
-    let start = first.read(reader).map_err(|error| {
-        error.within(format_args!("it is no replay of 2048verse, and line {} is no board", first.line))
-    })?;
+    let first =
+        list.next().map_err(|error| error.within(UNKNOWN_FORMAT))?.ok_or_else(|| invalid!("the replay is empty"))?;
+    let start = first
+        .read(reader)
+        .map_err(|error| error.within(format_args!("{UNKNOWN_FORMAT}; line {} is no board", first.line)))?;
 
     let mut replay = Replay::new(start, walls)?;
     let reader = BoardReader { size: Some(start.size()), ..reader.clone() };
@@ -30,5 +31,6 @@ pub fn read(text: String, reader: &BoardReader, walls: Walls) -> Result<Replay> 
             return Ok(replay.refused(fault));
         }
     }
+    replay.note = list.note();
     Ok(replay)
 }

@@ -1,19 +1,24 @@
-//! Replays: a list of boards, 2048verse's text, or a `.vrs` file.
+//! Replays: a list of boards, the texts of 2048verse and 2048next, and `.vrs` and `.rpl` files.
 //!
 //! Each format has a file that turns it into steps, and [`Replay`] checks each step against the rules. A replay that
 //! is cut short or breaks the rules keeps the turns before that point.
 
 mod boards;
+mod next;
+mod rpl;
 mod verse;
 mod vrs;
 
-use super::{BoardReader, encoding, read_small_file};
+use super::{BoardReader, board::unpadded, encoding, read_small_file};
 use crate::error::{AtPath, Error, Result, ensure, invalid};
 use crate::game::{Board, Game, GameOptions, Mask, Move, Moves, Size};
 use std::path::{Path, PathBuf};
 
 /// Where a cell has four bits, this exponent also stands for any greater one.
 const CAPPED_EXPONENT: u8 = 15;
+
+const UNKNOWN_FORMAT: &str =
+    "it is in no known format: no list of boards, no replay of 2048verse or 2048next, and no .vrs or .rpl file";
 
 /// Gives the walls of the game of each size, or `None` if no such game is expected.
 pub type Walls<'a> = &'a dyn Fn(Size) -> Option<Mask>;
@@ -27,7 +32,33 @@ pub struct Replay {
     pub cut_short: Option<String>,
     /// The first step that the rules do not allow.
     pub fault: Option<Error>,
+    /// What else was in the file.
+    pub note: Option<String>,
     rules: Game,
+}
+
+/// A new tile, as a replay records it.
+#[derive(Clone, Copy)]
+struct NewTile {
+    row: usize,
+    column: usize,
+    exponent: u8,
+}
+
+impl NewTile {
+    fn place_on(self, board: Board) -> Result<Board> {
+        let Self { exponent, row, column } = self;
+        let size = board.size();
+        let is_free = row < size.rows() && column < size.columns() && board.cells[size.cell_at(row, column)] == 0;
+        ensure!(
+            is_free && exponent <= 2,
+            "a new {} cannot appear at row {}, column {} of {board}",
+            1 << exponent,
+            row + 1,
+            column + 1
+        );
+        Ok(board.with(size.cell_at(row, column), exponent))
+    }
 }
 
 pub struct Turn {
@@ -38,10 +69,22 @@ pub struct Turn {
 
 pub fn read(bytes: &[u8], name: &str, reader: &BoardReader, walls: Walls) -> Result<Replay> {
     let text = encoding::decode_cut(bytes);
-    let replay = match verse::split_header(&text) {
-        Some((size, records)) => verse::read(size, records, walls),
-        None if encoding::is_binary(bytes) => vrs::read(bytes, walls),
-        None => boards::read(text, reader, walls),
+    let replay = if let Some((size, records)) = verse::split_header(&text) {
+        verse::read(size, records, walls)
+    } else if let Some((size, records)) = verse::split_older_header(&text) {
+        verse::read_older(size, records, walls)
+    } else if let Some(base64) = next::strip_prefix(&text) {
+        next::read_text(base64, walls)
+    } else if bytes.starts_with(next::MAGIC) {
+        next::read(bytes, walls)
+    } else if !encoding::is_binary(bytes) {
+        boards::read(text, reader, walls)
+    } else if rpl::is_one(bytes) {
+        rpl::read(bytes, walls)
+    } else if vrs::is_one(bytes) {
+        vrs::read(bytes, walls)
+    } else {
+        Err(invalid!("{UNKNOWN_FORMAT}"))
     };
     let mut replay = replay.map_err(|error| error.within(name))?;
     replay.fault = replay.fault.map(|fault| fault.within(name));
@@ -95,7 +138,7 @@ impl Replay {
         options.walls = walls(start.size()).unwrap_or(0);
         let rules = Game::new(options)?;
         rules.check_board(&start)?;
-        Ok(Self { turns: Vec::new(), last: start, score: 0, cut_short: None, fault: None, rules })
+        Ok(Self { turns: Vec::new(), last: start, score: 0, cut_short: None, fault: None, note: None, rules })
     }
 
     /// Ends the replay at a step that the rules do not allow.
@@ -107,6 +150,29 @@ impl Replay {
     fn broken_off(mut self) -> Self {
         self.cut_short = Some(format!("the file is cut short in move {}", self.turns.len() + 1));
         self
+    }
+
+    fn play(&mut self, direction: Move, tile: NewTile) -> Result<()> {
+        let Some(slide) = self.rules.slide(&self.last, direction) else {
+            return Err(invalid!("{direction} changes nothing on {}", self.last));
+        };
+        self.step(tile.place_on(slide.afterstate)?, Some(direction))
+    }
+
+    /// As `step`, where only the stated move will do.
+    fn step_by(&mut self, next: Board, direction: Move) -> Result<()> {
+        let leads_there = score_of_step(&self.rules, &self.last, direction, &next).is_some();
+        ensure!(leads_there, "{direction} and a new tile do not lead from {} to {next}", self.last);
+        self.step(next, Some(direction))
+    }
+
+    /// Takes back the last move, if there is one.
+    fn undo(&mut self) -> bool {
+        let Some(turn) = self.turns.pop() else { return false };
+        let score = score_of_step(&self.rules, &turn.position, turn.moves[0], &self.last);
+        self.score -= u64::from(score.unwrap_or(0));
+        self.last = turn.position;
+        true
     }
 
     /// Steps to `next` by the stated move if that leads there, and else by any that does.
@@ -124,6 +190,24 @@ impl Replay {
         self.last = next;
         Ok(())
     }
+}
+
+/// The board that starts a binary record: a little-endian number with the top-left cell in its highest four bits.
+fn packed_digits(record: &[u8]) -> String {
+    let board = record.first_chunk().expect("a record is longer than its board");
+    format!("{:016x}", u64::from_le_bytes(*board))
+}
+
+/// A board smaller than 4x4 is padded to that.
+fn packed_board(record: &[u8], size: Size) -> Result<Board> {
+    BoardReader::of_size(size).read(&packed_digits(record))
+}
+
+/// A formation of four large tiles in a row looks just like a padded 3x4, so a padded size must also be expected.
+fn size_of_packed<const BYTES: usize>(records: &[[u8; BYTES]], walls: Walls) -> Size {
+    let is_padded_to = |&size: &Size| records.iter().all(|record| unpadded(size, &packed_digits(record)).is_some());
+    let padded = ["3x3", "2x4", "3x4"].into_iter().filter_map(|size| size.parse().ok()).find(is_padded_to);
+    padded.filter(|&size| walls(size).is_some()).unwrap_or(Size::STANDARD)
 }
 
 /// The score of a move, if it and a new tile lead from `position` to `next`.

@@ -1,65 +1,45 @@
-//! 2048verse's replays: a header such as `4x4-1_`, and then records of three characters.
+//! 2048verse's replays: a header, and then a record for each move and the tile that appeared after it.
 //!
-//! A record is a number in base 128 that holds a move and the tile that appeared after it. The first two records are
-//! the starting tiles, and their moves mean nothing.
+//! The first two records are the starting tiles, and their moves mean nothing. Today's header is like `4x4-1_`, and a
+//! record is three digits in base 128. The older header is `replay_`, and a record is one character.
 
-use super::{Replay, Walls};
-use crate::error::{Result, ensure, invalid};
+use super::{NewTile, Replay, Walls};
+use crate::error::{Result, invalid};
 use crate::game::{Board, Move};
 
 const BASE: usize = 128;
 const MOVES: [Move; 4] = [Move::Up, Move::Down, Move::Left, Move::Right];
 
-// The fields of a record, from its lowest bits.
-const MOVE_MASK: usize = 0b11;
-const TILE_SHIFT: usize = 2;
-const TILE_MASK: usize = 0b11;
-const COLUMN_SHIFT: usize = 4;
-const ROW_SHIFT: usize = 7;
-const COORDINATE_MASK: usize = 0b111;
+const OLDER_MOVES: [Move; 4] = [Move::Up, Move::Right, Move::Down, Move::Left];
+/// What follows the printable ASCII characters.
+const OLDER_DIGITS: &str = "ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜø£Ø×ƒá";
+/// An older header that names a size has this many characters.
+const SIZED_HEADER: usize = 10;
 
-struct Record {
-    direction: Move,
-    exponent: u8,
-    row: usize,
-    column: usize,
+type Record = (Move, NewTile);
+
+fn bits(number: usize, lowest: usize, count: usize) -> usize {
+    number >> lowest & ((1 << count) - 1)
 }
 
-impl Record {
-    fn parse(marks: &[char; 3]) -> Result<Self> {
-        let mut number = 0;
-        for &mark in marks {
-            let digit = digit_of(mark).ok_or_else(|| invalid!("`{mark}` is no character of a 2048verse replay"))?;
-            number = number * BASE + digit;
-        }
-        Ok(Self {
-            direction: MOVES[number & MOVE_MASK],
-            exponent: (number >> TILE_SHIFT & TILE_MASK) as u8 + 1,
-            row: number >> ROW_SHIFT & COORDINATE_MASK,
-            column: number >> COLUMN_SHIFT & COORDINATE_MASK,
-        })
-    }
-
-    /// The board with this record's new tile.
-    fn place_on(&self, board: Board) -> Result<Board> {
-        let Self { exponent, row, column, .. } = *self;
-        let size = board.size();
-        let is_free = row < size.rows() && column < size.columns() && board.cells[size.cell_at(row, column)] == 0;
-        ensure!(
-            is_free && exponent <= 2,
-            "a new {} cannot appear at row {}, column {} of {board}",
-            1 << exponent,
-            row + 1,
-            column + 1
-        );
-        Ok(board.with(size.cell_at(row, column), exponent))
-    }
+fn digit_among(mut digits: impl Iterator<Item = char>, mark: char) -> Result<usize> {
+    digits.position(|digit| digit == mark).ok_or_else(|| invalid!("`{mark}` is no character of a 2048verse replay"))
 }
 
-fn digit_of(mark: char) -> Option<usize> {
-    let mut digits =
-        ('0'..='9').chain('a'..='z').chain('A'..='Z').chain('\u{c0}'..='\u{ff}').chain(['\u{a4}', '\u{be}']);
-    digits.position(|digit| digit == mark)
+fn record(marks: &[char; 3]) -> Result<Record> {
+    let digits = ('0'..='9').chain('a'..='z').chain('A'..='Z').chain('\u{c0}'..='\u{ff}').chain(['\u{a4}', '\u{be}']);
+    let mut number = 0;
+    for &mark in marks {
+        number = number * BASE + digit_among(digits.clone(), mark)?;
+    }
+    let exponent = bits(number, 2, 2) as u8 + 1;
+    Ok((MOVES[bits(number, 0, 2)], NewTile { exponent, column: bits(number, 4, 3), row: bits(number, 7, 3) }))
+}
+
+fn older_record(&[mark]: &[char; 1]) -> Result<Record> {
+    let number = digit_among((' '..='~').chain(OLDER_DIGITS.chars()), mark)?;
+    let exponent = bits(number, 4, 1) as u8 + 1;
+    Ok((OLDER_MOVES[bits(number, 5, 2)], NewTile { exponent, column: bits(number, 2, 2), row: bits(number, 0, 2) }))
 }
 
 /// The size and the records, if the text starts as such a replay does.
@@ -70,31 +50,45 @@ pub fn split_header(text: &str) -> Option<(&str, &str)> {
     is_size.then_some((size, records.trim_end()))
 }
 
+/// The same for the older format, in which a space is a record.
+pub fn split_older_header(text: &str) -> Option<(&str, &str)> {
+    let text = text.trim_start();
+    let sized = text.split_at_checked(SIZED_HEADER).filter(|(header, _)| header.contains("replay"));
+    let named = sized.and_then(|(header, records)| {
+        Some((["2x4", "3x3", "3x4"].into_iter().find(|size| header.contains(size))?, records))
+    });
+    named.or_else(|| Some(("4x4", text.strip_prefix("replay_")?)))
+}
+
 pub fn read(size: &str, text: &str, walls: Walls) -> Result<Replay> {
+    read_records(size, text, record, walls)
+}
+
+pub fn read_older(size: &str, text: &str, walls: Walls) -> Result<Replay> {
+    read_records(size, text, older_record, walls)
+}
+
+fn read_records<const MARKS: usize>(
+    size: &str,
+    text: &str,
+    parse: fn(&[char; MARKS]) -> Result<Record>,
+    walls: Walls,
+) -> Result<Replay> {
     let empty = Board::empty(size.parse()?);
     let whole = text.trim_end_matches(char::REPLACEMENT_CHARACTER);
     let marks: Vec<char> = whole.chars().filter(|mark| !matches!(mark, '\r' | '\n')).collect();
-    let (records, rest) = marks.as_chunks::<3>();
+    let (records, rest) = marks.as_chunks::<MARKS>();
     let is_cut = !rest.is_empty() || whole.len() < text.len();
 
     let Some((first_two, moves)) = records.split_first_chunk::<2>() else {
         return Err(invalid!("the replay is cut short before its two starting tiles"));
     };
-    let start = first_two.iter().try_fold(empty, |board, marks| Record::parse(marks)?.place_on(board));
+    let start = first_two.iter().try_fold(empty, |board, marks| parse(marks)?.1.place_on(board));
     let mut replay = Replay::new(start.map_err(|error| error.within("the start"))?, walls)?;
     for marks in moves {
-        if let Err(fault) = play(&mut replay, marks) {
+        if let Err(fault) = parse(marks).and_then(|(direction, tile)| replay.play(direction, tile)) {
             return Ok(replay.refused(fault));
         }
     }
     Ok(if is_cut { replay.broken_off() } else { replay })
-}
-
-fn play(replay: &mut Replay, marks: &[char; 3]) -> Result<()> {
-    let record = Record::parse(marks)?;
-    let Some(slide) = replay.rules.slide(&replay.last, record.direction) else {
-        return Err(invalid!("{} changes nothing on {}", record.direction, replay.last));
-    };
-    let next = record.place_on(slide.afterstate)?;
-    replay.step(next, Some(record.direction))
 }

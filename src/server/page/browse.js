@@ -9,19 +9,33 @@ const EXPONENTS = 18;
 let page = { t: 2, first: 1, last: 1 };
 let galleryTicket = 0;
 
-/** @param {string} board */
-export async function find(board) {
-  const reading = { board, exponents: field("exponents").checked, notation: field("notation").value };
-  // A board that shows another size brings its size along.
-  const identity = await api("rank", { ...reading, size: state.place.size }).catch((error) =>
-    api("rank", reading).catch(() => Promise.reject(error)),
-  );
-  await goToBoard(identity);
-}
+/** @typedef {import("./api.js").Identity | {error: string}} ReadBoard */
 
-/** @param {Blob} picture */
-export async function findPicture(picture) {
-  await goToBoard(await api("screenshot", { big: field("big").value }, picture));
+/**
+ * Goes to the first board of a text or a picture, and lists the others.
+ * @param {Blob} source
+ */
+export async function find(source) {
+  const reading = { exponents: field("exponents").checked, notation: field("notation").value, big: field("big").value };
+  /** @param {string} size */
+  const readAs = async (size) => {
+    /** @type {{boards: ReadBoard[], notes: string[]}} */
+    const { boards, notes } = await api("boards", { ...reading, size }, source);
+    const sound = boards.flatMap((board) => ("error" in board ? [] : board));
+    const broken = boards.flatMap((board) => ("error" in board ? board.error : []));
+    if (!sound.length) throw new Error(broken[0] ?? "There is no board to read.");
+    return { sound, broken, notes };
+  };
+  // A board that shows another size brings its size along.
+  const sized = await readAs(state.place.size).catch((error) => error);
+  const read = sized instanceof Error || sized.broken.length ? await readAs("").catch(() => sized) : sized;
+  if (read instanceof Error) throw read;
+  /** @type {import("./api.js").Identity[]} */
+  const sound = read.sound;
+  const links = sound.length > 1 ? sound.map((board, index) => element("button", { click: () => goToBoard(board) }, String(index + 1))) : [];
+  byId("read-boards").replaceChildren(...links);
+  byId("read-notes").textContent = [...read.broken, ...read.notes].join("\n");
+  await goToBoard(sound[0]);
 }
 
 /**
@@ -75,17 +89,17 @@ renderers.push(async (shown) => {
   if (state.shown === shown) badge("verdict", reachability);
 });
 
-on("find", "submit", () => find(field("text").value));
+on("find", "submit", () => find(new Blob([field("text").value])));
 on("by-id", "submit", () => go({ board: ["t", "global-id", "local-id"].map((name) => field(name).value).join(":") }));
 on("by-rank", "submit", async () => goToBoard(await api("unrank", { ...game(), rank: field("rank").value || " " })));
-on("picture", "change", () => Promise.all([...(field("picture").files ?? [])].map(findPicture)));
+on("picture", "change", () => Promise.all([...(field("picture").files ?? [])].map(find)));
 on("gallery-t", "change", () => showGallery(Number(field("gallery-t").value), null));
 on("gallery-back", "click", () => showGallery(page.t, page.first - 1));
 on("gallery-on", "click", () => showGallery(page.t, page.last + 1));
 byId("text").addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || event.shiftKey) return;
   event.preventDefault();
-  attempt(() => find(field("text").value));
+  attempt(() => find(new Blob([field("text").value])));
 });
 for (const button of all("[data-step]")) {
   const step = async () => goToBoard(await api("step", { ...game(), board: state.place.board, to: button.dataset.step ?? "" }));

@@ -2,7 +2,7 @@
 
 import { api } from "./api.js";
 import { draw, handlers } from "./board.js";
-import { editCell, find, findPicture } from "./browse.js";
+import { editCell, find } from "./browse.js";
 import { all, attempt, byId, element, field, on } from "./dom.js";
 import "./explain.js";
 import "./find.js";
@@ -22,7 +22,7 @@ const isPlaying = () => state.place.view === "play";
 const isTyping = ({ target }) => target instanceof Element && target.matches("textarea, select, input:not([type=checkbox], [type=radio])");
 
 /** @param {File} file */
-const open = (file) => (file.type.startsWith("image/") ? findPicture(file) : review(file));
+const open = (file) => (file.type.startsWith("image/") ? find(file) : review(file));
 
 renderers.unshift(({ place, identity }) => {
   document.title = `${identity.id ?? place.board} · tb2048`;
@@ -66,7 +66,7 @@ addEventListener("paste", (event) => {
   const [file] = event.clipboardData?.files ?? [];
   const text = event.clipboardData?.getData("text") ?? "";
   if (!text && file) attempt(() => open(file));
-  else if (event.target === byId("text") || !isTyping(event)) attempt(() => find((field("text").value = text)));
+  else if (event.target === byId("text") || !isTyping(event)) attempt(() => find(new Blob([(field("text").value = text)])));
   else return;
   event.preventDefault();
 });

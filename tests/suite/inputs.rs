@@ -1,0 +1,168 @@
+//! Boards and games as other programs print them: the cases of tests/data/inputs, and random styles.
+
+use crate::styles::{Style, random_exponents, random_size};
+use crate::support::{Random, Sandbox, data, in_checkout};
+use serde_json::Value;
+use tb2048::{Board, BoardReader, Size};
+
+const GRID: &str = "2 4 8 16\n0 0 32 64\n0 0 0 128\n2 0 0 1024\n";
+const BOARD: &str = "123400560007100a";
+
+fn with_inputs() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.copy_in(&in_checkout("tests/data/inputs"), ".");
+    sandbox
+}
+
+/// An error is `!`.
+fn boards_of(rows: &[Value]) -> String {
+    rows.iter().map(|row| row["board"].as_str().unwrap_or("!")).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn every_case_gives_its_boards_from_a_file_and_as_an_argument() {
+    let sandbox = with_inputs();
+    for case in data("inputs/expected.csv") {
+        let [file, flags, boards] = &case[..] else { panic!("{case:?}") };
+        let text = std::fs::read_to_string(sandbox.path(file)).unwrap_or(file.clone());
+        for source in [format!("--file {file}"), shlex::try_quote(&text).unwrap().into()] {
+            if boards.is_empty() {
+                sandbox.refuses(&format!("rank {flags} {source}"), 2, "--size");
+            } else {
+                assert_eq!(&boards_of(&sandbox.rows(&format!("rank {flags} {source}"), "")), boards, "{source}");
+            }
+        }
+    }
+    assert_eq!(boards_of(&sandbox.rows("rank --size 2x3 --file two-flat-boards.csv", "")), "320001 112034");
+    assert!(sandbox.run("rank --file log.txt").err.contains("passed over 4 lines"));
+}
+
+#[test]
+fn other_columns_are_passed_through() {
+    let sandbox = with_inputs();
+    for (file, names, cells) in [
+        ("cell-columns.csv", ",action,reward", ",3,8.0"),
+        ("pandas-index.csv", ",error,", ",,0"),
+        ("rows.json", ",value", ",1.5"),
+    ] {
+        let out = sandbox.run(&format!("rank --csv --file {file}")).out;
+        let lines: Vec<&str> = out.lines().collect();
+        assert!(lines[0].ends_with(names) && lines[1].ends_with(cells), "{out}");
+    }
+}
+
+#[test]
+fn lines_make_boards_by_the_stated_rules() {
+    let sandbox = Sandbox::new();
+    let each_row = |dress: fn(usize, &str) -> String| {
+        GRID.lines().enumerate().map(|(row, line)| dress(row, line) + "\n").collect()
+    };
+    let cases: [(&str, String, &str); 19] = [
+        ("--size 2x2", "[2,4,0,0]\n".repeat(4), "1200 1200 1200 1200"),
+        ("", "[2,4,0,0]\n".repeat(5), "1200 1200 1200 1200 1200"),
+        ("", "[2,4,0,0]\n".repeat(2), "!"),
+        ("", "2 4 0 0\n\n".repeat(4), "!"),
+        ("", "2 | 4 | 8 | 16\n".into(), "1234"),
+        ("", "| | 2 | 4 |\n".into(), "!"),
+        ("", "# 1100\n0011\n".into(), "0011"),
+        ("", format!("9500\n{GRID}41. left\n2048\n"), BOARD),
+        ("", format!("{}Score: 4\n{GRID}", GRID.replace("32", "3z")), "! 123400560007100a"),
+        ("", format!("Board: {GRID}"), "!"),
+        ("", "# 2 4\n2 4 8\n2 4 8\n".into(), "!"),
+        ("", "    2         8\n         4    2\n    2    4\n".into(), "!"),
+        ("", each_row(|row, line| format!("12:00:0{row} INFO [{line}]")), BOARD),
+        ("", each_row(|_, line| format!("  \"{line}\\n\"")), BOARD),
+        ("", format!(",0,1,2,3\n{}", each_row(|row, line| format!("{row},{}", line.replace(' ', ",")))), BOARD),
+        ("", "id,r0c0,r1c0,r0c1,r1c1,r0c2,r1c2\n7,2,4,8,16,32,64\n".into(), "135246"),
+        ("", "board\n1100\noops\n".into(), "1100 !"),
+        ("", "[0000100000000021|0001]\n".into(), "h200000000010000"),
+        (
+            "",
+            "+------------------------+\n|     2131072     0     0|\n|     0     0    32    64|\n+---+\n".into(),
+            "1h000056",
+        ),
+    ];
+    for (flags, text, boards) in cases {
+        let ran = sandbox.feed(&format!("rank {flags} --json --file -"), &text);
+        assert_eq!(boards_of(&ran.rows()), boards, "{text}");
+        assert_eq!(ran.code, if boards.contains('!') { 2 } else { 0 }, "{text}");
+    }
+    let unclear = sandbox.feed("rank --file -", "[2,4,0,0]\n".repeat(2)).err;
+    assert!(unclear.contains("the 2x4 board 12001200, or 2 2x2 boards"), "{unclear}");
+    for (text, code) in [("", 0), ("\n \n", 0), ("[]", 0), ("no board here", 2), ("# a comment", 2), ("board,note", 2)]
+    {
+        assert_eq!(sandbox.feed("rank --file -", text).code, code, "{text}");
+    }
+    assert_eq!(sandbox.json("rank '- - 2 / 4 - -'")["board"], "001200");
+}
+
+#[test]
+fn an_export_of_json_reads_back() {
+    let sandbox = Sandbox::new();
+    sandbox.json("solve 2x3");
+    for format in ["jsonl", "json-array"] {
+        let exported = sandbox.run(&format!("export 2x3.tb --tiles 2 -o - --format {format}")).out;
+        let rows = sandbox.rows("rank --file -", &exported);
+        assert!(rows.len() > 50 && rows.iter().all(|row| row["size"] == "2x3"));
+    }
+    assert!(sandbox.run("export 2x3.tb --sample 1 -o one.csv").out.starts_with("1 row written"));
+}
+
+#[test]
+fn three_replays_give_one_review() {
+    let sandbox = with_inputs();
+    let review = |file: &str| sandbox.json(&format!("review --leaves builtin --depth 1 replays/{file}"));
+    let expected = review("boards.txt");
+    assert_eq!(expected["moves"].as_array().unwrap().len(), 12);
+    assert_eq!([review("game.rpl"), review("verse-old.txt")], [expected.clone(), expected]);
+
+    let whole = std::fs::read(sandbox.path("replays/game.rpl")).unwrap();
+    sandbox.write("replays/cut", &whole[..140]);
+    assert_eq!(review("cut")["cut_short"], "the file is cut short in move 6");
+    sandbox.write("words", "Dear diary");
+    for file in ["game-over.png", "words"] {
+        sandbox.refuses(&format!("review --leaves builtin {file}"), 2, "no known format");
+    }
+}
+
+fn board(size: Size, exponents: &[u8]) -> Board {
+    Board::new(size, exponents).unwrap()
+}
+
+#[test]
+fn a_drawn_board_is_read_or_refused_and_never_misread() {
+    let random = &mut Random(19);
+    let mut refused = Vec::new();
+    let count = 20_000;
+    for case in 0..count {
+        let (rows, columns) = random_size(random);
+        let size = Size::new(rows, columns).unwrap();
+        let exponents = random_exponents(random, rows * columns);
+        let text = Style::random(random, rows, columns).text(random, std::slice::from_ref(&exponents), columns);
+        let mut reader = BoardReader::default();
+        reader.size = (case % 4 == 0).then_some(size);
+        match reader.read(&text) {
+            Ok(read) => assert_eq!(read, board(size, &exponents), "{text}"),
+            Err(error) => refused.push(format!("{text}{error}")),
+        }
+    }
+    println!("{} of {count} were refused", refused.len());
+    assert!(100 * refused.len() <= count, "{} were refused, such as\n{}", refused.len(), refused[0]);
+}
+
+#[test]
+fn a_drawn_log_gives_its_boards_in_order() {
+    let sandbox = Sandbox::new();
+    let random = &mut Random(1919);
+    for _ in 0..150 {
+        let (rows, columns) = random_size(random);
+        let size = Size::new(rows, columns).unwrap();
+        let style = Style::random(random, rows, columns);
+        let boards: Vec<Vec<u8>> = (0..4).map(|_| random_exponents(random, rows * columns)).collect();
+        let text = style.text(random, &boards, columns);
+        let flags = if style.is_unclear(rows, columns) { format!("--size {size}") } else { String::new() };
+        let expected: Vec<String> = boards.iter().map(|exponents| board(size, exponents).to_string()).collect();
+        let ran = sandbox.feed(&format!("rank {flags} --json --file -"), &text);
+        assert_eq!(boards_of(&ran.rows()), expected.join(" "), "{text}{}", ran.err);
+    }
+}
