@@ -72,7 +72,7 @@ pub use database::{
 };
 pub use depth::{estimate, evaluate};
 pub use error::{Error, ErrorKind, Result};
-pub use game::{Board, Game, GameOptions, Move, Moves, Reachability, Size, Slide};
+pub use game::{Board, Game, GameOptions, Move, Moves, Reachability, RuleSet, Size, Slide};
 pub use index::{BoardId, Ranking};
 pub use notation::{BoardReader, Notation};
 pub use ntuple::Network;

@@ -30,9 +30,12 @@ class Game:
         starts: str | Sequence[str] = (),
         large: int | None = None,
         extra_sum: int | None = None,
+        goal_sum: int | None = None,
+        rules: str | None = None,
     ) -> None:
         starts = [starts] if isinstance(starts, str) else list(starts)
-        self._adopt(_native.Game(os.fspath(game), goal, four_chance, budget, walls, starts, large, extra_sum))
+        options = (goal, four_chance, budget, walls, starts, large, extra_sum, goal_sum, rules)
+        self._adopt(_native.Game(os.fspath(game), *options))
 
     def _adopt(self, native: _native.Game) -> Game:
         self._native = native

@@ -131,16 +131,16 @@ fn binned(distribution: &Distribution, unit: i64) -> Vec<Bar> {
     bars
 }
 
-/// Neighbouring layers share a bar, whose height is their mean.
+/// Neighbouring layers share a bar, as high as the widest of them.
 fn layer_bars(survey: &Survey) -> Vec<Bar> {
     let layers_per_bar = survey.positions_by_layer.len().div_ceil(LAYER_BARS).max(1);
     let mut bars = Vec::new();
     for layers in survey.positions_by_layer.chunks(layers_per_bar) {
         let (first_sum, _) = layers[0];
         let (last_sum, _) = layers[layers.len() - 1];
-        let total: f64 = layers.iter().map(|&(_, positions)| positions as f64).sum();
+        let widest = layers.iter().map(|&(_, positions)| positions as f64).fold(0.0, f64::max);
         let across = [f64::from(first_sum) - 1.0, f64::from(last_sum) + 1.0];
-        bars.push(Bar { across, up: [0.0, total / layers.len() as f64], colour: BARS });
+        bars.push(Bar { across, up: [0.0, widest], colour: BARS });
     }
     bars
 }

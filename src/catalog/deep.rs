@@ -6,7 +6,7 @@ use super::{Catalog, Entry, build::Source, memo::Memo};
 use crate::control::Job;
 use crate::depth::Expectimax;
 use crate::error::Result;
-use crate::game::{Board, Mask, Reachability};
+use crate::game::{Board, Horizon, Mask, Reachability};
 use crate::kernel::{BATCH, Batch, Kernel, Layout, NOT_PACKED};
 use crate::ntuple::{MAX_POINTS, Network};
 use crate::reach::Prover;
@@ -90,7 +90,7 @@ impl<'a> Deep<'a> {
     }
 
     fn fill_values(&self, packed: &[u64], search: &mut Expectimax, batch: &mut Batch, entries: &mut [Entry]) {
-        self.kernel.slides(packed, true, true, batch);
+        self.kernel.slides(packed, Horizon::Ahead, true, batch);
         if self.depth > 1 {
             for &afterstate in batch.targets() {
                 self.values.prefetch(afterstate);

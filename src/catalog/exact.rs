@@ -5,7 +5,7 @@
 use super::{Entry, build::Source};
 use crate::control::Job;
 use crate::error::{Error, Result};
-use crate::game::{Board, Mask, Reachability};
+use crate::game::{Board, Horizon, Mask, Reachability};
 use crate::kernel::{BATCH, Batch, Kernel, machine::prefetch};
 use crate::layer::{Finder, MISSING, Numbering, WordTable};
 use crate::store::{Scale, Table, Unpacked};
@@ -143,7 +143,7 @@ impl<'a> Batched<'a> {
         let scale = self.scale();
         let counts_score = !self.kernel.game.has_goal();
         let positions: Vec<u64> = playing.iter().map(|&lane| packed.boards[lane]).collect();
-        self.kernel.slides(&positions, true, counts_score, batch);
+        self.kernel.slides(&positions, Horizon::Ahead, counts_score, batch);
 
         let mut afterstates = Vec::with_capacity(batch.tags().len());
         let sum_of_lane = |lane: usize| Some(packed.sums[playing[lane]]);
@@ -177,7 +177,10 @@ impl<'a> Batched<'a> {
                 continue;
             }
             entries[lane] = Entry { reachability: Reachability::Reachable, value: Some(game.final_value(board)) };
-            if !game.is_over(board) {
+            if game.options().is_dead_end(board) {
+                // Any move that is still legal makes the goal.
+                entries[lane].value = Some(f64::from(game.slides(board).next().is_some()));
+            } else if !game.is_over(board) {
                 playing.push(lane);
             }
         }

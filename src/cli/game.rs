@@ -4,7 +4,7 @@
 
 use super::boards::NotationArguments;
 use crate::error::Result;
-use crate::game::{Game, Size};
+use crate::game::{Game, RuleSet, Size};
 use crate::notation::GameChoice;
 use crate::store::{Folder, Precision, Thinning};
 use std::path::PathBuf;
@@ -14,6 +14,12 @@ pub struct RuleArguments {
     /// Play for the chance of making this tile, and not for score
     #[arg(long, value_name = "TILE")]
     goal: Option<u32>,
+    /// Play for the chance of surviving to this tile sum
+    #[arg(long, value_name = "SUM", conflicts_with = "goal")]
+    goal_sum: Option<u32>,
+    /// egtb follows 2048EndgameTablebase where its rules differ, so that the figures agree digit for digit
+    #[arg(long = "rules", id = "rule_set", value_name = "standard|egtb")]
+    rule_set: Option<RuleSet>,
     /// The chance that a new tile is a 4 [default: 0.1]
     #[arg(long, value_name = "CHANCE", allow_negative_numbers = true)]
     four_chance: Option<f64>,
@@ -48,6 +54,8 @@ impl RuleArguments {
     fn choice(&self) -> GameChoice {
         GameChoice {
             goal: self.goal,
+            goal_sum: self.goal_sum,
+            rules: self.rule_set,
             four_chance: self.four_chance,
             budget: self.budget,
             walls: self.walls.clone(),

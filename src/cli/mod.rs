@@ -25,6 +25,7 @@ mod query;
 mod rank;
 mod reach;
 mod review;
+mod review_text;
 mod rows;
 mod schemas;
 mod serve;

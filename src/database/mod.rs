@@ -22,6 +22,7 @@ pub use answer::{Answer, Source, Valuation, ValueKind};
 pub use bounded::{BoundedAnswer, BoundedValuation};
 pub use explain::{Explanation, Spawn};
 pub use find::{Found, find};
+pub use guide::Misfit;
 pub use info::{Info, SolutionInfo, TableInfo, needs_solution, solve_task};
 pub use neighbours::{Neighbour, Neighbours};
 pub use reading::{Fit, Reading};

@@ -43,6 +43,15 @@ impl RealBoard {
         self.orientation.apply_to_move(direction)
     }
 
+    /// A board that the game sees, the same way up as the given one.
+    pub fn turned_back(&self, read: &Board) -> Board {
+        let mut board = *read;
+        for cell in 0..read.size().cells() {
+            board.cells[self.orientation.source(cell)] = read.cells[cell];
+        }
+        board
+    }
+
     pub fn legality(&self, game: &Game, direction: Move) -> Legality {
         let afterstate = game.slide_freely(&self.read, self.turned(direction)).afterstate;
         if afterstate == self.read {
@@ -51,6 +60,8 @@ impl RealBoard {
             Legality::GameOver
         } else if !game.options().keeps_formation(&afterstate) {
             Legality::BreaksFormation
+        } else if game.options().is_dead_end(&afterstate) {
+            Legality::GameOver
         } else if game.allows_afterstate(&afterstate) {
             Legality::Legal
         } else {
@@ -65,9 +76,7 @@ impl RealBoard {
         if self.given == self.read && self.orientation == Symmetry::IDENTITY {
             return Some((after, slide.score));
         }
-        for cell in 0..self.given.size().cells() {
-            after.given.cells[self.orientation.source(cell)] = slide.afterstate.cells[cell];
-        }
+        after.given = self.turned_back(&slide.afterstate);
         // A large tile never merges, so it keeps the value that it was given with.
         for [from, to] in self.paths(game, direction, &after) {
             if after.given.cells[to] == LARGE {

@@ -26,8 +26,8 @@ impl Game {
         let large_placings = options.keep.len().max(1) as f64 * choose(cells - pinned, large - pinned);
         let frozen_placings: f64 = (0..frozen).map(|placed| (cells - large - placed) as f64).product();
 
-        let kinds = match options.goal {
-            Some(goal) => (goal.ilog2() as usize - 1).min(free + 1),
+        let kinds = match options.goal_exponent() {
+            Some(exponent) => (exponent as usize - 1).min(free + 1),
             None => free + 1,
         };
         let placings_of = |tiles: usize| choose(cells - large - frozen, tiles) * (kinds as f64).powi(tiles as i32);

@@ -4,14 +4,16 @@
 
 use super::{Board, GameOptions, MAX_CELLS, Mask, Size, parse_mask};
 
-pub const NAMES: [&str; 13] =
-    ["L3", "442", "t", "LL", "4431", "444", "4432", "4442", "free8", "free9", "free10", "free11", "free12"];
+pub const NAMES: [&str; 22] = [
+    "L3", "442", "t", "LL", "4431", "444", "4432", "4442", "free8", "free9", "free10", "free11", "free12", "L3f",
+    "442t", "4432f", "4442f", "4442ff", "4421", "4441", "44", "L1",
+];
 
 const ALL_CELLS: &str = "1111111111111111";
 
 /// A formation whose large tiles are held in place, as a game file would write it.
 struct Pattern {
-    after: [&'static str; 2],
+    after: &'static [&'static str],
     keep: &'static [&'static str],
     goal_cells: &'static str,
     extra_sum: u32,
@@ -22,57 +24,137 @@ pub fn named(name: &str) -> Option<GameOptions> {
     let name = NAMES.iter().find(|known| known.eq_ignore_ascii_case(name))?;
     let pattern = match *name {
         "L3" => Pattern {
-            after: ["100000001xxx2xxx", "000000012xxx1xxx"],
+            after: &["100000001xxx2xxx", "000000012xxx1xxx"],
             keep: &["0000000001110111"],
             goal_cells: ALL_CELLS,
             extra_sum: 102,
         },
         "442" => Pattern {
-            after: ["1000000021xxxxxx", "0000000112xxxxxx"],
+            after: &["1000000021xxxxxx", "0000000112xxxxxx"],
             keep: &["0000000000111111"],
             goal_cells: "0000000001000000",
             extra_sum: 102,
         },
         "t" => Pattern {
-            after: ["10000000x1xxx2xx", "00000001x2xxx1xx"],
+            after: &["10000000x1xxx2xx", "00000001x2xxx1xx"],
             keep: &["0000000010111011", "0000100010110011", "1000100000110011"],
             goal_cells: "0000001101000100",
             extra_sum: 102,
         },
         "LL" => Pattern {
-            after: ["1000000021xx12xx", "0000000112xx21xx"],
+            after: &["1000000021xx12xx", "0000000112xx21xx"],
             keep: &["0000000000110011"],
             goal_cells: "0000001101000100",
             extra_sum: 108,
         },
         "4431" => Pattern {
-            after: ["10000000121x2xxx", "00000001121x2xxx"],
+            after: &["10000000121x2xxx", "00000001121x2xxx"],
             keep: &["0000000000010111"],
             goal_cells: "0000000000100000",
             extra_sum: 108,
         },
         "444" => Pattern {
-            after: ["100000000000xxxx", "000000010000xxxx"],
+            after: &["100000000000xxxx", "000000010000xxxx"],
             keep: &["0000000000001111"],
             goal_cells: "0000000001100000",
             extra_sum: 120,
         },
         "4432" => Pattern {
-            after: ["00001000121x21xx", "00010000121x21xx"],
+            after: &["00001000121x21xx", "00010000121x21xx"],
             keep: &["0000000000010011"],
             goal_cells: "0000000000100000",
             extra_sum: 110,
         },
         "4442" => Pattern {
-            after: ["00001000000012xx", "00010000000021xx"],
+            after: &["00001000000012xx", "00010000000021xx"],
             keep: &["0000000000000011"],
             goal_cells: "0000000000110100",
             extra_sum: 102,
         },
+        "L3f" => Pattern {
+            after: &["100000001xxx2xxx", "000000012xxx1xxx"],
+            keep: &[
+                "0000000001110111",
+                "0000000101110110",
+                "0001000101100110",
+                "0000001001110110",
+                "0000010001110110",
+                "0000001101100110",
+                "0000011001100110",
+                "0000010001110011",
+                "0000001001110011",
+                "0000001101110100",
+                "0001001001100110",
+                "0000011101110000",
+                "0000011001110100",
+                "0000001001110101",
+            ],
+            goal_cells: ALL_CELLS,
+            extra_sum: 102,
+        },
+        "442t" => Pattern {
+            after: &["1000000021xxxxxx", "0000000112xxxxxx"],
+            keep: &[
+                "0000000000111111",
+                "0000000010110111",
+                "0000000001111011",
+                "0000000011110011",
+                "0000000100111110",
+                "0000000110110110",
+                "0000100000110111",
+                "0000100001110011",
+                "0000100100110110",
+                "0000100101110010",
+            ],
+            goal_cells: "0000011011000000",
+            extra_sum: 102,
+        },
+        "4432f" => Pattern {
+            after: &["00001000121x2xxx", "00010000121xx2xx", "0001000012xx21xx"],
+            keep: &["0000000000010011"],
+            goal_cells: "0000000000100000",
+            extra_sum: 108,
+        },
+        "4442f" => Pattern {
+            after: &["00001000121x21xx", "0001000012112xxx"],
+            keep: &["0000000000000011"],
+            goal_cells: "0000000000111100",
+            extra_sum: 110,
+        },
+        "4442ff" => Pattern {
+            after: &["0000100012xx21xx", "000100001212xxxx", "00xx0012102100xx"],
+            keep: &["0000000000000011"],
+            goal_cells: "0000001101110100",
+            extra_sum: 108,
+        },
+        "4421" => Pattern {
+            after: &["1000000012xx2xxx", "1000000121xx1xxx"],
+            keep: &["0000000000110111"],
+            goal_cells: "0000000001000000",
+            extra_sum: 106,
+        },
+        "4441" => Pattern {
+            after: &["0000100000001xxx", "0001000000001xxx"],
+            keep: &["0000000000000111"],
+            goal_cells: "0000000000111000",
+            extra_sum: 98,
+        },
+        "44" => Pattern {
+            after: &["00001000xxxxxxxx"],
+            keep: &["0000000011111111"],
+            goal_cells: "0000111100000000",
+            extra_sum: 96,
+        },
+        "L1" => Pattern {
+            after: &["011202xx2xxx1xxx"],
+            keep: &["0000001101110111"],
+            goal_cells: "0000010000000000",
+            extra_sum: 40,
+        },
         free => return Some(with_free_cells(free.strip_prefix("free")?.parse().ok()?)),
     };
     Some(GameOptions {
-        after: pattern.after.map(board).to_vec(),
+        after: pattern.after.iter().copied().map(board).collect(),
         keep: pattern.keep.iter().copied().map(mask).collect(),
         goal_cells: Some(mask(pattern.goal_cells)),
         extra_sum: Some(pattern.extra_sum),

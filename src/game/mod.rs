@@ -4,6 +4,7 @@
 
 mod board;
 mod direction;
+mod ending;
 mod estimate;
 pub mod formation;
 mod limits;
@@ -21,6 +22,7 @@ pub use board::{
     Board, LARGE, MAX_EXPONENT, Mask, STAND_IN_EXPONENT, cells_of, exponent_of, has_cell, subsets_of, tile_of,
 };
 pub use direction::{Move, Moves};
+pub use ending::{Horizon, RuleSet};
 pub use limits::{MAX_FILE_BYTES, check_entry_count};
 pub use naming::{mask_text, parse_mask};
 pub use options::GameOptions;

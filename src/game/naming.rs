@@ -2,7 +2,7 @@
 //!
 //! Every file of a database carries the fingerprint, so the canonical text of a game never changes.
 
-use super::{Board, Game, GameOptions, Mask, Size, formation, has_cell, options::DEFAULT_FOUR_CHANCE};
+use super::{Board, Game, GameOptions, Mask, RuleSet, Size, formation, has_cell, options::DEFAULT_FOUR_CHANCE};
 use crate::error::{Result, ensure};
 use crate::units::counted;
 use std::fmt;
@@ -12,7 +12,7 @@ use xxhash_rust::xxh3::xxh3_64;
 type Settings = Vec<(&'static str, String)>;
 
 /// The options that can be given beside a size or a formation. Any other needs a game file.
-const OVERRIDES: [&str; 6] = ["four_chance", "goal", "budget", "walls", "from", "extra_sum"];
+const OVERRIDES: [&str; 8] = ["four_chance", "goal", "budget", "walls", "from", "extra_sum", "goal_sum", "rules"];
 
 /// In a folder's name, a hash stands for a longer value.
 const LONGEST_VALUE_IN_NAME: usize = 20;
@@ -60,6 +60,8 @@ impl GameOptions {
             ("keep", list(self.keep.iter().copied().map(mask).collect())),
             ("goal_cells", self.goal_cells.map(mask)),
             ("extra_sum", self.extra_sum.map(|extra| extra.to_string())),
+            ("goal_sum", self.goal_sum.map(|sum| sum.to_string())),
+            ("rules", (self.rules != RuleSet::Standard).then(|| self.rules.to_string())),
         ];
         settings.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
     }
@@ -94,7 +96,11 @@ impl Game {
         if base.from != self.options().from {
             base.start_from(Vec::new());
         }
-        let given = base.settings();
+        if let Some(sum) = self.options().goal_sum {
+            base.aim_for_sum(sum);
+        }
+        let mut given = base.settings();
+        given.retain(|&(name, _)| name != "goal_sum");
         if given.iter().any(|(name, _)| value_in(wanted, name).is_none()) {
             return None;
         }
@@ -119,7 +125,7 @@ impl Game {
         let hash = format!("{:08x}", self.fingerprint() >> 32);
         let Some((mut name, flags)) = self.spelling() else { return format!("{}-{hash}.tb", self.size()) };
         for (flag, value) in flags {
-            let word = flag.split('_').next().unwrap_or(flag);
+            let word = if flag == "goal_sum" { "sum" } else { flag.split('_').next().unwrap_or(flag) };
             let is_long = value.contains(',') || value.len() > LONGEST_VALUE_IN_NAME;
             let shown = if is_long { &hash } else { &value };
             name += &format!("-{word}{shown}");

@@ -2,7 +2,7 @@
 //!
 //! A [`Game`](super::Game) holds only options that are normalized and checked, so equal games have equal options.
 
-use super::{Board, Mask, Size, Symmetry, cells_of, check_entry_count, exponent_of, mask_text, tile_of};
+use super::{Board, Mask, RuleSet, Size, Symmetry, cells_of, check_entry_count, mask_text};
 use crate::error::{Advice, Result, ensure, invalid};
 use rustc_hash::FxHashMap;
 
@@ -36,6 +36,10 @@ pub struct GameOptions {
     pub goal_cells: Option<u16>,
     /// A position whose tile sum exceeds the goal by more than this has no legal move.
     pub extra_sum: Option<u32>,
+    /// In place of a goal tile: a position whose tile sum is at least this is won.
+    pub goal_sum: Option<u32>,
+    /// Whose rules decide a game with a goal tile.
+    pub rules: RuleSet,
 }
 
 impl GameOptions {
@@ -53,6 +57,8 @@ impl GameOptions {
             keep: Vec::new(),
             goal_cells: None,
             extra_sum: None,
+            goal_sum: None,
+            rules: RuleSet::Standard,
         }
     }
 
@@ -102,12 +108,6 @@ impl GameOptions {
         images.find(|(image, _)| image.occupied() & self.walls == 0 && self.keeps_formation(image))
     }
 
-    pub(crate) fn is_won(&self, board: &Board) -> bool {
-        let Some(goal) = self.goal else { return false };
-        let great_enough = board.cells_where(|exponent| tile_of(exponent) >= goal);
-        great_enough & self.goal_cells.unwrap_or(Mask::MAX) != 0
-    }
-
     /// Spells equal games alike.
     pub(super) fn normalize(&mut self) {
         self.four_chance += 0.0; // turns -0 into 0
@@ -146,29 +146,6 @@ impl GameOptions {
             ensure!(mask != 0, "keep {text} names no cell");
             ensure!(mask & self.walls == 0, "keep {text} names a cell that is in walls");
             ensure!(mask.count_ones() as usize <= large, "keep {text} needs more large tiles than the start's {large}");
-        }
-        Ok(())
-    }
-
-    fn check_goal(&self) -> Result<()> {
-        let Some(goal) = self.goal else { return self.check_without_goal() };
-        exponent_of(goal.into()).map_err(|error| error.within("goal"))?;
-        ensure!(goal > 2, "goal 2 is already on the board at the start; choose a greater goal");
-        ensure!(
-            self.goal_cells.is_none_or(|cells| cells & self.open_cells() != 0),
-            "goal_cells names no cell that can hold a tile"
-        );
-        Ok(())
-    }
-
-    fn check_without_goal(&self) -> Result<()> {
-        let uses = [
-            ("keep", !self.keep.is_empty()),
-            ("goal_cells", self.goal_cells.is_some()),
-            ("extra_sum", self.extra_sum.is_some()),
-        ];
-        for (name, is_used) in uses {
-            ensure!(!is_used, advice = Advice::AddGoal, "a formation, or any game with `{name}`, needs a goal");
         }
         Ok(())
     }

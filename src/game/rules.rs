@@ -102,7 +102,7 @@ impl Game {
         })
     }
 
-    /// Whether the board holds the goal tile, on a cell where it counts.
+    /// Whether the board holds the goal tile, on a cell where it counts, or has reached the goal's tile sum.
     pub fn is_won(&self, board: &Board) -> bool {
         self.options.is_won(board)
     }
@@ -146,17 +146,15 @@ impl Game {
     pub(crate) fn allows_afterstate(&self, afterstate: &Board) -> bool {
         self.options.budget.is_none_or(|budget| afterstate.tile_count() < budget)
             && self.options.keeps_formation(afterstate)
+            && !self.options.is_dead_end(afterstate)
     }
 
     pub(crate) fn last_playable_sum(&self) -> u32 {
-        match (self.options.goal, self.options.extra_sum) {
-            (Some(goal), Some(extra)) => goal.saturating_add(extra),
-            _ => u32::MAX,
-        }
+        self.options.last_playable_sum()
     }
 
     pub(crate) fn has_goal(&self) -> bool {
-        self.options.goal.is_some()
+        self.options.has_goal()
     }
 
     /// What a move's merges add to its value.
@@ -191,6 +189,9 @@ impl Game {
     ) -> Result<[f64; N], E> {
         if self.is_won(afterstate) {
             return Ok([1.0; N]);
+        }
+        if self.options.is_dead_end(afterstate) {
+            return Ok([0.0; N]);
         }
         let empty = self.empty_cells(afterstate);
         let mut all_totals = [[0.0; 2]; N];

@@ -82,7 +82,7 @@ impl Kernel {
 
     /// For any position of the game. One that gives [`NOT_PACKED`] is left to the scalar rules.
     pub fn pack_position(&self, position: &Board) -> u64 {
-        if position.top_tile() > MAX_TILE || self.game.is_over(position) {
+        if position.top_tile() > MAX_TILE || self.game.is_over(position) || self.game.options().is_dead_end(position) {
             return NOT_PACKED;
         }
         self.layout.pack(position).unwrap_or(NOT_PACKED)

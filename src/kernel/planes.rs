@@ -7,6 +7,7 @@ use super::{
     layout::{SLOT_BITS, SLOT_MASK, SLOTS},
     machine::interleave_halves,
 };
+use crate::game::RuleSet;
 use fearless_simd::{prelude::*, u8x16, u8x32};
 
 pub const LANES: usize = 32;
@@ -99,6 +100,13 @@ impl Kernel {
             *top_exponent = top.reduce_max();
         }
         let Some(goal) = self.game.options().goal else { return 0 };
+        if self.game.options().rules == RuleSet::Egtb {
+            let mut has_goal = 0;
+            for &slot in self.goal_slots.as_ref().unwrap_or(&self.varying_slots) {
+                has_goal |= plane(planes, slot).simd_eq(goal.ilog2() as u8).to_bitmask() as u32;
+            }
+            return has_goal;
+        }
         let counting = match &self.goal_slots {
             Some(slots) => self.greatest(simd, planes, slots),
             None => top,

@@ -10,7 +10,7 @@ use super::{
     layout::{NIBBLES, SLOTS, TOP_NIBBLE},
     planes::{LANES, Planes, plane, unpack, used_lanes},
 };
-use crate::game::Mask;
+use crate::game::{Horizon, Mask};
 use fearless_simd::{dispatch, mask8x32, prelude::*, u8x32, u16x16};
 
 /// The exponent of an 8, the least tile that is never a new one.
@@ -143,13 +143,13 @@ fn close_gap<S: Simd>(cells: &mut [u8x32<S>], lanes: mask8x32<S>, zero: u8x32<S>
 }
 
 impl Kernel {
-    /// Lists the legal moves of up to `BATCH` positions, a move at a time. `playable` is false past `extra_sum`.
-    pub fn slides(&self, positions: &[u64], playable: bool, with_scores: bool, batch: &mut Batch) {
-        dispatch!(self.isa.0, simd => self.slides_with(simd, positions, playable, with_scores, batch));
+    /// Lists the legal moves of up to `BATCH` positions, a move at a time. `horizon` is that of their tile sum.
+    pub fn slides(&self, positions: &[u64], horizon: Horizon, with_scores: bool, batch: &mut Batch) {
+        dispatch!(self.isa.0, simd => self.slides_with(simd, positions, horizon, with_scores, batch));
     }
 
     #[inline(always)]
-    fn slides_with<S: Simd>(&self, simd: S, positions: &[u64], playable: bool, with_scores: bool, batch: &mut Batch) {
+    fn slides_with<S: Simd>(&self, simd: S, positions: &[u64], horizon: Horizon, with_scores: bool, batch: &mut Batch) {
         let zero = u8x32::splat(simd, 0);
         let mut before = [zero; SLOTS];
         let mut after = [zero; SLOTS];
@@ -157,7 +157,7 @@ impl Kernel {
         for &slot in &self.still_slots {
             after[usize::from(slot) % SLOTS] = u8x32::splat(simd, TOP_NIBBLE);
         }
-        let courses = if playable { self.courses.as_slice() } else { &[] };
+        let courses = if matches!(horizon, Horizon::Ahead | Horizon::LastMove) { self.courses.as_slice() } else { &[] };
         let mut legal = [[0; GROUPS]; MOVES];
         batch.won = [0; GROUPS];
         for (group, boards) in positions.chunks(LANES).enumerate() {
@@ -165,6 +165,9 @@ impl Kernel {
             unpack(simd, boards, &mut before);
             if self.must_inspect_positions(batch.top_exponent) {
                 batch.won[group] = self.inspect(simd, &before, &mut batch.top_exponent);
+            }
+            if horizon == Horizon::Won {
+                batch.won[group] = used_lanes(boards);
             }
             let playing = used_lanes(boards) & !batch.won[group];
             let mut movable = 0;
@@ -184,7 +187,10 @@ impl Kernel {
                 for &slot in &course.props {
                     moved &= plane(&after, slot).simd_ne(zero);
                 }
-                let lanes = (moved & self.allowed(simd, &after)).to_bitmask() as u32 & playing;
+                let mut lanes = (moved & self.allowed(simd, &after)).to_bitmask() as u32 & playing;
+                if horizon == Horizon::LastMove {
+                    lanes &= self.inspect(simd, &after, &mut 0);
+                }
                 legal[direction][group] = lanes;
                 if lanes != 0 {
                     movable |= lanes;

@@ -2,6 +2,7 @@
 //!
 //! A task reads only finished layers and writes only its own rows, so the order of tasks changes no value.
 
+use super::multiset::kind_of;
 use super::{
     Arrays, Atlas, Averaging, Family, LayerMap, Layers, Multiset, PADDING,
     arithmetic::{Spawned, chunks, chunks_mut, raise_to},
@@ -11,6 +12,7 @@ use super::{
     orders::Placing,
     skeleton::Pairs,
 };
+use crate::game::{Horizon, RuleSet};
 use crate::kernel::{
     indices::{CHUNK, Indices},
     machine,
@@ -174,11 +176,13 @@ impl<'a> Task<'a> {
     #[inline(always)]
     fn value_positions(&self, permutations: &Permutations, buffers: &mut Buffers) {
         let work = self.work;
-        let is_playable = work.inputs.sum <= work.atlas.geometry.game.last_playable_sum();
+        let horizon = work.atlas.geometry.game.options().horizon(work.inputs.sum);
+        let is_playable = matches!(horizon, Horizon::Ahead | Horizon::LastMove);
+        let least = if horizon == Horizon::Won { work.averaging.won() } else { work.potential };
         for (number, position) in self.block.positions.iter().enumerate() {
             let best = chunks_mut(&mut buffers.positions, number * work.width, work.width);
             // A lost position keeps its potential, and any move is worth at least that.
-            best.fill([work.potential + position.potential * work.averaging.steps_per_point(); CHUNK]);
+            best.fill([least + position.potential * work.averaging.steps_per_point(); CHUNK]);
             for slide in position.slides.iter().filter(|_| is_playable) {
                 let Some(offered) = self.slide_values(position, slide, &mut buffers.row) else { continue };
                 match &permutations[usize::from(slide.view)] {
@@ -245,11 +249,15 @@ impl<'a> Task<'a> {
         let Some(group) = work.inputs.layers.before_two.find(work.tiles) else { return };
         let rows = work.atlas.rows(group.family);
         let won_lanes = self.won_lanes();
+        let is_dead_end = work.atlas.geometry.game.options().horizon(work.inputs.sum - 2) == Horizon::LastMove;
         let mut outputs = self.finished.chunks_exact_mut(work.width);
         for (number, source) in self.block.twos.sources.clone().enumerate() {
             let twos = Spawned { values: &buffers.positions, rows: self.block.twos.of(number), width: work.width };
             let means = chunks(work.inputs.means, group.first_of_sources + source * work.width, work.width);
             work.averaging.finish(&twos, means, chunks_mut(&mut buffers.row, 0, work.width));
+            if is_dead_end {
+                chunks_mut(&mut buffers.row, 0, work.width).fill([0; CHUNK]);
+            }
             for lanes in &won_lanes {
                 lanes.scatter_one(work.averaging.won(), &mut buffers.row);
             }
@@ -272,7 +280,8 @@ impl<'a> Task<'a> {
         let work = self.work;
         let Some(goal) = work.atlas.geometry.game.options().goal else { return Vec::new() };
         let mut won_lanes = Vec::new();
-        for kind in work.tiles.kinds_from(goal) {
+        let takes_greater = work.atlas.geometry.game.options().rules == RuleSet::Standard;
+        for kind in work.tiles.kinds_from(goal).filter(|&kind| takes_greater || kind == kind_of(goal.ilog2() as u8)) {
             for slot in work.atlas.geometry.goal_slots(self.block.slots) {
                 let others: Vec<u8> = (0..work.family.slots as u8).filter(|&other| other != slot).collect();
                 let tiles = work.tiles.without(kind, 1);

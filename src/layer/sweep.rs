@@ -8,7 +8,7 @@
 use super::space::{Prefixes, Space};
 use super::{Finder, IndexedLayer, Layer, Numbering, Piece, word_cache::WordCache};
 use crate::control::{Job, PerThread};
-use crate::game::Game;
+use crate::game::{Game, Horizon};
 use crate::kernel::{BATCH, Batch, Kernel, Layout, MAX_EDGES};
 use rayon::prelude::*;
 use std::convert::Infallible;
@@ -74,9 +74,8 @@ impl<'a> Sweeper<'a> {
         IndexedLayer::new(layer, &self.kernel.layout)
     }
 
-    /// Whether the game's limit on the tile sum still lets this layer's positions move.
-    pub(super) fn is_playable(&self, positions: &Layer) -> bool {
-        positions.sum <= self.kernel.game.last_playable_sum()
+    pub(super) fn horizon(&self, positions: &Layer) -> Horizon {
+        self.kernel.game.options().horizon(positions.sum)
     }
 
     /// Lists the edges out of one piece, a batch at a time. `visit` gets each batch, and the index of its first board.
@@ -91,7 +90,7 @@ impl<'a> Sweeper<'a> {
         batch: &mut Batch,
         visit: &mut impl FnMut(&Batch, usize) -> Result<(), E>,
     ) -> Result<(), E> {
-        let playable = self.is_playable(layer);
+        let horizon = self.horizon(layer);
         let mut first_index = piece.boards.start;
         for boards in self.numbering.decode(layer, piece, buffer).chunks(BATCH) {
             match step {
@@ -99,7 +98,7 @@ impl<'a> Sweeper<'a> {
                     self.kernel.find_empty_cells(boards, batch);
                     self.kernel.toggle_tile(boards, exponent, batch);
                 }
-                Step::Slide { with_scores } => self.kernel.slides(boards, playable, with_scores, batch),
+                Step::Slide { with_scores } => self.kernel.slides(boards, horizon, with_scores, batch),
             }
             visit(batch, first_index)?;
             first_index += boards.len();

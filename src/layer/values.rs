@@ -53,7 +53,7 @@ impl Sweeper<'_> {
     /// A stop is obeyed after `grace`.
     pub fn position_values(&self, positions: &Layer, afterstates: Valued, grace: Duration) -> Result<Vec<f64>> {
         let with_scores = !self.kernel.game.has_goal();
-        let playable = self.is_playable(positions);
+        let horizon = self.horizon(positions);
         let value_batch = inlined(
             #[inline(always)]
             |boards: &[u64], values: &mut [f64], worker: &mut Worker| {
@@ -63,7 +63,7 @@ impl Sweeper<'_> {
                     // One instruction, where `f64::max` takes several to allow for NaN.
                     *best = if *best > value { *best } else { value };
                 };
-                self.kernel.slides(boards, playable, with_scores, &mut worker.batch);
+                self.kernel.slides(boards, horizon, with_scores, &mut worker.batch);
                 if with_scores {
                     self.gather(worker, afterstates, |batch, tag, value| {
                         consider(tag, value + f64::from(batch.score(tag)))

@@ -43,6 +43,8 @@ pub struct BoardReader {
     pub notation: Option<Notation>,
     /// Without a size, a number of cells that just one of these has is read as that one.
     pub(crate) likely_sizes: Vec<Size>,
+    /// Whether digits with no `0x` stay in reading order, even under the bitboard notation.
+    pub(crate) keeps_digits_in_order: bool,
 }
 
 /// The small boards that 2048EndgameTablebase pads to 4x4, with `f` on the cells outside.
@@ -129,7 +131,7 @@ impl BoardReader {
         );
         if text.chars().all(|mark| mark.is_alphanumeric() || mark == '_') {
             return match self.notation {
-                Some(Notation::Bitboard) => self.read_digits(&reversed(text)),
+                Some(Notation::Bitboard) if !self.keeps_digits_in_order => self.read_digits(&reversed(text)),
                 _ => self.read_digits(text),
             };
         }

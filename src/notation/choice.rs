@@ -1,7 +1,7 @@
 //! Options given beside a game's name, which set or override its own. The result is checked as any game is.
 
 use crate::error::{Result, invalid};
-use crate::game::{Board, Game, GameOptions, parse_mask};
+use crate::game::{Board, Game, GameOptions, RuleSet, parse_mask};
 
 #[derive(Default)]
 pub struct GameChoice {
@@ -13,10 +13,18 @@ pub struct GameChoice {
     /// How many of the largest tiles of `from` are large.
     pub large: Option<usize>,
     pub extra_sum: Option<u32>,
+    pub goal_sum: Option<u32>,
+    pub rules: Option<RuleSet>,
 }
 
 impl GameChoice {
     pub fn apply_to(self, mut options: GameOptions) -> Result<Game> {
+        if let Some(sum) = self.goal_sum {
+            options.aim_for_sum(sum);
+        } else if self.goal.is_some() {
+            options.goal_sum = None;
+        }
+        options.rules = self.rules.unwrap_or(options.rules);
         options.goal = self.goal.or(options.goal);
         options.four_chance = self.four_chance.unwrap_or(options.four_chance);
         options.budget = self.budget.or(options.budget);

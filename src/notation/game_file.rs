@@ -4,7 +4,7 @@
 
 use super::BoardReader;
 use crate::error::{Result, ensure, invalid};
-use crate::game::{Board, Game, GameOptions, Mask, Size, check_entry_count, mask_text, parse_mask};
+use crate::game::{Board, Game, GameOptions, Mask, RuleSet, Size, check_entry_count, mask_text, parse_mask};
 use crate::units::grouped;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -58,6 +58,12 @@ pub struct GameFile {
     /// A position whose tile sum exceeds the goal by more than this has no legal move.
     #[serde(skip_serializing_if = "Option::is_none")]
     extra_sum: Option<u32>,
+    /// In place of `goal`: a position whose tile sum is at least this is won.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    goal_sum: Option<u32>,
+    /// `egtb` follows 2048EndgameTablebase where its rules differ. The default is `standard`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rules: Option<String>,
 }
 
 fn read_all<T>(name: &str, texts: &Option<Texts>, read: impl Fn(&str) -> Result<T>) -> Result<Vec<T>> {
@@ -130,7 +136,7 @@ fn stated_size(text: &str) -> Size {
 }
 
 impl GameFile {
-    pub const KEYS: [&str; 11] = [
+    pub const KEYS: [&str; 13] = [
         "size",
         "four_chance",
         "goal",
@@ -142,6 +148,8 @@ impl GameFile {
         "keep",
         "goal_cells",
         "extra_sum",
+        "goal_sum",
+        "rules",
     ];
 
     pub fn options(&self) -> Result<GameOptions> {
@@ -161,6 +169,8 @@ impl GameFile {
             keep: read_all("keep", &self.keep, |text| parse_mask(size, text))?,
             goal_cells: read_mask("goal_cells", size, goal_cells)?,
             extra_sum: self.extra_sum,
+            goal_sum: self.goal_sum,
+            rules: self.rules.as_deref().map_or(Ok(defaults.rules), str::parse)?,
         })
     }
 }
@@ -197,6 +207,8 @@ impl From<&Game> for GameFile {
             keep: list(options.keep.iter().copied().map(mask).collect()),
             goal_cells: options.goal_cells.map(mask),
             extra_sum: options.extra_sum,
+            goal_sum: options.goal_sum,
+            rules: (options.rules != RuleSet::Standard).then(|| options.rules.to_string()),
         }
     }
 }

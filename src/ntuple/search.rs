@@ -3,7 +3,7 @@
 //! An afterstate's positions are one batch of the kernel, and their afterstates one batch of lookups.
 
 use super::{Network, Packed, UNITS_PER_POINT, units};
-use crate::game::MAX_CELLS;
+use crate::game::{Horizon, MAX_CELLS};
 use crate::kernel::Batch;
 
 const TABLE_BITS: u32 = 15;
@@ -68,7 +68,7 @@ impl Search<'_> {
             positions[index] = afterstate | two;
             positions[cells + index] = afterstate | two << 1;
         }
-        self.network.kernel().slides(&positions[..2 * cells], true, true, batch);
+        self.network.kernel().slides(&positions[..2 * cells], Horizon::Ahead, true, batch);
 
         values.clear();
         if deeper.is_empty() {

@@ -66,8 +66,8 @@ fn game(task: &Task) -> Option<String> {
     let mut starts = Vec::new();
     for (name, value) in &task.game_settings {
         match *name {
-            "goal" | "four_chance" | "budget" | "extra_sum" => arguments.push(format!("{name}={value}")),
-            "walls" => arguments.push(format!("walls={}", literal(value))),
+            "goal" | "four_chance" | "budget" | "extra_sum" | "goal_sum" => arguments.push(format!("{name}={value}")),
+            "walls" | "rules" => arguments.push(format!("{name}={}", literal(value))),
             "from" => starts.push(literal(value)),
             _ => return None,
         }

@@ -6,6 +6,7 @@ use super::{
     jobs::{SMALL_BATCH, watched},
     json,
 };
+use crate::analysis::review::Reviewer;
 use crate::database::{self, DEFAULT_SEARCH_EFFORT, Databases, Extras, Question, Rankings};
 use crate::error::{ErrorKind, Result};
 use crate::notation::BoardReader;
@@ -187,11 +188,21 @@ impl Shelf {
         Ok(py.detach(|| asking.row(databases, &board, &self.rankings))?)
     }
 
-    fn review(&self, py: Python, bytes: Vec<u8>, name: &str, notation: Notation) -> PyResult<String> {
+    fn review(
+        &self,
+        py: Python,
+        bytes: Vec<u8>,
+        name: &str,
+        notation: Notation,
+        tolerance: Option<f64>,
+    ) -> PyResult<String> {
         let databases = self.shelf.all();
         let review = watched(py, None, Some(u64::MAX), None, |control| {
             let replay = databases.read_replay(&bytes, name, notation.reader()?, None)?;
-            control.run(|_| databases.review(&replay, Question::POSITION, None, super::advice::advise))
+            let tolerance = tolerance.map(|share| share.to_string().parse()).transpose()?.unwrap_or_default();
+            let reviewer =
+                Reviewer { question: Question::POSITION, estimator: None, tolerance, adviser: super::advice::advise };
+            control.run(|_| databases.review(&replay, &reviewer))
         })?;
         Ok(json(&review))
     }

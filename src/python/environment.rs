@@ -4,7 +4,7 @@ use super::{
     arrays::{self, Array, Cells},
     game::Game,
 };
-use crate::game::{Board, Move};
+use crate::game::{Board, Horizon, Move};
 use crate::kernel::{BATCH, Batch, Kernel, Layout, NOT_PACKED};
 use crate::players::{Dice, Starts};
 use numpy::{IntoPyArray, PyReadonlyArray1};
@@ -75,7 +75,7 @@ impl Rules {
                 *turn = Turn::of(&self.kernel.game, turn.position);
             }
         }
-        self.kernel.slides(&packed[..turns.len()], true, true, &mut self.batch);
+        self.kernel.slides(&packed[..turns.len()], Horizon::Ahead, true, &mut self.batch);
         for (&tag, &afterstate) in self.batch.tags().iter().zip(self.batch.targets()) {
             let turn = &mut turns[Batch::lane(tag)];
             let direction = Batch::direction(tag) as usize;

@@ -73,10 +73,15 @@ impl Game {
         from: Vec<String>,
         large: Option<usize>,
         extra_sum: Option<u32>,
+        goal_sum: Option<u32>,
+        rules: Option<&str>,
     ) -> PyResult<Self> {
         let base = crate::store::named_game(name)?;
         let from = from.iter().map(|text| BoardReader::of_size(base.size).read(text)).collect::<Result<_>>()?;
-        Ok(Self(GameChoice { goal, four_chance, budget, walls, from, large, extra_sum }.apply_to(base)?))
+        let rules = rules.map(str::parse).transpose()?;
+        Ok(Self(
+            GameChoice { goal, four_chance, budget, walls, from, large, extra_sum, goal_sum, rules }.apply_to(base)?,
+        ))
     }
 
     #[staticmethod]

@@ -3,7 +3,31 @@
 //! It names only parameters that the route takes. Where nothing that a client can send would help, it gives the whole
 //! command to run beside the server, never a flag alone.
 
-use crate::error::{Advice, Task};
+use crate::error::{Advice, Adviser, Task};
+use axum::http::HeaderMap;
+
+/// The page sends this, and gets advice that names its own controls.
+const PAGE_HEADER: &str = "x-tb2048-page";
+
+pub fn for_client(headers: &HeaderMap, usual: Adviser) -> Adviser {
+    if headers.contains_key(PAGE_HEADER) { advise_on_page } else { usual }
+}
+
+pub fn advise_on_page(advice: &Advice) -> String {
+    match advice {
+        Advice::ReadAsExponents => "if these are exponents, tick “Numbers are exponents”".into(),
+        Advice::ReadAsTiles => "if these are tile values, untick “Numbers are exponents”".into(),
+        Advice::ChooseNotation { hex, bitboard } => {
+            format!("it is {hex} from the top left, or {bitboard} from the bottom right; choose under “How to read it”")
+        }
+        Advice::SplitRows => "split the rows with `/`, or choose the size under “Game”".into(),
+        Advice::SplitBoards => "choose the size under “Game”, or leave a blank line between boards".into(),
+        Advice::ChooseSize => "choose the size under “Game”".into(),
+        Advice::NameBigTiles => format!("{advice} under “How to read it”"),
+        Advice::DepthValue => "the values shown look three moves ahead".into(),
+        _ => advise(advice),
+    }
+}
 
 /// For a route that reads its board from the parameters.
 pub fn advise(advice: &Advice) -> String {

@@ -3,7 +3,7 @@
 //! A request names a database only by its entry in `names`, never by a path, so it cannot reach any other folder.
 
 use super::{
-    insight::Analyses,
+    analyses::Analyses,
     parameters::{Asked, Place, flag},
     queues::{self, IsOver, Queues},
     upload::UploadRoom,
@@ -12,6 +12,7 @@ use crate::database::{Database, Databases, Identity, Rankings, Shelf};
 use crate::error::{Error, Result, invalid};
 use crate::game::{Board, BySize, Game, Size};
 use crate::notation::BoardReader;
+use crate::ntuple::Network;
 use crate::players::learned::Learned;
 use crate::reach::Prover;
 use std::sync::{Arc, OnceLock};
@@ -88,6 +89,16 @@ impl App {
 
     pub fn database(&self, place: &Place) -> Result<Option<&Database>> {
         Ok(self.index(place)?.map(|index| &self.shelf.databases[index]))
+    }
+
+    pub fn name_of(&self, database: &Database) -> String {
+        let index = self.shelf.databases.iter().position(|served| std::ptr::eq(served, database));
+        self.names[index.expect("the database is on the shelf")].clone()
+    }
+
+    /// The network, if it has learnt this game.
+    pub fn leaves_for(&self, game: &Game) -> Option<&Network> {
+        self.estimator.as_ref().map(|estimator| &estimator.network).filter(|network| network.fits(game))
     }
 
     /// The database named, or else all of them.

@@ -19,8 +19,35 @@ const PAGE_PROTOBOARDS: usize = 120;
 /// The prover's effort for each board on the way to the next reachable one.
 const EFFORT: u64 = 2000;
 
-pub async fn rank(app: Arc<App>, asked: Asked) -> Result<Identity> {
-    Ok(app.identity(&app.board(&asked)?))
+#[derive(Serialize, JsonSchema)]
+pub struct Ranked {
+    #[serde(flatten)]
+    identity: Identity,
+    /// Why `rank` is null, if it is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    no_rank: Option<String>,
+}
+
+pub async fn rank(app: Arc<App>, asked: Asked) -> Result<Ranked> {
+    let board = app.board(&asked)?;
+    let identity = app.identity(&board);
+    let no_rank = identity.rank.is_none().then(|| why_no_rank(app.rankings.of(board.size()), &board));
+    Ok(Ranked { identity, no_rank })
+}
+
+fn why_no_rank(ranking: &Ranking, board: &Board) -> String {
+    if board.tile_count() < 2 {
+        "a board needs two tiles to have an ID and a rank".into()
+    } else if board.large_cells() != 0 {
+        "a large tile, written x, has no value to be ranked by".into()
+    } else {
+        format!(
+            "the ranks of {} cover tiles up to {}, and this board has {}",
+            board.size(),
+            ranking.max_tile(),
+            board.top_tile()
+        )
+    }
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -57,7 +84,11 @@ pub async fn step(app: Arc<App>, Step { to, asked }: Step) -> Result<Identity> {
     let board = app.board(&asked)?;
     let size = board.size();
     let ranking = app.rankings.of(size);
-    let here = || ranking.rank(&board).ok_or_else(|| invalid!("board {board} has no rank, so no board is next to it"));
+    let here = || {
+        ranking
+            .rank(&board)
+            .ok_or_else(|| invalid!("no board is next to {board}, since {}", why_no_rank(ranking, &board)))
+    };
     let rank = match to {
         Target::Next => (here()? + 1) % ranking.count(),
         Target::Previous => here()?.checked_sub(1).unwrap_or(ranking.count() - 1),
@@ -95,7 +126,12 @@ fn first_reachable(app: &App, place: &Place, size: Size, first: u128, is_over: I
             rank += 1;
         }
     }
-    Err(Error::not_covered(format!("no board from rank {first} to {} is known to be reachable", rank - 1)))
+    let why = if rank < ranking.count() {
+        format!("the time ran out there, so go to rank {rank} to search on")
+    } else {
+        "that is the last rank".into()
+    };
+    Err(Error::not_covered(format!("no board from rank {first} to {} is known to be reachable; {why}", rank - 1)))
 }
 
 /// Whether a start, or a new tile after a move, can fill just the cells that this board fills.
@@ -128,8 +164,8 @@ fn reachability(app: &App, place: &Place, board: &Board, is_over: IsOver) -> Res
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Gallery {
-    /// The number of tiles.
-    t: String,
+    /// The number of tiles. Without it, that of `around`.
+    t: Option<String>,
     /// A GlobalID that the page should hold.
     around: Option<String>,
     #[serde(flatten)]
@@ -138,6 +174,7 @@ pub struct Gallery {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Protoboards {
+    t: usize,
     /// The GlobalIDs of this t.
     first: u32,
     last: u32,
@@ -153,18 +190,26 @@ pub struct Protoboard {
 
 pub async fn protoboards(app: Arc<App>, gallery: Gallery) -> Result<Protoboards> {
     let size = app.size_or_standard(&gallery.place)?;
-    let tiles = parse("t", &gallery.t)?;
+    let around: Option<u32> = gallery.around.as_deref().map(|around| parse("around", around)).transpose()?;
+    let tiles = match (&gallery.t, around) {
+        (Some(tiles), _) => parse("t", tiles)?,
+        (None, Some(global_id)) => tiles_of(size, global_id)?,
+        (None, None) => return Err(invalid!("give the parameter t, or around")),
+    };
     ensure!((2..=size.cells()).contains(&tiles), "t must be 2 to {} on {size}", size.cells());
     let masks = protoboard::with_tiles(size, tiles);
     let first = protoboard::first_global_id(size, tiles);
     let last = first + masks.len() as u32 - 1;
 
-    let around = match &gallery.around {
-        Some(around) => parse::<u32>("around", around)?.clamp(first, last),
-        None => first,
-    };
+    let around = around.unwrap_or(first).clamp(first, last);
     let page_number = (around - first) as usize / PAGE_PROTOBOARDS;
     let page = (first..).zip(masks).skip(page_number * PAGE_PROTOBOARDS).take(PAGE_PROTOBOARDS);
     let protoboards = page.map(|(global_id, &mask)| Protoboard { global_id, mask: mask_text(size, mask) }).collect();
-    Ok(Protoboards { first, last, protoboards })
+    Ok(Protoboards { t: tiles, first, last, protoboards })
+}
+
+fn tiles_of(size: Size, global_id: u32) -> Result<usize> {
+    let last = protoboard::first_global_id(size, size.cells());
+    let tiles = (2..=size.cells()).rfind(|&tiles| protoboard::first_global_id(size, tiles) <= global_id);
+    tiles.filter(|_| global_id <= last).ok_or_else(|| invalid!("the GlobalIDs of {size} run from 1 to {last}"))
 }

@@ -3,23 +3,14 @@
 use super::{
     app::App,
     parameters::{Nothing, Place},
-    queues::half_the_cores,
-};
-use crate::analysis::{
-    self, Analysis,
-    charts::{self, Chart},
 };
 use crate::catalog::{Catalog, Run, Shard};
-use crate::control::{Control, lock};
 use crate::database::{Database, Info};
 use crate::error::Result;
 use crate::game::{Board, mask_text};
 use schemars::JsonSchema;
 use serde::Serialize;
-use std::{
-    collections::HashMap,
-    sync::{Arc, Mutex},
-};
+use std::sync::Arc;
 
 /// The most patches that the map gives one run of shards.
 const MAX_PATCHES: u128 = 128;
@@ -33,18 +24,22 @@ pub struct Served {
     /// One character a cell, `1` for a wall.
     walls: String,
     solved: bool,
+    /// The least and the greatest tile sum in the solution, large tiles aside.
+    sums: Option<[u32; 2]>,
 }
 
 pub async fn databases(app: Arc<App>, _: Nothing) -> Result<Vec<Served>> {
     let mut served = Vec::new();
     for (database, name) in app.shelf.databases.iter().zip(&app.names) {
         let game = database.game();
+        let sums = database.table().map(|table| table.sums()).unwrap_or_default();
         served.push(Served {
             name: name.clone(),
             game: database.game_name().into(),
             size: game.size().to_string(),
             walls: mask_text(game.size(), game.options().walls),
             solved: database.table().is_some(),
+            sums: sums.first().zip(sums.last()).map(|(&first, &last)| [first, last]),
         });
     }
     Ok(served)
@@ -59,59 +54,6 @@ async fn survey<T: Send + 'static>(app: Arc<App>, place: Place, work: fn(&Databa
 
 pub async fn info(app: Arc<App>, place: Place) -> Result<Info> {
     survey(app, place, Database::info).await
-}
-
-/// An analysis takes seconds or hours, so it runs once, behind the requests, and one at a time.
-#[derive(Default)]
-pub struct Analyses {
-    /// By the database's place on the shelf. One that is not ready is running, or waiting to.
-    results: Mutex<HashMap<usize, Result<Analysed>>>,
-    running: Mutex<()>,
-}
-
-#[derive(Clone, Default, Serialize, JsonSchema)]
-pub struct Analysed {
-    /// False while the analysis runs.
-    ready: bool,
-    #[serde(flatten)]
-    analysis: Option<Analysis>,
-    charts: Vec<Chart>,
-}
-
-impl Analyses {
-    fn run(&self, index: usize, database: &Database) {
-        let _running = lock(&self.running);
-        let control = Control { threads: Some(half_the_cores()), ..Control::default() };
-        let analysed = control.run(|job| {
-            let analysis = analysis::analyze(database, job)?;
-            let charts = charts::of_analysis(&analysis);
-            Ok(Analysed { ready: true, analysis: Some(analysis), charts })
-        });
-        lock(&self.results).insert(index, analysed);
-    }
-}
-
-pub async fn analysis(app: Arc<App>, place: Place) -> Result<Analysed> {
-    let index = app.required_index(&place)?;
-    let shared = app.clone();
-    app.queues.lookups.run(move || analysis_so_far(&shared, index)).await
-}
-
-/// Begins the analysis, if nobody has.
-fn analysis_so_far(app: &Arc<App>, index: usize) -> Result<Analysed> {
-    app.shelf.databases[index].finished_table()?;
-    let mut results = lock(&app.analyses.results);
-    let Some(result) = results.get(&index).cloned() else {
-        let app = app.clone();
-        tokio::task::spawn_blocking(move || app.analyses.run(index, &app.shelf.databases[index]));
-        results.insert(index, Ok(Analysed::default()));
-        return Ok(Analysed::default());
-    };
-    // A failure is told once and then tried afresh, since a file may only have been half copied.
-    if result.is_err() {
-        results.remove(&index);
-    }
-    result
 }
 
 #[derive(Serialize, JsonSchema)]

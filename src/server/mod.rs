@@ -5,9 +5,11 @@
 //! do arithmetic on one board: whatever reads a file or searches takes a turn in one of the `queues`.
 
 mod advice;
+mod analyses;
 mod app;
 mod browse;
 mod connections;
+mod drills;
 mod find;
 mod guard;
 mod insight;

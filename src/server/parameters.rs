@@ -65,7 +65,12 @@ fn schema_of<P: JsonSchema>() -> Schema {
 fn read_query<T: DeserializeOwned>(uri: &Uri) -> Result<T, Refusal> {
     match Query::try_from_uri(uri) {
         Ok(Query(query)) => Ok(query),
-        Err(rejection) => Err(Refusal::new(StatusCode::BAD_REQUEST, rejection.body_text())),
+        Err(rejection) => {
+            let text = rejection.body_text();
+            let cause = text.split_once(": ").map_or(text.as_str(), |(_, cause)| cause);
+            let cause = cause.replace("field", "parameter").replace("variant", "choice");
+            Err(Refusal::new(StatusCode::BAD_REQUEST, format!("the request is not right: {cause}")))
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Routes that find the boards in a text or a picture.
 
 use super::{
-    advice::advise_on_upload,
+    advice::advise_on_page,
     app::App,
     parameters::{Place, flag},
     upload::Upload,
@@ -47,7 +47,7 @@ pub async fn screenshot(app: Arc<App>, big: BigTiles, upload: Upload) -> Result<
 pub struct Reading {
     /// `true` reads separated numbers as exponents.
     exponents: Option<String>,
-    /// How to read `0x…`: `hex` or `bitboard`.
+    /// How to read `0x…`, and nothing else: `hex` or `bitboard`.
     notation: Option<String>,
     #[serde(flatten)]
     big: BigTiles,
@@ -59,7 +59,10 @@ pub struct Reading {
 #[serde(untagged)]
 enum ReadBoard {
     Sound(Identity),
-    Broken { error: String },
+    /// Its advice is in the terms of the page.
+    Broken {
+        error: String,
+    },
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -75,6 +78,7 @@ pub async fn boards(app: Arc<App>, asked: Reading, upload: Upload) -> Result<Rea
         size: app.size(&asked.place)?,
         exponents: flag("exponents", &asked.exponents)?,
         notation: asked.notation.as_deref().map(str::parse).transpose()?,
+        keeps_digits_in_order: true,
         ..BoardReader::default()
     };
     let big = asked.big.tiles()?;
@@ -82,7 +86,7 @@ pub async fn boards(app: Arc<App>, asked: Reading, upload: Upload) -> Result<Rea
         app.queues.pictures.run(move || reader.read_any(upload.bytes().into(), "the text", &big, MAX_BOARDS)).await?;
     let row = |board: Result<_>| match board {
         Ok(board) => ReadBoard::Sound(app.identity(&board)),
-        Err(error) => ReadBoard::Broken { error: error.explain(advise_on_upload) },
+        Err(error) => ReadBoard::Broken { error: error.explain(advise_on_page) },
     };
     Ok(ReadBoards { boards: read.boards.into_iter().map(row).collect(), notes: read.notes })
 }

@@ -1,9 +1,9 @@
 //! The one list of routes. `aide` makes the OpenAPI description from the handlers' own types as they are added.
 
 use super::{
-    advice,
+    advice, analyses,
     app::App,
-    browse, find,
+    browse, drills, find,
     guard::{self, Hosts},
     insight, page,
     parameters::Parameters,
@@ -21,7 +21,13 @@ use aide::{
     openapi::OpenApi,
     transform::TransformOperation,
 };
-use axum::{Json, Router, extract::State, http::StatusCode, middleware, routing::get};
+use axum::{
+    Json, Router,
+    extract::State,
+    http::{HeaderMap, StatusCode},
+    middleware,
+    routing::get,
+};
 use schemars::{JsonSchema, generate::SchemaSettings};
 use serde::{Serialize, de::DeserializeOwned};
 use std::sync::Arc;
@@ -37,14 +43,17 @@ fn list() -> Routes {
         .post("screenshot", reading::screenshot, "The board in a PNG or a JPEG")
         .post("boards", reading::boards, "The boards in a text, a table or a picture")
         .get("query", values::query, "A board's reachability, its value and the value of each move")
+        .get("cover", values::cover, "The database that says the most about a board")
         .get("find", find::find, "The boards of a database that pass some filters, or their counts")
         .get("eval", values::eval, "A board's values to a fixed depth")
         .get("reach", values::reach, "Whether a board can occur, why, and a game that reaches it")
         .post("review", values::review, "A replay, move by move, against the best moves")
         .get("slides", turns::slides, "What each legal move does to a board")
-        .get("spawn", turns::spawn, "A board with a random new tile")
+        .get("spawn", drills::spawn, "A board with a new tile: a random one, the kindest or the cruellest")
+        .get("drill", drills::drill, "A random position that best play meets at a tile sum, in any orientation")
         .get("start", turns::start, "A random start")
-        .get("analysis", insight::analysis, "A solved game's statistics and charts; ask again until they are ready")
+        .get("analysis", analyses::analysis, "A solved game's statistics and charts; ask again until they are ready")
+        .post("cancel-analysis", analyses::cancel, "Ends an analysis that is running")
         .get("map", insight::map, "The shards of a database's catalogs, and their reachable shares")
 }
 
@@ -58,9 +67,9 @@ impl Routes {
         R: Serialize + JsonSchema + 'static,
         F: Future<Output = Result<R>> + Send + 'static,
     {
-        let handle = move |State(app): State<Arc<App>>, Parameters(parameters): Parameters<P>| async move {
+        let handle = move |State(app): State<Arc<App>>, headers: HeaderMap, Parameters(parameters): Parameters<P>| async move {
             let result = handler(app, parameters).await;
-            result.map(Json).map_err(|error| Refusal::of(&error, advice::advise))
+            result.map(Json).map_err(|error| Refusal::of(&error, advice::for_client(&headers, advice::advise)))
         };
         let route = get_with(handle, |operation| describe::<R>(operation, name, summary));
         Self(self.0.api_route(&format!("/api/{name}"), route))
@@ -72,9 +81,14 @@ impl Routes {
         R: Serialize + JsonSchema + 'static,
         F: Future<Output = Result<R>> + Send + 'static,
     {
-        let handle = move |State(app): State<Arc<App>>, Parameters(parameters): Parameters<P>, upload: Upload| async move {
+        let handle = move |State(app): State<Arc<App>>,
+                           headers: HeaderMap,
+                           Parameters(parameters): Parameters<P>,
+                           upload: Upload| async move {
             let result = handler(app, parameters, upload).await;
-            result.map(Json).map_err(|error| Refusal::of(&error, advice::advise_on_upload))
+            result
+                .map(Json)
+                .map_err(|error| Refusal::of(&error, advice::for_client(&headers, advice::advise_on_upload)))
         };
         let route = post_with(handle, |operation| describe::<R>(operation, name, summary));
         Self(self.0.api_route(&format!("/api/{name}"), route))

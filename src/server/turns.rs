@@ -6,13 +6,14 @@ use super::{
     app::App,
     parameters::{Asked, Place},
 };
-use crate::database::{Fit, Identity, Reading, RealBoard};
-use crate::error::{Result, ensure};
+use crate::database::{Fit, Identity, Legality, Reading, RealBoard};
+use crate::error::Result;
 use crate::game::{Board, Game, Move, STAND_IN_EXPONENT, cells_of};
 use crate::players::{Dice, Starts};
 use schemars::JsonSchema;
 use serde::Serialize;
 use std::{
+    collections::BTreeMap,
     hash::{BuildHasher, RandomState},
     sync::Arc,
 };
@@ -29,6 +30,11 @@ pub struct Slides {
     won: bool,
     /// The legal moves.
     slides: Vec<Slid>,
+    /// Why each of the others cannot be made.
+    illegal: BTreeMap<Move, Legality>,
+    /// Why the board is outside the game's formation, if it is. It then plays by the plain rules.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    outside: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -45,8 +51,9 @@ pub async fn slides(app: Arc<App>, asked: Asked) -> Result<Slides> {
     let game = app.game(&asked.place, board.size())?;
     Ok(match Reading::of(game, &board)? {
         Fit::Inside(reading) => all_slides(game, &RealBoard::new(&board, &reading)),
-        // Outside its formation, a board plays by the plain rules.
-        Fit::Outside(_) => all_slides(app.plain_game(board.size()), &RealBoard::as_given(&board)),
+        Fit::Outside(why) => {
+            Slides { outside: Some(why), ..all_slides(app.plain_game(board.size()), &RealBoard::as_given(&board)) }
+        }
     })
 }
 
@@ -55,21 +62,20 @@ fn all_slides(game: &Game, position: &RealBoard) -> Slides {
         let (after, score) = position.slide(game, direction)?;
         Some(Slid { direction, afterstate: after.given, score, paths: position.paths(game, direction, &after) })
     };
-    Slides { won: game.is_won(&position.read), slides: Move::ALL.into_iter().filter_map(slide).collect() }
-}
-
-pub async fn spawn(app: Arc<App>, asked: Asked) -> Result<Identity> {
-    let board = app.board(&asked)?;
-    let game = app.game(&asked.place, board.size())?;
-    ensure!(game.empty_cells(&board) != 0, "board {board} is full");
-    Ok(app.identity(&fresh_dice().spawn(game, &board)))
+    let legalities = Move::ALL.into_iter().map(|direction| (direction, position.legality(game, direction)));
+    Slides {
+        won: game.is_won(&position.read),
+        slides: Move::ALL.into_iter().filter_map(slide).collect(),
+        illegal: legalities.filter(|&(_, legality)| legality != Legality::Legal).collect(),
+        outside: None,
+    }
 }
 
 pub async fn start(app: Arc<App>, place: Place) -> Result<Identity> {
     let game = app.game(&place, app.size_or_standard(&place)?)?;
-    let mut start = Starts::new(game).draw(&mut fresh_dice());
-    for cell in cells_of(start.large_cells()) {
-        start = start.with(cell, STAND_IN_EXPONENT);
-    }
-    Ok(app.identity(&start))
+    Ok(app.identity(&with_stand_ins(Starts::new(game).draw(&mut fresh_dice()))))
+}
+
+pub fn with_stand_ins(board: Board) -> Board {
+    cells_of(board.large_cells()).fold(board, |board, cell| board.with(cell, STAND_IN_EXPONENT))
 }

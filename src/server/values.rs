@@ -6,16 +6,16 @@ use super::{
     queues::IsOver,
     upload::Upload,
 };
-use crate::analysis::review::Review;
+use crate::analysis::review::{Review, Reviewer};
 use crate::control::Control;
-use crate::database::{EvalRow, Extras, Fit, QueryRow, Question, ReachRow, Reading};
+use crate::database::{Databases, EvalRow, Extras, Fit, QueryRow, Question, ReachRow, Reading, RealBoard};
 use crate::depth::check_depth;
 use crate::error::{Error, ErrorKind, Result};
 use crate::game::{Board, Reachability};
 use crate::notation::BoardReader;
 use crate::reach::Proof;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 #[derive(Deserialize, JsonSchema)]
@@ -59,7 +59,7 @@ pub async fn eval(app: Arc<App>, Eval { depth, explain, asked }: Eval) -> Result
     let explains = flag("explain", &explain)?;
     app.look_up_or_search(move |app, is_over| {
         let game = app.game(&asked.place, board.size())?;
-        let leaves = app.estimator.as_ref().map(|estimator| &estimator.network).filter(|network| network.fits(game));
+        let leaves = app.leaves_for(game);
         let row = EvalRow::new(game, &board, depth, leaves, explains, is_over)?;
         if is_over() {
             let problem = format!("depth {depth} takes longer than the time limit; ask for less");
@@ -97,32 +97,78 @@ fn prove(app: &App, place: &Place, board: &Board, is_over: IsOver) -> Result<Pro
         Fit::Outside(why) => return Err(Error::not_covered(format!("board {board} is outside {game}: {why}"))),
     };
     let prover = app.prover(place, board.size())?;
-    let Some(table) =
-        app.database(place)?.and_then(|database| database.table()).filter(|table| table.reached().is_some())
-    else {
-        return prover.prove_until(&reading.board, u64::MAX, is_over);
+    let table = app.database(place)?.and_then(|database| database.table()).filter(|table| table.reached().is_some());
+    let mut proof = match table {
+        Some(table) => {
+            let is_reached = |afterstate: &Board| Ok(table.reachability(afterstate)? == Reachability::Reachable);
+            prover.prove_with(&reading.board, &is_reached)?
+        }
+        None => prover.prove_until(&reading.board, u64::MAX, is_over)?,
     };
-    let is_reached = |afterstate: &Board| Ok(table.reachability(afterstate)? == Reachability::Reachable);
-    prover.prove_with(&reading.board, &is_reached)
+    let real = RealBoard::new(board, &reading);
+    for position in proof.witness.iter_mut().flatten() {
+        *position = real.turned_back(position);
+    }
+    Ok(proof)
 }
 
-pub async fn review(app: Arc<App>, place: Place, upload: Upload) -> Result<Review> {
+#[derive(Serialize, JsonSchema)]
+pub struct Cover {
+    /// Null if no database has an answer.
+    database: Option<String>,
+}
+
+/// The database named keeps a board that its game fits, unless only another has exact values for it.
+pub async fn cover(app: Arc<App>, asked: Asked) -> Result<Cover> {
+    let size = asked.place.size.as_deref().map(str::parse).transpose()?;
+    let board = BoardReader { size, ..app.reader(&asked)? }.read(&asked.board)?;
+    app.look_up_or_search(move |app, is_over| {
+        let question = Question { is_over, ..Question::POSITION };
+        let own = app.databases(&asked.place)?.guide(&board, question)?;
+        let guide = match own.filter(|(_, answer)| answer.valuation.value_kind.is_exact()) {
+            None => app.shelf.all().guide(&board, question)?,
+            own => own,
+        };
+        // A board that is won or lost has no guide, but may still be in a table.
+        let stored = |databases: Databases<'_>| {
+            let answers = databases.answers(&board, Question::STORED_POSITION).ok()?;
+            Some(app.name_of(answers.first()?.0))
+        };
+        let named = guide.map(|(database, _)| app.name_of(database));
+        let database = named.or_else(|| stored(app.databases(&asked.place).ok()?)).or_else(|| stored(app.shelf.all()));
+        Ok(Cover { database })
+    })
+    .await
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Reviewing {
+    /// The share of the best move's value above which a loss is notable, such as `0.001` or `0.1%`.
+    tolerance: Option<String>,
+    /// `true` reads separated numbers as exponents.
+    exponents: Option<String>,
+    #[serde(flatten)]
+    place: Place,
+}
+
+pub async fn review(
+    app: Arc<App>,
+    Reviewing { tolerance, exponents, place }: Reviewing,
+    upload: Upload,
+) -> Result<Review> {
+    let tolerance = tolerance.as_deref().map(str::parse).transpose()?.unwrap_or_default();
+    let exponents = flag("exponents", &exponents)?;
     let shared = app.clone();
     let review = move |is_over: IsOver| {
         let databases = shared.databases(&place)?;
-        let reader = BoardReader { size: shared.size(&place)?, ..BoardReader::default() };
+        let reader = BoardReader { size: shared.size(&place)?, exponents, ..BoardReader::default() };
         let estimator = shared.estimator.as_ref();
         let replay = databases.read_replay(upload.bytes(), "the replay", reader, estimator)?;
+        let question = Question { is_over, ..Question::POSITION };
+        let reviewer = Reviewer { question, estimator, tolerance, adviser: super::advice::advise_on_upload };
         // A pool of its own keeps the review to the one core that its turn stands for.
         let one_core = Control { threads: Some(1), ..Control::default() };
-        one_core.run(|_| {
-            databases.review(
-                &replay,
-                Question { is_over, ..Question::POSITION },
-                estimator,
-                super::advice::advise_on_upload,
-            )
-        })
+        one_core.run(|_| databases.review(&replay, &reviewer))
     };
     app.queues.search_if_needed(&app.queues.surveys, review).await
 }

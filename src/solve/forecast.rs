@@ -152,7 +152,7 @@ fn share_of_32_bits(precision: Option<Precision>) -> f64 {
 fn crowding(game: &Game) -> f64 {
     let options = game.options();
     let most_kinds = (options.most_tiles().saturating_sub(options.large_count()) + 1) as f64;
-    options.goal.map_or(1.0, |goal| (f64::from(goal.ilog2() - 1) / most_kinds).min(1.0))
+    options.goal_exponent().map_or(1.0, |exponent| (f64::from(exponent - 1) / most_kinds).min(1.0))
 }
 
 /// The size of a game's table, as a share of that of a game whose values seldom repeat.

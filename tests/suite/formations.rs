@@ -1,7 +1,8 @@
 //! Real boards in formations, folders of databases, and the commands that cover a board.
 
-use crate::support::{MOVES, Sandbox};
-use serde_json::json;
+use crate::reference::{Rules, Solver, grid};
+use crate::support::{MOVES, Sandbox, assert_close, data};
+use serde_json::{Value, json};
 
 const L3: &str = "solve L3 --goal 16 --extra-sum 20 -o all/l3";
 
@@ -70,11 +71,69 @@ fn the_command_that_exit_3_prints_covers_the_board() {
 fn every_formation_is_listed_and_solves() {
     let sandbox = Sandbox::new();
     let listed = sandbox.rows("formations", "");
-    assert_eq!(listed.len(), 13);
+    assert_eq!(listed.len(), 22);
     for name in listed.iter().map(|row| row["name"].as_str().unwrap()) {
         let solved = sandbox
-            .json(&format!("solve {name} --goal 8 --extra-sum {}", if name.starts_with("free") { 14 } else { 8 }));
+            .json(&format!("solve {name} --goal 8 --extra-sum {}", if name.starts_with("free") { 14 } else { 12 }));
         assert!(solved["game"].as_str().unwrap().starts_with(name), "{solved}");
         sandbox.json(&format!("verify {} --deep --sample 300", solved["path"].as_str().unwrap()));
     }
+}
+
+/// The rules of a row of `formations`.
+fn rules_of(game: &Value) -> Rules {
+    let texts = |name: &str| game[name].as_array().unwrap().iter().map(|text| text.as_str().unwrap());
+    let cells = |mask: &str| mask.match_indices('1').map(|(cell, _)| cell).collect::<Vec<usize>>();
+    let goal_cells = game["goal_cells"].as_str().map(cells);
+    Rules {
+        after: texts("after").map(grid).collect(),
+        keep: texts("keep").map(cells).collect(),
+        goal_cells,
+        ..Rules::plain(4, 4)
+    }
+}
+
+#[test]
+fn formations_agree_with_the_reference_solver() {
+    let sandbox = Sandbox::new();
+    for row in sandbox.rows("formations", "").iter().filter(|row| row["game"]["after"].is_array()) {
+        let name = row["name"].as_str().unwrap();
+        let rules = rules_of(&row["game"]);
+        let start_sum: u32 = rules.after[0].iter().filter(|&&tile| tile <= 4).sum();
+        let extra_sum = start_sum.max(8);
+        let rules = Rules { goal: Some(8), extra_sum: Some(extra_sum), ..rules };
+        let mut solver = Solver::new(&rules);
+        let solved = sandbox.json(&format!("solve {name} --goal 8 --extra-sum {extra_sum}"));
+        assert_close(solved["value"].as_f64(), Some(solver.solve()), 0.0, name);
+        assert_eq!(solved["positions"], solver.counts().0, "{name}");
+    }
+}
+
+#[test]
+fn the_egtb_rules_give_that_tools_values() {
+    let sandbox = Sandbox::new();
+    let rows = data("egtb.csv");
+    for engine in ["bitmap", "lanes"] {
+        for game in rows.chunk_by(|one, other| one[0] == other[0]) {
+            let solved = sandbox.json(&format!("solve {} --engine {engine} -o '{engine} {}'", game[0][0], game[0][0]));
+            let boards: String = game.iter().map(|row| format!("{}\n", row[1])).collect();
+            let answers =
+                sandbox.rows(&format!("query '{}' --after --file -", solved["path"].as_str().unwrap()), &boards);
+            assert_eq!(answers.len(), game.len());
+            for (answer, row) in answers.iter().zip(game) {
+                assert_close(answer["value"].as_f64(), row[2].parse().ok(), 1e-7, row);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_tile_sum_stands_in_for_the_goal() {
+    let sandbox = Sandbox::new();
+    let solved = sandbox.json("solve 442 --goal-sum 24");
+    assert_eq!([&solved["game"], &solved["path"]], ["442 --goal-sum 24", "442-sum24.tb"]);
+    assert_eq!(sandbox.json("query 442-sum24.tb 4300000000ffffff")["value"], 1.0);
+    sandbox.refuses("solve 442 --goal-sum 24 --extra-sum 4", 2, "does not go with goal_sum");
+    sandbox.refuses("solve 2x2 --goal-sum 8", 2, "must be above 8");
+    sandbox.refuses("solve 4442f --goal 16 --rules egtb", 2, "above the start's tile sum, 18");
 }

@@ -33,6 +33,14 @@ pub fn random_rules(random: &mut Random) -> Rules {
         rules.goal_cells = (random.below(3) == 0).then(|| (0..cells).filter(|_| random.below(2) == 0).collect());
         rules.keep = (0..random.below(3).min(large.len())).map(|index| vec![large[index]]).collect();
     }
+    match random.below(5) {
+        0 if rules.goal.is_some() => {
+            rules.goal = Some(16 << random.below(2));
+            rules.is_egtb = true;
+        }
+        0 | 1 if rules.goal.is_none() => rules.goal_sum = Some(17 + random.below(30) as u32),
+        _ => {}
+    }
     // A budget keeps the larger boards quick.
     rules.budget = (cells > 6 || random.below(4) == 0)
         .then(|| (3 + random.below(2) - usize::from(cells > 9 && !large.is_empty())).min(cells));
@@ -95,7 +103,7 @@ fn compare(rules: &Rules, precision: Precision, with_catalog: bool, random: &mut
         for (direction, expected) in Move::ALL.into_iter().zip(solver.moves(&grid)) {
             let found = answer.valuation.moves[direction];
             assert_close(found, expected.map(|worth| worth.0), bound, &what);
-            if let Some((found, (value, certain))) = found.zip(expected).filter(|_| rules.goal.is_some()) {
+            if let Some((found, (value, certain))) = found.zip(expected).filter(|_| rules.has_goal()) {
                 assert_eq!((found == 1.0, found == 0.0), (certain, value == 0.0), "{what:?}");
             }
         }

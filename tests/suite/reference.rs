@@ -20,6 +20,8 @@ pub struct Rules {
     pub keep: Vec<Vec<usize>>,
     pub goal_cells: Option<Vec<usize>>,
     pub extra_sum: Option<u32>,
+    pub goal_sum: Option<u32>,
+    pub is_egtb: bool,
 }
 
 pub fn grid(digits: &str) -> Grid {
@@ -63,6 +65,8 @@ impl Rules {
             self.keep.iter().map(mask).collect::<Vec<_>>()
         );
         text.extend(self.goal.map(|goal| format!("goal = {goal}\n")));
+        text.extend(self.goal_sum.map(|sum| format!("goal_sum = {sum}\n")));
+        text.extend(self.is_egtb.then_some("rules = 'egtb'\n"));
         text.extend(self.budget.map(|budget| format!("budget = {budget}\n")));
         text.extend(self.extra_sum.map(|extra| format!("extra_sum = {extra}\n")));
         text.extend(self.goal_cells.as_ref().map(|cells| format!("goal_cells = '{}'\n", mask(cells))));
@@ -71,8 +75,13 @@ impl Rules {
 
     pub fn is_won(&self, grid: &Grid) -> bool {
         let counts = |cell: &usize| self.goal_cells.as_ref().is_none_or(|cells| cells.contains(cell));
-        self.goal
-            .is_some_and(|goal| (0..grid.len()).filter(counts).any(|cell| grid[cell] >= goal && grid[cell] != LARGE))
+        let wins = |tile: u32, goal: u32| tile == goal || tile > goal && tile != LARGE && !self.is_egtb;
+        self.goal.is_some_and(|goal| (0..grid.len()).filter(counts).any(|cell| wins(grid[cell], goal)))
+            || self.goal_sum.is_some_and(|sum| small_tiles(grid).sum::<u32>() >= sum)
+    }
+
+    pub fn has_goal(&self) -> bool {
+        self.goal.is_some() || self.goal_sum.is_some()
     }
 
     fn keeps(&self, grid: &Grid) -> bool {
@@ -113,7 +122,10 @@ impl Rules {
             }
         }
         let within_budget = self.budget.is_none_or(|budget| grid.iter().filter(|&&tile| tile != 0).count() < budget);
-        (grid != *before && within_budget && self.keeps(&grid)).then_some((grid, score))
+        let sum_after_a_four = small_tiles(&grid).sum::<u32>() + 4;
+        let is_late = self.is_egtb && self.extra_sum.is_some_and(|extra| sum_after_a_four > self.goal.unwrap() + extra);
+        (grid != *before && within_budget && self.keeps(&grid) && (!is_late || self.is_won(&grid)))
+            .then_some((grid, score))
     }
 
     pub fn spawns(&self, grid: &Grid) -> Vec<(Grid, f64)> {
@@ -242,7 +254,7 @@ impl<'a> Solver<'a> {
         [0, 1, 2, 3].map(|direction| {
             let (after, score) = self.rules.slide(position, direction)?;
             let (value, certain) = self.afterstate(&after);
-            Some((value + if self.rules.goal.is_some() { 0.0 } else { f64::from(score) }, certain))
+            Some((value + if self.rules.has_goal() { 0.0 } else { f64::from(score) }, certain))
         })
     }
 

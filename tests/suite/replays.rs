@@ -184,4 +184,33 @@ fn a_game_that_enters_a_formation_in_another_corner() {
     assert_eq!((&review["moves"][0]["number"], &review["moves"][0]["database"]), (&2.into(), &"l3".into()));
     assert_eq!(mistakes_of(&review), mistakes.iter().map(|(number, loss)| (number + 1.0, *loss)).collect::<Vec<_>>());
     assert_eq!(review["mistakes"], 3);
+
+    let moves = review["moves"].as_array().unwrap();
+    let kept: f64 = moves.iter().map(|reviewed| 1.0 - number(&reviewed["loss"]) / number(&reviewed["value"])).product();
+    let [endgame] = &review["endgames"].as_array().unwrap()[..] else { panic!("{review}") };
+    assert_eq!([number(&endgame["first"]), number(&endgame["chance_kept"])], [2.0, kept]);
+    assert_eq!(review["uncovered"][0]["last"], 1);
+
+    let lenient = sandbox.json("review tables replay --tolerance 50%");
+    assert_eq!([&lenient["mistakes"], &lenient["endgames"][0]["notable"]], [3, 0]);
+    assert!(sandbox.run("review tables replay --tolerance 0.5").out.contains("3 moves that lost under 50%"));
+    let text = sandbox.run("review tables replay --tolerance 0").out;
+    assert!(text.contains("chance kept") && text.contains("  4096 2048 1024"), "{text}");
+}
+
+#[test]
+fn a_review_says_why_a_move_is_not_covered() {
+    let sandbox = Sandbox::new();
+    sandbox.json("solve L3 --goal 32 -o l3");
+    let review = |boards: &str| sandbox.feed("review l3 - --json", boards).rows().remove(0);
+    let merging = review("ba92877601320001\nba92886013201001\n");
+    assert_eq!(merging["moves"], serde_json::json!([]));
+    assert_eq!(merging["uncovered"][0]["reason"], "a tile that l3 reads as large can merge");
+
+    let apart = review("ba72798101320001\nba72798113201001\n");
+    assert!(apart["endgames"][0]["warnings"][0].as_str().unwrap().contains("two large tiles are 128"), "{apart}");
+
+    let elsewhere = review("dcba892101320001\ndcba892113201001\n");
+    assert_eq!(elsewhere["uncovered"][0]["reason"], "the largest tiles are in no table's formation");
+    assert_eq!(elsewhere["uncovered"][0]["would_cover"][0]["command"], "tb2048 solve 442 --goal 256");
 }

@@ -3,6 +3,7 @@
 //! One game must wait for each lookup before it can make its next move. Side by side, the games share the kernel's
 //! vectors and their cache misses overlap. Each draws from its dice just as [`play_one`](crate::players::play_one) does.
 
+use crate::game::Horizon;
 use crate::kernel::{Batch, Kernel};
 use crate::ntuple::{Packed, UNITS_PER_POINT, pack};
 use crate::players::{Dice, Ending, Starts};
@@ -64,7 +65,7 @@ impl Games<'_> {
             #[inline(always)]
             || {
                 while lanes.iter().any(Option::is_some) {
-                    self.kernel.slides(&positions, true, true, &mut batch);
+                    self.kernel.slides(&positions, Horizon::Ahead, true, &mut batch);
                     estimates.clear();
                     guide.estimate_all(batch.targets(), &mut estimates);
                     for (index, edge) in self.best_edges(&batch, &estimates).into_iter().enumerate() {

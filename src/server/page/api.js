@@ -2,26 +2,60 @@
 
 /**
  * @typedef {"left" | "right" | "up" | "down"} Move
- * @typedef {{board: string, size: string, id: ?string, t: ?number, global_id: ?number, local_id: ?string, rank: ?string}} Identity
+ * @typedef {{board: string, size: string, id: ?string, t: ?number, global_id: ?number, local_id: ?string, rank: ?string, no_rank?: string}} Identity
  * @typedef {[number, number]} Bounds The least and the most that a value can be.
- * @typedef {{value: ?number, bounds?: Bounds, value_kind: string, depth?: number, best: ?Move, best_moves: Move[], moves: Record<Move, ?number>, move_bounds?: Partial<Record<Move, Bounds>>, reachability?: string, warnings?: string[], hint?: string}} Valuation
+ * @typedef {{value: ?number, bounds?: Bounds, value_kind: string, depth?: number, best: ?Move, best_moves: Move[], moves: Record<Move, ?number>, move_bounds?: Partial<Record<Move, Bounds>>, reachability?: string, warnings?: string[], hint?: string, note?: string}} Valuation
  * @typedef {{direction: Move, afterstate: string, score: number, paths: [number, number][]}} Slide
- * @typedef {{name: string, game: string, size: string, walls: string, solved: boolean}} Served
- * @typedef {{number: number, board: string, played: Move, best: ?Move, loss: ?number, loss_bounds?: Bounds, value_kind: string}} Reviewed
+ * @typedef {{won: boolean, slides: Slide[], illegal: Partial<Record<Move, string>>, outside?: string}} Slides
+ * @typedef {{name: string, game: string, size: string, walls: string, solved: boolean, sums: ?[number, number]}} Served
+ * @typedef {{number: number, board: string, played: Move, best: ?Move, value: ?number, bounds?: Bounds, loss: ?number, loss_bounds?: Bounds, value_kind: string, database: string, warnings?: string[]}} Reviewed
+ * @typedef {{first: number, last: number, database: string, value_kind: string, chance_kept: ?number, chance_kept_bounds?: Bounds, loss: Bounds, warnings: string[]}} Endgame
+ * @typedef {{first: number, last: number, reason: string, would_cover: {command: string, moves: number}[]}} Stretch
+ * @typedef {{size: string, length: number, moves: Reviewed[], boards: string[], endgames: Endgame[], uncovered: Stretch[], unsettled: number, estimated: number, cut_short: ?string, illegal: ?string, note?: string}} Review
  */
+
+/** @type {Move[]} */
+export const MOVES = ["left", "right", "up", "down"];
+
+const NO_REPLY = 0;
+const NOT_COVERED = 404;
+const PASSING_TROUBLES = [NO_REPLY, 408, 429];
+
+export class Failure extends Error {
+  /**
+   * @param {string} message
+   * @param {number} status
+   */
+  constructor(message, status) {
+    super(message);
+    this.isNotCovered = status === NOT_COVERED;
+    this.mayPass = status >= 500 || PASSING_TROUBLES.includes(status);
+  }
+}
+
+/**
+ * A game's name holds flags. Outside a command they read better as words.
+ * @param {string} text
+ */
+export const inWords = (text) =>
+  text.replace(/tb2048 [^\n`]*|`--[a-z-]+`| --([a-z-]+)/g, (command, flag) => (flag ? `, ${flag.replaceAll("-", " ")}` : command));
 
 /**
  * Empty parameters are left out. A request with a body is a POST.
  * @param {string} route
  * @param {Record<string, string | number | boolean | null>} parameters
- * @param {Blob} [body]
+ * @param {{body?: Blob, signal?: AbortSignal}} [options]
  * @returns {Promise<any>}
  */
-export async function api(route, parameters, body) {
+export async function api(route, parameters, { body, signal } = {}) {
   const given = Object.entries(parameters).filter(([, value]) => value !== "" && value !== null);
   const query = new URLSearchParams(given.map(([name, value]) => [name, String(value)]));
-  const response = await fetch(`api/${route}?${query}`, body && { method: "POST", body });
-  const result = await response.json();
-  if (!response.ok) throw new Error(result.error);
+  const request = { method: body ? "POST" : "GET", headers: { "x-tb2048-page": "1" }, body, signal };
+  const response = await fetch(`api/${route}?${query}`, request).catch(() => null);
+  const result = await response?.json().catch(() => null);
+  signal?.throwIfAborted();
+  if (!response) throw new Failure("The server did not answer. Is it still running?", NO_REPLY);
+  if (!result) throw new Failure("The server's answer was cut short.", NO_REPLY);
+  if (!response.ok) throw new Failure(inWords(result.error ?? "The server could not answer."), response.status);
   return result;
 }

@@ -1,6 +1,6 @@
 // Draws the board, and turns clicks and swipes into intentions.
 
-import { attempt, byId, element } from "./dom.js";
+import { byId, element } from "./dom.js";
 
 const SLIDE_MS = 100;
 const SWIPE_PIXELS = 24;
@@ -24,6 +24,20 @@ let tiles = [];
  */
 export const withTile = (board, cell, exponent) => board.slice(0, cell) + exponent.toString(36) + board.slice(cell + 1);
 
+/** @param {string} digit */
+const labelOf = (digit) => (digit === "x" ? "x" : String(2 ** parseInt(digit, 36)));
+
+/**
+ * A small board that is only to be looked at.
+ * @param {string} board
+ * @param {string} size
+ */
+export function picture(board, size) {
+  const tile = (/** @type {string} */ digit) => element("span", {}, digit === "0" ? "" : labelOf(digit));
+  const cells = [...board].map((digit) => element("i", { "data-exponent": parseInt(digit, 36), "--digits": labelOf(digit).length }, tile(digit)));
+  return element("span", { class: "picture", role: "img", "aria-label": `The board ${board}`, "--columns": size.split("x")[1] }, ...cells);
+}
+
 /** @param {number} cell */
 const position = (cell) => ({ "--x": cell % columns, "--y": Math.floor(cell / columns) });
 
@@ -33,10 +47,10 @@ const position = (cell) => ({ "--x": cell % columns, "--y": Math.floor(cell / co
  */
 function cellButton(cell, isWall) {
   const button = element("button", { class: "cell", disabled: isWall });
-  button.addEventListener("click", (event) => attempt(() => handlers.cell(cell, event.shiftKey)));
+  button.addEventListener("click", (event) => handlers.cell(cell, event.shiftKey));
   button.addEventListener("contextmenu", (event) => {
     event.preventDefault();
-    attempt(() => handlers.cell(cell, true));
+    handlers.cell(cell, true);
   });
   return button;
 }
@@ -61,7 +75,7 @@ export function draw(board, size, walls = "") {
   for (const tile of tiles) tile?.remove();
   tiles = [...board].map((digit, cell) => {
     const exponent = parseInt(digit, 36);
-    const label = digit === "x" ? "x" : String(2 ** exponent);
+    const label = labelOf(digit);
     const name = `Row ${Math.floor(cell / columns) + 1}, column ${(cell % columns) + 1}: ${exponent ? label : "empty"}`;
     root.children[cell].setAttribute("aria-label", name);
     if (!exponent) return null;
@@ -84,8 +98,8 @@ byId("board").addEventListener("pointerdown", (start) => {
   const finish = (end) => {
     const [across, down] = [end.clientX - start.clientX, end.clientY - start.clientY];
     if (Math.max(Math.abs(across), Math.abs(down)) < SWIPE_PIXELS) return;
-    if (Math.abs(across) > Math.abs(down)) attempt(() => handlers.swipe(across < 0 ? "left" : "right"));
-    else attempt(() => handlers.swipe(down < 0 ? "up" : "down"));
+    if (Math.abs(across) > Math.abs(down)) handlers.swipe(across < 0 ? "left" : "right");
+    else handlers.swipe(down < 0 ? "up" : "down");
   };
   const pressed = new AbortController();
   addEventListener("pointerup", finish, { signal: pressed.signal });

@@ -1,5 +1,7 @@
 // Building elements. Text only ever goes in as text.
 
+/** @typedef {Record<string, string | number | boolean | (() => unknown)>} Attributes */
+
 /** @param {string} id */
 export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
@@ -11,14 +13,14 @@ export const all = (selector) => /** @type {HTMLElement[]} */ ([...document.quer
 
 /**
  * A function is a listener, and a name that starts with `--` is a CSS variable.
- * @param {string} tag
- * @param {Record<string, string | number | boolean | (() => unknown)>} [attributes]
+ * @template {HTMLElement | SVGElement} Made
+ * @param {Made} made
+ * @param {Attributes} attributes
  * @param {(Node | string)[]} children
  */
-export function element(tag, attributes = {}, ...children) {
-  const made = document.createElement(tag);
+function filled(made, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
-    if (typeof value === "function") made.addEventListener(name, () => attempt(value));
+    if (typeof value === "function") made.addEventListener(name, value);
     else if (name.startsWith("--")) made.style.setProperty(name, String(value));
     else if (value !== false) made.setAttribute(name, String(value));
   }
@@ -26,33 +28,44 @@ export function element(tag, attributes = {}, ...children) {
   return made;
 }
 
-/** @param {unknown} error */
-export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
+/**
+ * @param {string} tag
+ * @param {Attributes} [attributes]
+ * @param {(Node | string)[]} children
+ */
+export const element = (tag, attributes = {}, ...children) => filled(document.createElement(tag), attributes, children);
 
 /**
- * Runs what the user asked for, and shows why if it fails.
- * @param {() => unknown} action
+ * @param {string} tag
+ * @param {Attributes} attributes
+ * @param {(Node | string)[]} children
  */
-export async function attempt(action) {
-  byId("error").hidden = true;
-  try {
-    await action();
-  } catch (error) {
-    byId("error").textContent = messageOf(error);
-    byId("error").hidden = false;
-    byId("error").scrollIntoView({ block: "nearest" });
-  }
-}
+export const shape = (tag, attributes, ...children) => filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+/** @param {string} text */
+export const muted = (text) => element("p", { class: "muted" }, text);
 
 /**
  * @param {string} id
  * @param {string} type
- * @param {() => unknown} action
+ * @param {() => unknown} listener
  */
-export function on(id, type, action) {
+export function on(id, type, listener) {
   byId(id).addEventListener(type, (event) => {
     if (type === "submit") event.preventDefault();
-    attempt(action);
+    listener();
+  });
+}
+
+/**
+ * Hands on each file that is chosen. The choice is then cleared, so that the same file can be chosen again.
+ * @param {string} id
+ * @param {(file: File) => unknown} take
+ */
+export function onFile(id, take) {
+  on(id, "change", () => {
+    for (const file of field(id).files ?? []) take(file);
+    field(id).value = "";
   });
 }
 
@@ -64,27 +77,14 @@ export function badge(id, reachability) {
   Object.assign(byId(id), { hidden: !reachability, textContent: reachability, className: `badge ${reachability}` });
 }
 
-/**
- * Only a certainty shows as 0% or 100%.
- * @param {number} value
- * @param {string} kind
- */
-export function valueText(value, kind) {
-  if (kind === "estimate") return `≈ ${value.toLocaleString("en", { maximumFractionDigits: value < 100 ? 1 : 0 })}`;
-  if (kind !== "chance") return value.toLocaleString("en", { minimumFractionDigits: 3, maximumFractionDigits: 3 });
-  if (value === 0 || value === 1) return `${100 * value}%`;
-  return `${Math.min(Math.max(100 * value, 1e-5), 100 - 1e-5).toFixed(5)}%`;
-}
+/** @param {string} text */
+export const sentence = (text) => text && `${text[0].toUpperCase()}${text.slice(1)}${/[.?!]$|tb2048 [^`]*$/.test(text) ? "" : "."}`;
 
 /**
- * A loss too small for `valueText` still shows its size.
- * @param {number} loss
- * @param {string} kind
+ * @param {number} count
+ * @param {string} noun
  */
-export function lossText(loss, kind) {
-  if (kind === "chance") return loss < 1e-7 ? `${(100 * loss).toExponential(1)}%` : valueText(loss, kind);
-  return loss < 1e-3 ? loss.toExponential(1) : valueText(loss, kind);
-}
+export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 /**
  * @param {string[]} header

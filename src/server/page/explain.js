@@ -1,9 +1,11 @@
 // Why each move is worth what it is: its new tiles, the worst of them, and the likeliest line.
 
-import { api } from "./api.js";
-import { boundsText } from "./bounds.js";
-import { byId, element, messageOf, on, table } from "./dom.js";
-import { go, renderers, state } from "./state.js";
+import { acting, inBackground } from "./actions.js";
+import { Failure, api } from "./api.js";
+import { byId, element, muted, on, sentence, table } from "./dom.js";
+import { ILLEGAL } from "./stage.js";
+import { showBoard, shown, state, subscribe } from "./store.js";
+import { boundsOf, boundsText } from "./values.js";
 
 /**
  * @typedef {import("./api.js").Move} Move
@@ -11,14 +13,6 @@ import { go, renderers, state } from "./state.js";
  * @typedef {{legality: string, reward: ?number, worst: ?Spawn}} Reason
  * @typedef {{value_kind: string, spawns: Partial<Record<Move, Spawn[]>>, reasons: Record<Move, Reason>, line: (Spawn & {move: Move})[]}} Explanation
  */
-
-/** @type {Record<string, string>} */
-const ILLEGAL = {
-  no_change: "moves no tile",
-  breaks_formation: "would break the formation",
-  over_budget: "would pass the tile budget",
-  game_over: "comes after the end of play",
-};
 
 /** @param {Spawn} spawn */
 function placeText({ cell, tile }) {
@@ -30,10 +24,10 @@ function placeText({ cell, tile }) {
  * @param {Spawn} spawn
  * @param {string} kind
  */
-const worthText = ({ value, bounds }, kind) => boundsText(bounds ?? [value ?? 0, value ?? 0], kind);
+const worthText = ({ value, bounds }, kind) => boundsText(boundsOf(value, bounds), kind);
 
 /** @param {Spawn} spawn */
-const link = (spawn) => element("button", { click: () => go({ board: spawn.board }) }, placeText(spawn));
+const link = (spawn) => element("button", { click: acting(() => showBoard(spawn.board)) }, placeText(spawn));
 
 /**
  * @param {Explanation} explanation
@@ -54,25 +48,25 @@ function lineSection({ line, value_kind }) {
   return rows.length ? [element("h3", {}, "The likeliest line"), table(["Move", "New tile", "Value"], rows)] : [];
 }
 
-/** @param {import("./state.js").Shown} shown */
-async function explain({ place, valuation }) {
-  const { reachability, depth } = await valuation;
+/** @param {import("./store.js").Shown} shown */
+async function explain({ place, valuation, signal }) {
+  const { reachability, depth } = await valuation();
   const asked = { board: place.board, size: place.size, explain: true };
   // Only a database gives a reachability.
   const isStored = reachability !== undefined;
   /** @type {Explanation} */
-  const explanation = await (isStored ? api("query", { ...asked, database: place.database }) : api("eval", { ...asked, depth: depth ?? 1 }));
+  const explanation = await (isStored ? api("query", { ...asked, database: place.database }, { signal }) : api("eval", { ...asked, depth: depth ?? 1 }, { signal }));
   const moves = /** @type {Move[]} */ (Object.keys(explanation.reasons));
   return [...moves.map((move) => moveSection(explanation, move)), ...lineSection(explanation)];
 }
 
-async function render() {
-  const shown = state.shown;
+/** @param {import("./store.js").Shown} now */
+async function render(now) {
   byId("explanation").replaceChildren();
-  if (!shown || shown.place.view !== "browse" || !byId("why").hasAttribute("open")) return;
-  const sections = await explain(shown).catch((error) => [element("p", { class: "muted" }, messageOf(error))]);
-  if (state.shown === shown) byId("explanation").replaceChildren(...sections);
+  if (state.view !== "browse" || !byId("why").hasAttribute("open")) return;
+  const sections = await explain(now).catch((error) => (error instanceof Failure && !error.mayPass ? [muted(sentence(error.message))] : Promise.reject(error)));
+  byId("explanation").replaceChildren(...sections);
 }
 
-renderers.push(render);
-on("why", "toggle", render);
+subscribe((now) => inBackground(render(now)));
+on("why", "toggle", () => shown && inBackground(render(shown)));

@@ -1,187 +1,167 @@
-// Making moves, and what each one was worth.
+// The Play view: making moves, drills, and what each move was worth.
 
-import { api } from "./api.js";
+import { act, acting, isHurried } from "./actions.js";
+import { MOVES, api } from "./api.js";
 import { animate, withTile } from "./board.js";
-import { boundsText, costText, isMistake, lossBounds, moveBounds } from "./bounds.js";
-import { all, attempt, byId, element, field, on } from "./dom.js";
-import { mistakeTable } from "./review.js";
-import { game, go, renderers, state } from "./state.js";
+import { byId, element, field, figureList, muted, on, table } from "./dom.js";
+import { noted, replayEntry } from "./notebook.js";
+import { needsTile, newRecord, playedTurns, stepped, withBoard, withTurn } from "./record.js";
+import { ARROWS, ILLEGAL, hidesValues } from "./stage.js";
+import { commit, resolved, served, shown, state, subscribe } from "./store.js";
+import { boundsOf, boundsText, chanceKept, costText, isGood, isMistake, lossBounds, moveBounds, shareText, verdictText } from "./values.js";
 
 /** @typedef {import("./api.js").Move} Move */
+/** @typedef {import("./record.js").Turn} Turn */
 
-/** @type {Record<Move, string>} */
-const ARROWS = { left: "←", right: "→", up: "↑", down: "↓" };
-const MOVES = /** @type {Move[]} */ (Object.keys(ARROWS));
-const MOST_WAITING = 3;
-
-/** @type {(import("./api.js").Reviewed & {score: number})[]} */
-let turns = [];
-/** The board that the turns have led to. Any other starts a new game. */
-let expected = "";
-let awaitsTile = false;
-let isAutomatic = false;
-let queue = Promise.resolve();
-let waiting = 0;
-
-const spawnMode = () => /** @type {HTMLInputElement} */ (all("[name=spawn]:checked")[0]).value;
-const hidesValues = () => state.place.view === "play" && field("practice").checked;
+/** Each start of the best moves has its own token, and runs for as long as that is this one. @type {?object} */
+let autoplay = null;
 
 /**
- * Keys can come faster than answers, so actions take turns.
- * @param {() => unknown} action
+ * @param {string} board
+ * @param {import("./api.js").Valuation} valuation
+ * @param {import("./api.js").Slide} slide
+ * @returns {Turn}
  */
-function inTurn(action) {
-  if (waiting >= MOST_WAITING) return queue;
-  waiting++;
-  queue = queue.then(() => attempt(action)).then(() => void waiting--);
-  return queue;
-}
-
-/** @param {string} board */
-function show(board) {
-  expected = `${state.place.database} ${board}`;
-  return go({ board, view: "play" }, state.place.view === "play" ? "replace" : "push");
-}
-
-/**
- * @param {Move} played
- * @param {string} spawning
- */
-async function makeMove(played, spawning) {
-  const shown = state.shown;
-  const slide = shown?.slides.find(({ direction }) => direction === played);
-  if (!shown || !slide || awaitsTile) return;
-  const [valuation] = await Promise.all([shown.valuation, animate(slide)]);
-  const { value_kind } = valuation;
-  const best = valuation.best_moves.includes(played) ? played : valuation.best;
-  const cost = lossBounds(valuation, played);
-  const loss = cost[0] === cost[1] ? { loss: cost[0] } : { loss: null, loss_bounds: cost };
-  const next = spawning === "random" ? (await api("spawn", { ...game(), board: slide.afterstate })).board : slide.afterstate;
-  if (state.shown !== shown) return;
-  const turn = { number: turns.length + 1, board: shown.place.board, played, best, ...loss, value_kind, score: slide.score };
-  turns.push(turn);
+function judged(board, valuation, { direction: played, score }) {
+  const kind = valuation.value_kind;
   const values = MOVES.flatMap((move) => {
     const bounds = moveBounds(valuation, move);
-    return bounds ? `${ARROWS[move]} ${boundsText(bounds, value_kind)}` : [];
+    return bounds ? `${ARROWS[move]} ${boundsText(bounds, kind)}` : [];
   });
-  const verdict = best ? `${best} was best` : "the table does not say which move was best";
-  byId("feedback").className = best === played ? "good" : isMistake(turn) ? "bad" : "";
-  byId("feedback").textContent =
-    (best === played ? `${verdict}.` : `${played} cost ${costText(cost, value_kind)}; ${verdict}.`) + (hidesValues() ? ` ${values.join(" · ")}` : "");
-  awaitsTile = spawning === "hand";
-  await show(next);
+  const best = valuation.best_moves.includes(played) ? played : valuation.best;
+  return { board, played, best, kind, score, value: boundsOf(valuation.value, valuation.bounds), loss: lossBounds(valuation, played), values: values.join(" · ") };
+}
+
+/**
+ * In another view, a move starts a game from the board on show.
+ * @param {Move} played
+ * @param {string} spawn
+ */
+async function makeMove(played, spawn) {
+  const isNew = state.view !== "play";
+  if (!shown || (!isNew && needsTile(state.record))) return;
+  const { place, slides, illegal } = shown;
+  const slide = slides.find(({ direction }) => direction === played);
+  if (!slide) return commit({ notice: illegal[played] === "no_change" ? "" : `Not played: ${played} ${ILLEGAL[illegal[played] ?? ""]}.` }, "replace");
+
+  const turn = judged(place.board, await shown.valuation(), slide);
+  const isSpawned = spawn !== "hand" && spawn !== "off";
+  const spawned = isSpawned ? api("spawn", { ...place, board: slide.afterstate, luck: spawn }) : { board: slide.afterstate };
+  const [{ board }] = await Promise.all([spawned, isHurried() || animate(slide)]);
+  const record = withTurn(isNew ? newRecord(place) : state.record, turn, board, spawn === "hand");
+  const isNoted = hidesValues() && isMistake(turn, state.settings.tolerance);
+  await commit({ view: "play", record, ...(isNoted && { notebook: noted(turn, place) }) }, isNew ? "push" : "replace");
 }
 
 /** @param {Move} move */
-export const play = (move) => inTurn(() => makeMove(move, spawnMode()));
+export function play(move) {
+  setAutoplay(null);
+  act(() => makeMove(move, state.settings.spawn));
+}
 
 /**
  * @param {number} cell
  * @param {boolean} isFour
  */
-export function placeTile(cell, isFour) {
-  return inTurn(() => {
-    if (state.place.board[cell] !== "0" || !(awaitsTile || spawnMode() === "off")) return;
-    awaitsTile = false;
-    return show(withTile(state.place.board, cell, isFour ? 2 : Number(field("hand-tile").value)));
-  });
+export async function placeTile(cell, isFour) {
+  const { place, record, settings } = state;
+  if (place.board[cell] !== "0" || !(needsTile(record) || settings.spawn === "off")) return;
+  await commit({ record: withBoard(record, withTile(place.board, cell, isFour || settings.tile === "4" ? 2 : 1)) }, "replace");
 }
 
-export function undo() {
-  setAutomatic(false);
-  return inTurn(() => {
-    const last = turns.pop();
-    awaitsTile = false;
-    byId("feedback").textContent = "";
-    return last && show(last.board);
-  });
+/** @param {number} steps */
+export function undoOrRedo(steps) {
+  setAutoplay(null);
+  act(() => commit({ record: stepped(state.record, steps) }, "replace"));
 }
 
-/** @param {boolean} isOn */
-function setAutomatic(isOn) {
-  isAutomatic = isOn;
-  byId("auto").ariaPressed = String(isOn);
+/** @param {import("./record.js").Place} place */
+export function startGame(place) {
+  setAutoplay(null);
+  return commit({ view: "play", record: newRecord(place) });
 }
 
-async function playByItself() {
-  setAutomatic(!isAutomatic);
-  while (isAutomatic && state.place.view === "play") {
-    const [made, valuation] = [turns.length, await state.shown?.valuation];
-    await inTurn(() => valuation?.best && isAutomatic && makeMove(valuation.best, "random"));
-    if (turns.length === made) break;
-  }
-  setAutomatic(false);
+/** @param {?object} token */
+function setAutoplay(token) {
+  autoplay = token;
+  byId("auto").ariaPressed = String(token !== null);
 }
 
 /**
- * @param {import("./state.js").Shown} shown
- * @param {?import("./api.js").Valuation} valuation
+ * Each move queues the next, so that the user's own clicks get their turn.
+ * @param {object} token
  */
-function showMoves({ slides }, valuation) {
-  for (const [index, move] of MOVES.entries()) {
-    const button = /** @type {HTMLButtonElement} */ (byId("moves").children[index]);
-    const slide = awaitsTile ? undefined : slides.find(({ direction }) => direction === move);
-    const bounds = valuation && moveBounds(valuation, move);
-    const kinds = [move, slide ? (slide.score ? `merge +${slide.score}` : "slide") : "illegal"];
-    const isBest = Boolean(slide && valuation?.best_moves.includes(move));
-    if (slide && valuation && bounds) {
-      const [least, most] = lossBounds(valuation, move);
-      if (isBest) kinds[0] = "best";
-      else if (least === most) kinds[0] = `−${costText([least, most], valuation.value_kind)}`;
-      if (bounds[0] !== bounds[1]) kinds.push("left out");
-    }
-    button.disabled = !slide;
-    button.classList.toggle("best", isBest);
-    button.children[1].textContent = !slide ? "–" : valuation && bounds ? boundsText(bounds, valuation.value_kind) : "?";
-    button.children[2].textContent = awaitsTile ? move : kinds.join(" · ");
+async function playBest(token) {
+  if (autoplay !== token) return;
+  try {
+    const best = state.view === "play" && !needsTile(state.record) && (await shown?.valuation())?.best;
+    if (!best) return setAutoplay(null);
+    await makeMove(best, ["hand", "off"].includes(state.settings.spawn) ? "random" : state.settings.spawn);
+    act(() => playBest(token));
+  } catch (error) {
+    setAutoplay(null);
+    throw error;
   }
 }
 
-/** @param {import("./state.js").Shown} shown */
-function hint({ place, slides, won }) {
-  if (awaitsTile) return "Choose an empty cell for the new tile.";
-  if (won) return "The goal is made.";
-  if (!slides.length) return "No move is left.";
-  if (place.view === "play") return "Use the arrow keys or swipe. Z undoes a move.";
-  return "Click a cell to raise its tile, and shift-click to lower it.";
+/** @param {Turn[]} turns */
+function figuresOf(turns) {
+  const { tolerance } = state.settings;
+  const good = turns.filter((turn) => isGood(turn, tolerance)).length;
+  const settled = good + turns.filter((turn) => isMistake(turn, tolerance)).length;
+  const chances = turns.filter(({ kind }) => kind === "chance");
+  return {
+    Score: turns.reduce((sum, { score }) => sum + score, 0).toLocaleString("en"),
+    Moves: String(turns.length),
+    "Best moves": settled ? `${Math.round((100 * good) / settled)}%` : "–",
+    Streak: String(turns.length - 1 - turns.findLastIndex((turn) => !isGood(turn, tolerance))),
+    ...(chances.length > 0 && { "Chance kept": shareText(chanceKept(chances)) }),
+  };
 }
 
-/** @param {import("./state.js").Shown} shown */
-async function render(shown) {
-  if (expected !== `${shown.place.database} ${shown.place.board}`) {
-    [turns, awaitsTile, expected] = [[], false, `${shown.place.database} ${shown.place.board}`];
-    byId("feedback").textContent = "";
-  }
-  const mistakes = turns.filter(isMistake);
-  const settled = mistakes.length + turns.filter(({ played, best }) => played === best).length;
-  byId("score").textContent = turns.reduce((sum, { score }) => sum + score, 0).toLocaleString("en");
-  byId("turns").textContent = String(turns.length);
-  byId("accuracy").textContent = settled ? `${Math.round(100 - (100 * mistakes.length) / settled)}%` : "–";
-  byId("mistakes").replaceChildren(mistakes.length ? mistakeTable(mistakes.reverse(), shown.place.size) : element("p", { class: "muted" }, "None so far."));
-  field("undo").disabled = !turns.length;
-  byId("hint").textContent = hint(shown);
-  showMoves(shown, null);
-  const valuation = await shown.valuation;
-  if (state.shown !== shown) return;
-  showMoves(shown, hidesValues() ? null : valuation);
-  const meanings = { score: "Exact: the expected score still to come.", chance: "Exact: the chance of making the goal tile.", estimate: "Estimate: the score still to come, as a learned network sees it." };
-  const meaning = Object.entries(meanings).find(([kind]) => kind === valuation.value_kind)?.[1] ?? `The expected score over the next ${valuation.depth} moves.`;
-  const withBounds = valuation.move_bounds ? `${meaning.replace("Exact: t", "T")} The table leaves some moves out, so those have only bounds.` : meaning;
-  byId("value-kind").textContent = [withBounds, ...(valuation.warnings ?? []), valuation.hint ?? "", valuation.note ?? ""].join(" ");
-}
-
-renderers.push(render);
-for (const move of MOVES) {
-  const parts = [element("span", { class: "arrow", role: "img", "aria-label": move }, ARROWS[move]), element("span", { class: "value" }), element("span", { class: "kind" })];
-  byId("moves").append(element("button", { class: "move", "data-move": move, click: () => play(move) }, ...parts));
-}
-on("undo", "click", undo);
-on("auto", "click", playByItself);
-on("practice", "change", () => state.shown && render(state.shown));
-on("new-game", "click", () => {
-  setAutomatic(false);
-  return inTurn(() => {
-    expected = "";
-    return go({ board: "" });
+/** @param {import("./record.js").GameRecord} record */
+function mistakeTable(record) {
+  const { database, size } = record;
+  const rows = playedTurns(record).flatMap((turn, index) => {
+    if (!isMistake(turn, state.settings.tolerance)) return [];
+    const show = acting(() => commit({ view: "browse", place: { database, size, board: turn.board } }));
+    const link = element("button", { "aria-label": `Show the board of move ${index + 1}`, click: show }, String(index + 1));
+    return [[link, turn.played, turn.best ?? "?", costText(turn.loss, turn.kind)]];
   });
+  return rows.length ? table(["Move", "Played", "Best", "Cost"], rows.reverse()) : muted("None so far.");
+}
+
+subscribe(() => {
+  const { view, record, settings, notebook } = state;
+  if (view !== "play") return;
+  const turns = playedTurns(record);
+  const last = turns.at(-1);
+  if (last) {
+    byId("feedback").textContent = `${verdictText(last, settings.tolerance)} ${(settings.test && last.values) || ""}`.trim();
+    byId("feedback").className = isGood(last, settings.tolerance) ? "good" : isMistake(last, settings.tolerance) ? "bad" : "";
+  }
+  byId("tally").replaceChildren(figureList(figuresOf(turns)));
+  byId("mistakes").replaceChildren(mistakeTable(record));
+  field("undo").disabled = record.at === 0;
+  field("redo").disabled = record.at === record.turns.length;
+  byId("next-entry").hidden = record.quiz === null || record.quiz + 1 >= notebook.length;
+  const sums = served(record.database)?.sums;
+  byId("drill").hidden = !sums;
+  field("drill-sum").placeholder = sums?.join(" to ") ?? "";
+});
+
+on("undo", "click", () => undoOrRedo(-1));
+on("redo", "click", () => undoOrRedo(1));
+on("next-entry", "click", acting(() => replayEntry((state.record.quiz ?? 0) + 1)));
+on("new-game", "click", acting(async () => startGame(await resolved({ ...state.place, board: "" }))));
+on("auto", "click", () => {
+  const token = {};
+  setAutoplay(autoplay ? null : token);
+  act(() => playBest(token));
+});
+on("drill", "submit", () => {
+  const sum = field("drill-sum").value.trim();
+  // The arrow keys should play at once.
+  field("drill-sum").blur();
+  act(async () => startGame({ ...state.place, board: (await api("drill", { database: state.place.database, sum })).board }));
 });

@@ -8,7 +8,7 @@
 
 use crate::control::Job;
 use crate::error::Result;
-use crate::game::{ALMOST_ZERO, Board, Game, Move, Moves, tile_of};
+use crate::game::{ALMOST_ZERO, Board, Game, Horizon, Move, Moves, tile_of};
 use crate::kernel::{BATCH, Batch, Kernel, Layout};
 use crate::layer::{Layer, MISSING, Numbering, Slot, WordTable};
 use crate::solve::check_solvable;
@@ -71,7 +71,7 @@ struct KeptLayer<'a> {
     words: WordTable<'a>,
     values: &'a [f64],
     scale: Scale,
-    is_playable: bool,
+    horizon: Horizon,
 }
 
 /// Where the games at some positions go.
@@ -137,9 +137,9 @@ impl<'a> Follower<'a> {
     /// Layers must come in ascending order.
     pub fn follow(&mut self, whole: &dyn Table, sum: u32) -> Result<Followed> {
         let positions = self.positions(sum)?;
-        let is_playable = sum <= self.kernel.game.last_playable_sum();
+        let horizon = self.kernel.game.options().horizon(sum);
         let starts = self.start_afterstates.remove(&sum).unwrap_or_default();
-        let mut boards = self.afterstates_to_keep(&positions, is_playable);
+        let mut boards = self.afterstates_to_keep(&positions, horizon);
         boards.extend(starts.iter().map(|start| start.board));
         boards.par_sort_unstable();
         boards.dedup();
@@ -148,7 +148,7 @@ impl<'a> Follower<'a> {
         let layer = self.numbering.layer_of(sum, &boards);
         let mut slots = vec![Slot::zeroed(); WordTable::slots_for(layer.words.len())];
         WordTable::fill(&mut slots, &layer);
-        let kept = KeptLayer { words: WordTable(&slots), values: &values, scale: whole.scale(), is_playable };
+        let kept = KeptLayer { words: WordTable(&slots), values: &values, scale: whole.scale(), horizon };
         let all_onward: Vec<Onward> = positions
             .par_chunks(BATCH)
             .map_init(Batch::new, |batch, positions| self.move_on(positions, &kept, batch))
@@ -217,11 +217,11 @@ impl<'a> Follower<'a> {
     }
 
     /// Those of the positions that are met often enough, with repeats.
-    fn afterstates_to_keep(&self, positions: &[Visit], is_playable: bool) -> Vec<u64> {
+    fn afterstates_to_keep(&self, positions: &[Visit], horizon: Horizon) -> Vec<u64> {
         let is_kept = |visit: &&Visit| visit.chances.best.max(visit.chances.loose) >= self.play.min_visit;
         let kept: Vec<u64> = positions.par_iter().filter(is_kept).map(|visit| visit.board).collect();
         let slide = |batch: &mut Box<Batch>, positions: &[u64]| {
-            self.kernel.slides(positions, is_playable, false, batch);
+            self.kernel.slides(positions, horizon, false, batch);
             batch.targets().to_vec()
         };
         kept.par_chunks(BATCH).map_init(Batch::new, slide).flatten_iter().collect()
@@ -244,7 +244,7 @@ impl<'a> Follower<'a> {
     fn move_on(&self, positions: &[Visit], kept: &KeptLayer, batch: &mut Batch) -> Onward {
         let boards: Vec<u64> = positions.iter().map(|visit| visit.board).collect();
         let with_scores = !self.kernel.game.has_goal();
-        self.kernel.slides(&boards, kept.is_playable, with_scores, batch);
+        self.kernel.slides(&boards, kept.horizon, with_scores, batch);
         let mut all_options = vec![Options::default(); positions.len()];
         for (&tag, &afterstate) in batch.tags().iter().zip(batch.targets()) {
             let options = &mut all_options[Batch::lane(tag)];
