@@ -64,6 +64,8 @@ class Databases(Mapping[str, Database]):
         asking = {"after": after, "bounds": bounds, "explain": explain, "neighbours": neighbours}
         return dict(json.loads(self._native.query(_text_of(board), asking)))
 
-    def review(self, replay: Source, *, exponents: bool = False, notation: str | None = None, tolerance: float | None = None) -> dict[str, Any]:
+    def review(
+        self, replay: Source, *, exponents: bool = False, notation: str | None = None, tolerance: float | None = None
+    ) -> dict[str, Any]:
         """The fields of `tb2048 review --json`, for a replay's path or its bytes."""
         return dict(json.loads(self._native.review(*contents(replay), (None, exponents, notation), tolerance)))

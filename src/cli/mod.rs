@@ -39,6 +39,7 @@ use crate::error::{Error, ErrorKind};
 use clap::{CommandFactory, Parser, Subcommand};
 use output::Output;
 use progress::{Silence, Watch};
+use std::ffi::OsString;
 use std::{io::Write, process::ExitCode};
 
 /// A tablebase for the game 2048: board IDs, reachability and exact expectimax values.
@@ -183,7 +184,12 @@ fn run(command: Command, out: &mut Output) -> Outcome {
 
 /// Runs the `tb2048` binary.
 pub fn main() -> ExitCode {
-    let Arguments { json, command } = Arguments::parse_from(std::env::args_os().map(boards::shielded));
+    ExitCode::from(run_command(std::env::args_os()))
+}
+
+/// The first word is the program's name. Returns the exit code.
+pub(crate) fn run_command(words: impl Iterator<Item = OsString>) -> u8 {
+    let Arguments { json, command } = Arguments::parse_from(words.map(boards::shielded));
     crate::control::share_one_arena_if_limited();
     job::survive_file_size_limit();
 
@@ -194,15 +200,15 @@ pub fn main() -> ExitCode {
 
     let flushed = out.flush().map_err(Failure::from);
     let kind = match outcome.and(flushed) {
-        Ok(()) => return ExitCode::SUCCESS,
+        Ok(()) => return 0,
         Err(Failure::Reported(kind)) => kind,
-        Err(Failure::Error(error)) if out.is_closed && error.kind() == ErrorKind::Io => return ExitCode::SUCCESS,
+        Err(Failure::Error(error)) if out.is_closed && error.kind() == ErrorKind::Io => return 0,
         Err(Failure::Error(error)) => {
             output::warn(format_args!("error: {}", advice::message(&error)));
             error.kind()
         }
     };
-    ExitCode::from(exit_code(kind))
+    exit_code(kind)
 }
 
 fn exit_code(kind: ErrorKind) -> u8 {

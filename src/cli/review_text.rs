@@ -4,7 +4,7 @@ use super::output::{field, interval_text, paragraphs, percent, table};
 use crate::analysis::review::{Endgame, Review, Reviewed, Stretch, worst_of};
 use crate::database::ValueKind;
 use crate::notation::drawing;
-use crate::units::counted;
+use crate::units::{counted, grouped};
 
 const CHART_WIDTH: usize = 60;
 const CHART_BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
@@ -107,8 +107,10 @@ fn mistake_lines(mistake: &Reviewed) -> Vec<String> {
 }
 
 fn summary(review: &Review) -> Vec<String> {
-    let mut lines =
-        vec![field("covered", format_args!("{} of {}", review.moves.len(), counted(review.length, "move")))];
+    let mut lines = vec![field(
+        "covered",
+        format_args!("{} of {}", grouped(review.moves.len() as u64), counted(review.length, "move")),
+    )];
     if review.estimated > 0 {
         lines.push(field(
             "estimated",

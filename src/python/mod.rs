@@ -58,6 +58,12 @@ fn json(result: &impl serde::Serialize) -> String {
     serde_json::to_string(result).expect("results are plain data")
 }
 
+/// The `tb2048` command. It may end the process.
+#[pyfunction]
+fn command(py: Python, words: Vec<std::ffi::OsString>) -> u8 {
+    py.detach(|| crate::cli::run_command(words.into_iter()))
+}
+
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
@@ -72,6 +78,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(arrays::read_board, module)?)?;
     module.add_function(wrap_pyfunction!(arrays::read_boards, module)?)?;
     module.add_function(wrap_pyfunction!(arrays::read_file, module)?)?;
+    module.add_function(wrap_pyfunction!(command, module)?)?;
     module.add_function(wrap_pyfunction!(find::find, module)?)?;
     module.add_function(wrap_pyfunction!(find::count_by, module)?)?;
     module.add_function(wrap_pyfunction!(agent::grade, module)?)?;

@@ -33,6 +33,8 @@ const SCRATCH_BYTES_PER_POSITION: f64 = 0.9;
 /// What writing a value costs the lane engine.
 const SECONDS_PER_WRITTEN_VALUE: f64 = 11e-9;
 const DISK_BYTES_PER_VALUE: f64 = 1.5;
+/// Where large tiles roam free, most boards are hopeless, and their values take next to no room.
+const FREE_FORMATION_DISK_SHARE: f64 = 0.45;
 
 /// Layers that do not fit the memory pass through the system's files at every step.
 const SPILLED_SLOWDOWN: f64 = 2.0;
@@ -113,7 +115,10 @@ impl<'a> Prospects<'a> {
     pub fn lane_cost(&self, precision: Option<Precision>) -> Result<(f64, f64)> {
         let size = self.design.as_ref().map_err(Clone::clone)?.size;
         let writing = if precision.is_some() { size.values * SECONDS_PER_WRITTEN_VALUE } else { 0.0 };
-        let bytes_per_value = DISK_BYTES_PER_VALUE * share_of_full_size(self.game) * share_of_32_bits(precision);
+        let options = self.game.options();
+        let is_free_formation = options.large_count() > 0 && options.keep.is_empty();
+        let full_bytes = DISK_BYTES_PER_VALUE * if is_free_formation { FREE_FORMATION_DISK_SHARE } else { 1.0 };
+        let bytes_per_value = full_bytes * share_of_full_size(self.game) * share_of_32_bits(precision);
         Ok((size.core_seconds + writing, size.values * bytes_per_value))
     }
 

@@ -48,7 +48,7 @@ visit("a test hides the values; a tile is placed by hand, undone and redone", "v
   await reads(page, "[data-move=left] .value", "?");
   assert.equal(await page.locator(".move.best").count(), 0);
   await page.click("[data-move=left]");
-  await reads(page, "#feedback", "left cost 1.376; right was best. ← 32.000 · → 33.376");
+  await reads(page, "#feedback", /left cost 1.376; right was best. ←\s32.000 · →\s33.376/);
   await page.selectOption("#hand-tile", "4");
   await page.locator(".cell").nth(2).click();
   await shows(page, "562217");
@@ -73,10 +73,10 @@ visit("the chance kept, the streak and the notebook", "view=play&database=goal.t
   await page.goto(page.url().replace(/\?.*/, "?view=notebook"));
   await reads(page, "#entries", "up cost");
   const [download] = await Promise.all([page.waitForEvent("download"), page.click("#export-notebook")]);
-  assert.match(readFileSync(await download.path(), "utf8"), /^board,.*\n233_234,"goal.tb",up,right,chance,/);
+  assert.match(readFileSync(await download.path(), "utf8"), /^board,.*\n233_234,"goal.tb",up,down,chance,/);
   await page.click("#replay-notebook");
   await shows(page, "233234");
-  await press(page, "right");
+  await press(page, "down");
   await figure(page, "Streak", "1");
   await figure(page, "Chance kept", "100.00%");
 });

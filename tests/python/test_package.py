@@ -1,7 +1,11 @@
+import json
 import os
 import pydoc
 import re
 import signal
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -127,3 +131,9 @@ def test_a_lane_table_answers_as_a_bitmap_table_does(database, tmp_path):
     assert lanes.move_values(boards) == pytest.approx(database.move_values(boards), abs=1e-4, nan_ok=True)
     with pytest.raises(ValueError, match='engine="bitmap"'):
         tb2048.enumerate("2x3", tmp_path)
+
+
+def test_the_wheel_installs_the_command(database):
+    command = Path(sys.executable).with_name("tb2048")
+    ran = subprocess.run([command, "query", database.path, "446217", "bad", "--json"], capture_output=True, text=True)
+    assert (ran.returncode, json.loads(ran.stdout.splitlines()[0])) == (2, database.query("446217"))

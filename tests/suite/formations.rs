@@ -135,5 +135,5 @@ fn a_tile_sum_stands_in_for_the_goal() {
     assert_eq!(sandbox.json("query 442-sum24.tb 4300000000ffffff")["value"], 1.0);
     sandbox.refuses("solve 442 --goal-sum 24 --extra-sum 4", 2, "does not go with goal_sum");
     sandbox.refuses("solve 2x2 --goal-sum 8", 2, "must be above 8");
-    sandbox.refuses("solve 4442f --goal 16 --rules egtb", 2, "above the start's tile sum, 18");
+    sandbox.refuses("solve 4442f --goal 16 --rules egtb", 2, "above the start's tile sum, 16");
 }

@@ -186,7 +186,8 @@ fn a_game_that_enters_a_formation_in_another_corner() {
     assert_eq!(review["mistakes"], 3);
 
     let moves = review["moves"].as_array().unwrap();
-    let kept: f64 = moves.iter().map(|reviewed| 1.0 - number(&reviewed["loss"]) / number(&reviewed["value"])).product();
+    let losing = moves.iter().filter(|reviewed| reviewed["loss"] != 0.0);
+    let kept: f64 = losing.map(|reviewed| 1.0 - number(&reviewed["loss"]) / number(&reviewed["value"])).product();
     let [endgame] = &review["endgames"].as_array().unwrap()[..] else { panic!("{review}") };
     assert_eq!([number(&endgame["first"]), number(&endgame["chance_kept"])], [2.0, kept]);
     assert_eq!(review["uncovered"][0]["last"], 1);
@@ -203,7 +204,7 @@ fn a_review_says_why_a_move_is_not_covered() {
     let sandbox = Sandbox::new();
     sandbox.json("solve L3 --goal 32 -o l3");
     let review = |boards: &str| sandbox.feed("review l3 - --json", boards).rows().remove(0);
-    let merging = review("ba92877601320001\nba92886013201001\n");
+    let merging = review("ba92877401320001\nba92884013201001\n");
     assert_eq!(merging["moves"], serde_json::json!([]));
     assert_eq!(merging["uncovered"][0]["reason"], "a tile that l3 reads as large can merge");
 

@@ -11,6 +11,8 @@ use std::{collections::BTreeMap, ops::RangeInclusive};
 
 /// The goals that players build tables for.
 const GOALS: RangeInclusive<u32> = 32..=2048;
+/// Larger tables take days, or more disk than a desktop has.
+const MOST_POSITIONS: f64 = 1e11;
 /// The most tables that are named for one stretch.
 const SUGGESTIONS: usize = 3;
 /// A board of up to this many cells is solved whole in minutes.
@@ -116,7 +118,9 @@ impl Candidates {
         self.0.iter().find_map(|(name, options, games)| {
             let goal = *tiles.get(options.large_count() - 1)?;
             let game = games.iter().find(|game| game.options().goal == Some(goal))?;
-            (is_new(game) && Misfit::of(game, position).is_none()).then(|| format!("{name} --goal {goal}"))
+            let is_within_reach = game.estimated_positions() <= MOST_POSITIONS;
+            (is_within_reach && is_new(game) && Misfit::of(game, position).is_none())
+                .then(|| format!("{name} --goal {goal}"))
         })
     }
 }

@@ -26,7 +26,7 @@ function judged(board, valuation, { direction: played, score }) {
   const kind = valuation.value_kind;
   const values = MOVES.flatMap((move) => {
     const bounds = moveBounds(valuation, move);
-    return bounds ? `${ARROWS[move]} ${boundsText(bounds, kind)}` : [];
+    return bounds ? `${ARROWS[move]}\u00a0${boundsText(bounds, kind)}` : [];
   });
   const best = valuation.best_moves.includes(played) ? played : valuation.best;
   return { board, played, best, kind, score, value: boundsOf(valuation.value, valuation.bounds), loss: lossBounds(valuation, played), values: values.join(" · ") };

@@ -37,7 +37,7 @@ const HINTS = {
 };
 
 const awaitsTile = () => state.view === "play" && needsTile(state.record);
-export const hidesValues = () => state.view === "play" && state.settings.test;
+export const hidesValues = () => ["play", "notebook"].includes(state.view) && state.settings.test;
 
 /**
  * @param {Shown} shown
