@@ -119,7 +119,8 @@ fn summary(review: &Review) -> Vec<String> {
     }
     if let Some(accuracy) = review.accuracy {
         let notable = review.moves.iter().filter(|reviewed| reviewed.notable).count();
-        lines.push(field("accuracy", format_args!("{}, with {}", percent(accuracy), counted(notable, "mistake"))));
+        lines.push(field("accuracy", format_args!("{} of those moves were best", percent(accuracy))));
+        lines.push(field("mistakes", notable));
         if notable < review.mistakes {
             let slips = counted(review.mistakes - notable, "move");
             lines.push(field(

@@ -24,6 +24,8 @@ pub struct Block {
     pub has_top_rule: bool,
     /// Whether a blank line lies between its rows.
     pub is_spaced: bool,
+    /// Whether the line above it ended another board, whose last row this may be.
+    pub follows_board: bool,
 }
 
 impl Block {
@@ -45,10 +47,11 @@ impl Block {
     }
 
     /// Whether the first row numbers the columns, as pandas prints it.
-    pub fn has_column_numbers(&self) -> bool {
-        self.rows.len() > 1
-            && self.rows[1].cells.len() == self.rows[0].cells.len() + 1
-            && are_counting(&self.cells()[0])
+    pub fn has_column_numbers(&self, as_exponents: bool) -> bool {
+        let numbers = &self.cells()[0];
+        let has_row_numbers = self.rows.get(1).is_some_and(|row| row.cells.len() == numbers.len() + 1);
+        let is_no_row = !as_exponents && numbers.len() == Size::STANDARD.columns();
+        are_counting(numbers) && (has_row_numbers || is_no_row)
     }
 
     /// The rows since the last rule but one.
@@ -225,7 +228,9 @@ fn inside_separators<'a>(rows: &Reading<'a>, marks_empty: bool) -> Vec<Reading<'
 
 /// Whether words count up from 0 or from 1.
 fn are_counting(words: &[&str]) -> bool {
-    let counts_from = |first: usize| words.iter().zip(first..).all(|(word, number)| word.trim().parse() == Ok(number));
+    let counts_from = |first: usize| {
+        words.iter().zip(first..).all(|(word, number)| word.trim().trim_end_matches('.').parse() == Ok(number))
+    };
     words.len() > 1 && (counts_from(0) || counts_from(1))
 }
 
@@ -237,6 +242,18 @@ fn with_and_without_labels(rows: Reading, has_header: bool, marks_empty: bool) -
     let names = if header.first().is_some_and(|corner| is_blank(corner)) { &header[1..] } else { &header[..] };
     if are_counting(names) && are_counting(&first_column) && body[0].len() == names.len() + 1 {
         return vec![trimmed(&body, true, false), rows];
+    }
+    // No board has five rows of four cells, or four of five.
+    let side = Size::STANDARD.rows();
+    if body.len() == side && header.len() == side && are_counting(header) {
+        return vec![body];
+    }
+    let margin: Vec<&str> = rows.iter().filter_map(|row| row.first()).map(|word| word.trim()).collect();
+    let is_one_mark =
+        margin.iter().all(|word| *word == margin[0] && !word.contains(char::is_alphanumeric) && !word.is_empty());
+    let is_lettered = margin.concat().eq_ignore_ascii_case("abcd");
+    if rows.len() == side && header.len() == side + 1 && (is_one_mark || is_lettered || are_counting(&margin)) {
+        return vec![trimmed(&rows, true, false)];
     }
     let is_blank_header = header.iter().all(|word| is_blank(word));
     match has_header && !body.is_empty() {

@@ -102,7 +102,7 @@ impl BoardReader {
         let text =
             text.trim_matches(|mark| is_padding(mark) || WRAPPERS.contains(mark) && !(mark == '"' && has_quoted_cells));
         ensure!(!text.is_empty(), "the board is blank; write one such as 3200000000010000 or \"8 4 . / . . 2\"");
-        let is_id = text.contains(':') && !text.starts_with('{');
+        let is_id = text.contains(':') && !text.contains(['{', '[']);
         if is_id {
             return Ok(BoardId::parse(text, self.size.unwrap_or(Size::STANDARD))?.board());
         }
@@ -147,12 +147,13 @@ impl BoardReader {
     fn read_json(&self, text: &str) -> Result<Board> {
         let object: serde_json::Value =
             serde_json::from_str(text).map_err(|error| invalid!("its JSON is malformed: {error}").caused_by(error))?;
-        if object["board"].is_array() {
-            return self.fit(grid::read_numbers(&object["board"].to_string(), self.exponents)?);
-        }
-        let Some(digits) = object["board"].as_str() else { return self.fit(grid::read_game_state(&object)?) };
         let stated_size = object["size"].as_str().and_then(|size| size.parse().ok());
         let reader = Self { size: self.size.or(stated_size), ..self.clone() };
+        if let Some(cells) = ["board", "grid", "state"].iter().map(|&name| &object[name]).find(|cells| cells.is_array())
+        {
+            return reader.fit(grid::read_numbers(&cells.to_string(), self.exponents)?);
+        }
+        let Some(digits) = object["board"].as_str() else { return self.fit(grid::read_game_state(&object)?) };
         reader.read_digits(digits)
     }
 

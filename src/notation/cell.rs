@@ -4,8 +4,9 @@ use super::excerpt;
 use crate::error::{Advice, Result, ensure, invalid};
 use crate::game::{LARGE, MAX_EXPONENT, exponent_of};
 
-const EMPTY_CELLS: [&str; 11] = ["", ".", "-", "_", "·", "•", "□", "–", "—", "null", "None"];
+const EMPTY_CELLS: [&str; 13] = ["", "-", "_", "·", "•", "□", "–", "—", "null", "None", "nil", "nan", "NaN"];
 const THOUSANDS_SEPARATORS: [char; 7] = [',', '.', '\'', '’', ' ', '\u{a0}', '\u{202f}'];
+const LONGEST_STROKE: usize = 6;
 /// Quotes, and Markdown's marks of bold and of code.
 const EMPHASIS: [char; 4] = ['"', '\'', '*', '`'];
 
@@ -33,7 +34,10 @@ pub fn read(word: &str, as_exponents: bool) -> Result<u8> {
 /// Whether a word is written as a cell is, though its number may be no tile.
 pub fn is_like_cell(word: &str) -> bool {
     let word = bare(word);
-    word.eq_ignore_ascii_case("x") || number_of(word).is_some()
+    // A row of such strokes could not be told from a rule, so they are cells only to be refused.
+    let is_stroke =
+        word.len() <= LONGEST_STROKE && ['-', '_'].iter().any(|&stroke| word.chars().all(|mark| mark == stroke));
+    word.eq_ignore_ascii_case("x") || number_of(word).is_some() || is_stroke
 }
 
 /// Whether a word is a tile or an empty cell.
@@ -49,7 +53,7 @@ pub fn marks_empty(word: &str) -> bool {
 }
 
 fn number_of(word: &str) -> Option<u64> {
-    if EMPTY_CELLS.contains(&word) {
+    if EMPTY_CELLS.contains(&word) || word.bytes().all(|mark| mark == b'.') {
         return Some(0);
     }
     grouped_tile(word).or_else(|| in_thousands(word)).or_else(|| whole_float(word))

@@ -28,7 +28,7 @@ pub fn read_numbers(text: &str, as_exponents: bool) -> Result<Grid> {
 /// Such as `2| |4`, `[2][ ][4]`, or a bordered grid that has lost its line ends.
 fn has_blank_box(text: &str) -> bool {
     let squeezed: String = text.split_whitespace().collect();
-    ["||", "[]", "--"].iter().any(|blank| squeezed.contains(blank))
+    ["||", "[]", "()", "--"].iter().any(|blank| squeezed.contains(blank))
 }
 
 /// A flat list is one row, which shows no size.
@@ -70,8 +70,12 @@ fn enclosed<'a>(text: &'a str, opening: &[char], closing: &[char]) -> Option<&'a
 
 fn split_bracketed_rows<'a>(text: &'a str, outermost: &'a str) -> Result<Vec<Vec<&'a str>>> {
     ensure!(text.matches('[').count() == text.matches(']').count(), "its brackets do not match");
+    let squeezed: String = text.split_whitespace().filter(|word| *word != ",").collect::<String>().replace("],", "]");
+    ensure!(!squeezed.contains("]][["), "it holds several boards");
     // Whatever wraps square brackets, such as `array(…, dtype=int32)`, is not the board.
     let board = enclosed(text, &['['], &[']']).unwrap_or(outermost);
+    let after = text.rsplit([']', ')']).next().unwrap_or_default();
+    ensure!(!after.split_whitespace().any(|word| word.parse::<u64>().is_ok()), "it has numbers outside its brackets");
     let mut rows = Vec::new();
     for row in board.split([']', ')', ';']) {
         let mut is_quoted = false;

@@ -2,6 +2,7 @@
 
 use super::{
     BoardReader, cell,
+    label::names_board,
     line::{Kind, Line},
     plain::{plain, uncommented},
     table,
@@ -57,16 +58,30 @@ impl Header {
                 widest = Some((delimiter, names));
             }
         }
-        let Some((delimiter, names)) = widest.filter(|(_, names)| names.len() >= ROW_CELLS) else { return Ok(None) };
-        if reader.read_line(text).is_ok() {
+        check_spaced_names(text)?;
+        // Only a line that can be a header is worth waiting for the next.
+        let may_be_header = widest.as_ref().is_some_and(|(_, names)| names.len() > 1)
+            && (text.contains(char::is_alphabetic) || text.starts_with("0,1,2,3,4"));
+        let is_board = text.contains(['{', '[', '/']);
+        let below = if may_be_header && !is_board { below()? } else { String::new() };
+        let is_as_wide = |delimiter, names: &[String]| {
+            table::names(&below, delimiter).is_some_and(|fields| fields.len() == names.len())
+        };
+        let Some((delimiter, names)) = widest.filter(|(_, names)| names.len() > 1) else { return Ok(None) };
+        let heads_table = !is_comment && is_as_wide(delimiter, &names);
+        if reader.read_line(text).is_ok() && !heads_table {
             return Ok(None);
         }
-        let board = match numbered_cells(&names)? {
-            None if !is_comment && are_all_words(&names) => {
-                let is_as_wide = table::names(&below()?, delimiter).is_some_and(|fields| fields.len() == names.len());
-                is_as_wide.then(|| lettered_cells(&names)).transpose()?
+        let numbered = numbered_cells(&names)?;
+        let is_one_word =
+            |name: &String| names_board(name) && !name.contains(|mark: char| mark == ' ' || mark.is_ascii_digit());
+        let named = names.iter().position(is_one_word).filter(|_| heads_table).map(BoardColumns::One);
+        let board = match numbered {
+            Some(BoardColumns::Cells { ref columns, .. }) if columns.len() > ROW_CELLS => numbered,
+            None if named.is_none() && heads_table && names.len() >= ROW_CELLS && are_all_words(&names) => {
+                Some(lettered_cells(&names)?)
             }
-            numbered => numbered,
+            _ => named.or(numbered),
         };
         let Some(board) = board.filter(|board| !only_labels_a_grid(board, &names, reader)) else { return Ok(None) };
         Ok(Some(Self { delimiter, names, board }))
@@ -97,6 +112,15 @@ fn only_labels_a_grid(board: &BoardColumns, names: &[String], reader: &BoardRead
     let has_index = names[0].is_empty() && names.last().is_some_and(|last| !last.is_empty());
     let named = names.iter().filter(|name| !name.is_empty()).count();
     is_as_wide_as_a_row && columns.is_sorted() && named == columns.len() && !has_index
+}
+
+/// Numbers between spaces are read in their order, so names above them must not give another.
+fn check_spaced_names(text: &str) -> Result<()> {
+    let names: Vec<String> = text.split_whitespace().take(MAX_CELLS + 1).map(String::from).collect();
+    let Ok(Some(BoardColumns::Cells { columns, .. })) = numbered_cells(&names) else { return Ok(()) };
+    let is_in_order = columns.is_sorted() || !are_all_words(&names);
+    ensure!(is_in_order, "the cells are named out of order; put commas or tabs between the columns");
+    Ok(())
 }
 
 fn numbered_cells(names: &[String]) -> Result<Option<BoardColumns>> {
@@ -150,9 +174,10 @@ fn numbered_cells(names: &[String]) -> Result<Option<BoardColumns>> {
 
 /// `None` unless the numbers count every cell once, or every row and column.
 fn in_reading_order(family: &Family, pattern: &str) -> Option<BoardColumns> {
-    let is_column_first = pattern.starts_with("x#y")
-        || pattern.starts_with('c') && pattern.contains("#r")
-        || pattern.starts_with("x_#_y");
+    let mut axes =
+        pattern.split('#').map(|part| part.rsplit(|mark: char| !mark.is_alphabetic()).find(|word| !word.is_empty()));
+    let is_column_first =
+        matches!((axes.next(), axes.next()), (Some(Some("x" | "c" | "col" | "column")), Some(Some("y" | "r" | "row"))));
     let ordered = |place_of: &dyn Fn(&[usize]) -> (usize, usize), shows_rows: bool| {
         let mut places: Vec<_> = family.iter().map(|(numbers, column)| (place_of(numbers), *column)).collect();
         places.sort_unstable();

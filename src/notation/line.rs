@@ -4,7 +4,7 @@
 //! that is mostly words is passed over.
 
 use super::{
-    cell, grid,
+    cell, grid, label,
     plain::{is_word, plain, uncommented},
 };
 use crate::game::{MAX_CELLS, Size};
@@ -17,7 +17,6 @@ const MOST_SCORE_DIGITS: usize = 7;
 const TELLING_RUN: usize = 3;
 /// The columns of a grid whose numbers may touch, as TDL2048's can.
 const FIXED_COLUMNS: usize = 4;
-const BOARD_LABELS: [&str; 4] = ["board", "state", "position", "grid"];
 
 pub struct Line {
     /// For a board or a row, without its label.
@@ -88,36 +87,35 @@ impl Line {
         let trimmed = text.trim();
         let kind = if text.trim_matches(|mark: char| mark.is_whitespace() && mark != '\t').is_empty() {
             Kind::Blank
+        } else if is_time(trimmed) {
+            Kind::Short
         } else if is_id(trimmed) || is_object(trimmed) {
             Kind::Board
         } else if let Some(comment) = uncommented(&text) {
             return Self { text: comment.into(), kind: Kind::Comment };
         } else if is_rule(trimmed) {
             Kind::Rule
-        } else if let Some(labelled) = Self::labelled(&text, size) {
-            return labelled;
+        } else if let Some(digits) = label::digits_among_words(&text) {
+            return Self { text: digits.into(), kind: Kind::Board };
         } else {
-            kind_of(&text, size)
+            let text = label::without_side_text(&text);
+            return Self::labelled(text, size).unwrap_or_else(|| Self { text: text.into(), kind: kind_of(text, size) });
         };
         Self { text, kind }
     }
 
     /// For `board: …`, `x = np.array([[…`, or a row after a log's prefix.
     fn labelled(text: &str, size: Option<Size>) -> Option<Self> {
-        let (label, body) = split_label(text)?;
+        let (label, body) = label::split(text)?;
         let kind = match kind_of(body, size) {
             _ if open_brackets(body) < 0 => return None,
             _ if is_rule(body.trim()) && label.contains(':') => Kind::Rule,
-            Kind::Row(row) => {
-                Kind::Row(Row { label: label.chars().filter(|mark| mark.is_alphabetic()).collect(), ..row })
-            }
+            Kind::Row(row) => Kind::Row(Row { label: label::key_of(label), ..row }),
             Kind::Board | Kind::Short if tokens(body).count() == 1 && open_brackets(body) == 0 => {
-                let lower = label.to_lowercase();
-                let names_board = BOARD_LABELS.iter().any(|name| lower.contains(name));
                 let length = body.trim().len();
                 let is_long = length > MOST_SCORE_DIGITS || size.is_some_and(|size| size.cells() == length);
                 let is_numbered = length >= MAX_CELLS && label.contains(|mark: char| mark.is_ascii_digit());
-                if names_board && is_long || is_numbered { Kind::Board } else { return None }
+                if label::names_board(label) && is_long || is_numbered { Kind::Board } else { return None }
             }
             Kind::Board if open_brackets(body) == 0 && tokens(body).count() <= FIXED_COLUMNS => Kind::Short,
             Kind::Board => Kind::Board,
@@ -133,11 +131,16 @@ impl Line {
         let last_valid = all.iter().rev().take_while(|token| cell::is_valid(token)).count();
         // A comment's mark may be a wall.
         let hidden = usize::from(matches!(self.kind, Kind::Comment) && valid == all.len() && valid > 0);
-        width > 1 && (last_valid + hidden >= width || all.len() == width && 2 * valid >= width && !is_word(all[0]))
+        // Any one word may be another program's mark for an empty cell.
+        let mut others = all.iter().filter(|token| !cell::is_valid(token));
+        let has_one_mark =
+            others.next().is_some_and(|mark| others.all(|other| other == mark)) && valid > 0 && width > 2;
+        let is_half_cells = 2 * valid >= width && all.first().is_some_and(|first| !is_word(first));
+        width > 1 && (last_valid + hidden >= width || all.len() == width && (has_one_mark || is_half_cells))
     }
 }
 
-fn tokens(text: &str) -> impl Iterator<Item = &str> {
+pub fn tokens(text: &str) -> impl Iterator<Item = &str> {
     text.split(|mark: char| mark.is_whitespace() || ",;|/[](){}".contains(mark)).filter(|token| !token.is_empty())
 }
 
@@ -156,6 +159,12 @@ fn is_id(text: &str) -> bool {
     fields.len() == 3 && is_count(fields[0]) && !fields.iter().any(|field| field.contains(' '))
 }
 
+/// An ID has a digit for each tile, so only one with two tiles could look like this.
+fn is_time(text: &str) -> bool {
+    let is_two_digits = |field: &str| field.len() == 2 && field.bytes().all(|digit| digit.is_ascii_digit());
+    text.len() == "12:00:00".len() && text.split(':').all(is_two_digits) && !text.starts_with("02")
+}
+
 fn is_object(text: &str) -> bool {
     text == "{" || text.starts_with('{') && text.contains(['"', ':'])
 }
@@ -165,28 +174,11 @@ pub fn is_rule(text: &str) -> bool {
     text.chars().all(|mark| "-=+|:_~*#.'`/\\ ".contains(mark)) && has_stroke.iter().any(|stroke| text.contains(stroke))
 }
 
-/// What comes before the last `:` or `=`, or else before the first bracket, if it has a letter.
-fn split_label(text: &str) -> Option<(&str, &str)> {
-    let starts_cells = |&(place, _): &(usize, &str)| {
-        let next = text[place..].trim_start_matches(['[', '(', ' ']);
-        tokens(next).next().is_none_or(cell::is_like_cell) || is_rule(next)
-    };
-    // Only the first few are tried, which keeps a long line of brackets cheap.
-    let opening = text.match_indices(['[', '(', '|']).take(4).find(starts_cells).map(|(place, _)| place);
-    let before = &text[..opening.unwrap_or(text.len())];
-    let end = match (before.rfind([':', '=']), opening) {
-        (Some(mark), Some(opening)) if before[mark..].contains(char::is_alphabetic) => opening,
-        (Some(mark), _) => mark + 1,
-        (None, opening) => opening.filter(|&opening| !text[opening..].starts_with('|'))?,
-    };
-    let (label, body) = text.split_at(end);
-    let starts_as_row = tokens(label).take(2).all(cell::is_like_cell);
-    (label.contains(char::is_alphabetic) && !starts_as_row).then_some((label, body))
-}
-
 fn kind_of(text: &str, size: Option<Size>) -> Kind {
     let all: Vec<&str> = tokens(text).collect();
-    if let Some(row) = drawn_row(text) {
+    let is_slashed = !text.contains('|') && !text.trim_end().ends_with('/');
+    let drawn = if is_slashed { text.replace('/', "|") } else { text.into() };
+    if let Some(row) = drawn_row(&drawn.replace('(', "[").replace(')', "]")) {
         let is_column_board =
             row.style != Style::Frame && size.is_some_and(|size| size.columns() == 1) && all.len() > 1;
         let is_flat_board =
@@ -203,6 +195,8 @@ fn kind_of(text: &str, size: Option<Size>) -> Kind {
     }
     let unbraced = text.replace('{', "[").replace('}', "]");
     let rows = grid::split_rows(&unbraced).unwrap_or_default();
+    // Rows with a wide gap between them are those of grids that stand side by side.
+    let rows = if text.contains("]  ") && !text.contains("[[") { vec![rows.concat()] } else { rows };
     let [cells] = &rows[..] else { return Kind::Board };
     // Where empty cells have a mark, a blank at the end is only a trailing separator.
     let is_padded = cells.last() == Some(&"") && cells.iter().any(|cell| cell::marks_empty(cell));
@@ -229,6 +223,10 @@ fn is_long_run(token: Option<&&str>) -> bool {
 
 fn is_mostly_cells(all: &[&str]) -> bool {
     let cells = all.iter().filter(|token| cell::is_like_cell(token)).count();
+    // Such as `--- 12 ---`.
+    if matches!(all, [before, _, after] if before == after && before.len() > 2 && is_rule(before)) {
+        return false;
+    }
     let words = all.iter().filter(|token| is_word(token)).count();
     let is_telling = |token: &&str| cell::is_valid(token) && *token != "-";
     let has_run = all.windows(TELLING_RUN).any(|run| run.iter().all(is_telling));
@@ -301,7 +299,7 @@ fn split_boxes(inside: &str) -> Option<Vec<&str>> {
 
 /// Whether what lies beyond a row's last bar is no cell: nothing, or words beside the board.
 pub fn is_outside(piece: &str) -> bool {
-    piece.trim().is_empty() || tokens(piece).next().is_some_and(is_word)
+    piece.trim().is_empty() || tokens(piece).next().is_some_and(|first| is_word(first) || first.ends_with(':'))
 }
 
 fn outnumber_words(pieces: &[&str]) -> bool {

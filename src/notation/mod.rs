@@ -7,7 +7,7 @@
 //! | --- | --- | --- |
 //! | bytes | lines, without colours or quote marks | `encoding.rs`, `lines.rs`, `plain.rs` |
 //! | lines | a list of items | `list.rs` chooses among `header.rs` with `table.rs`, `objects.rs` and `paragraphs.rs` |
-//! | a line in free text | its part: a row, a rule, words, a board | `line.rs` |
+//! | a line in free text | its part: a row, a rule, words, a board | `line.rs`, `label.rs` |
 //! | some rows | the one board that they can be | `block.rs` |
 //! | one line | a board | `board.rs`, `grid.rs`, `cell.rs` |
 
@@ -21,6 +21,7 @@ mod encoding;
 mod game_file;
 mod grid;
 mod header;
+mod label;
 mod line;
 mod lines;
 mod list;

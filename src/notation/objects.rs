@@ -3,6 +3,7 @@
 use super::{
     lines::{Lines, MAX_LINE_BYTES},
     list::Item,
+    plain::uncommented,
 };
 use crate::error::{Result, ensure, invalid};
 use serde_json::{Map, Value};
@@ -27,6 +28,9 @@ impl Objects {
         let mut start = String::new();
         for ahead in 0..4 {
             let Some(line) = lines.peek(ahead)? else { break };
+            if is_remark(line) {
+                continue;
+            }
             start.extend(line.chars().filter(|mark| !mark.is_whitespace()).take(3));
             if start.len() >= 2 || !"[".starts_with(&start) {
                 break;
@@ -70,7 +74,7 @@ impl Objects {
     fn next_mark(&mut self) -> Result<Option<char>> {
         while self.scanned == self.line.len() {
             let Some(line) = self.lines.next()? else { return Ok(None) };
-            self.line = line;
+            self.line = if is_remark(&line) { String::new() } else { line };
             self.scanned = 0;
         }
         let mark = self.line[self.scanned..].chars().next();
@@ -115,6 +119,11 @@ impl Objects {
     fn place(&self) -> String {
         format!("{}, line {}", self.lines.name, self.lines.number())
     }
+}
+
+/// Markdown's fence, or a comment.
+fn is_remark(line: &str) -> bool {
+    line.starts_with("```") || uncommented(line).is_some()
 }
 
 /// An object that is malformed has none, and reading its board says why.

@@ -6,7 +6,8 @@ use super::{
     BoardReader, MAX_FILE_BYTES,
     block::{Block, described, described_list, two_readings},
     excerpt,
-    line::{Kind, Line, Row, Style, open_brackets},
+    label::names_board,
+    line::{Kind, Line, Row, Style, open_brackets, tokens},
     lines::{Lines, MAX_LINE_BYTES},
     list::{Item, MAX_ITEM_LINES, PassedOver},
 };
@@ -138,10 +139,11 @@ impl Paragraphs {
         {
             ahead += 1;
         }
-        let opens_brackets =
-            self.peek(ahead)?.is_some_and(|line| matches!(line.kind, Kind::Board) && open_brackets(&line.text) > 0);
+        let is_large_board = self.peek(ahead)?.is_some_and(|line| {
+            matches!(line.kind, Kind::Board) && (open_brackets(&line.text) > 0 || is_spelt_out(&line.text))
+        });
         let is_unlabelled = |row: &Row| row.label.is_empty();
-        Ok(opens_brackets
+        Ok(is_large_board
             || self.peek_row(ahead)?.is_some_and(is_unlabelled)
                 && self.has_more_at_hand()
                 && self.peek(ahead + 1)?.is_some_and(|line| !matches!(line.kind, Kind::Board)))
@@ -150,6 +152,7 @@ impl Paragraphs {
     fn join_brackets(&mut self, number: u64, mut text: String) -> Result<()> {
         let is_object = text.trim_start().starts_with('{');
         let takes_all = self.expecting == Expecting::OneBoard;
+        let is_batch = text.contains("[[[");
         let mut open = open_brackets(&text);
         for _ in 0..MAX_ITEM_LINES {
             if open <= 0 || text.len() > MAX_LINE_BYTES {
@@ -160,7 +163,9 @@ impl Paragraphs {
                 Some((_, line)) => Some(line.text.clone()),
                 None => self.lines.peek(0)?.map(|raw| if is_object { raw.into() } else { super::plain::plain(raw) }),
             };
-            let Some(next) = next.filter(|next| takes_all || continues_brackets(next, is_object)) else { break };
+            let Some(next) = next.filter(|next| takes_all || is_batch || continues_brackets(next, is_object)) else {
+                break;
+            };
             if self.ahead.pop_front().is_none() {
                 self.lines.next()?;
             }
@@ -168,14 +173,15 @@ impl Paragraphs {
             text = text + " " + &next;
             self.has_met_grid |= !is_object;
         }
-        self.ready.push_back(Item::of_line(number, text));
+        self.has_met_grid |= is_spelt_out(&text);
+        self.ready.extend(boards_of_batch(text).into_iter().map(|text| Item::of_line(number, text)));
         Ok(())
     }
 
     fn read_block(&mut self, number: u64, first: Line, above: Option<Line>) -> Result<()> {
         let Kind::Row(row) = &first.kind else { unreachable!("a block starts with a row") };
         let has_top_rule = above.as_ref().is_some_and(|line| matches!(line.kind, Kind::Rule));
-        let mut block = Block { has_top_rule, ..Block::default() };
+        let mut block = Block { has_top_rule, follows_board: above.is_none() && self.has_met_grid, ..Block::default() };
         block.push(row.clone(), first.text.clone());
         while self.goes_on(&mut block)? {
             if let Some((_, Line { text, kind: Kind::Row(row) })) = self.take()? {
@@ -186,8 +192,9 @@ impl Paragraphs {
         let is_one_row_board =
             self.reader.size.is_some_and(|size| size.rows() == 1) && matches!(row.style, Style::Bars | Style::Boxes);
         if block.rows.len() == 1 && !block.is_drawn() && !is_one_row_board {
-            let is_remark =
-                !row.label.is_empty() && (self.reader.read_line(&first.text).is_err() || self.is_near_grid()?);
+            let names_something_else = row.label.contains(':') && !names_board(&row.label);
+            let is_remark = !row.label.is_empty()
+                && (names_something_else || self.reader.read_line(&first.text).is_err() || self.is_near_grid()?);
             if is_remark {
                 self.pass_over(number, first);
             } else {
@@ -221,12 +228,14 @@ impl Paragraphs {
         let count = block.rows.len();
         let first = block.rows[0].clone();
         let is_boxed = first.is_drawn() && block.has_top_rule;
-        let wanted = self.reader.size.map(|size| size.rows() + usize::from(block.has_column_numbers()));
+        let wanted =
+            self.reader.size.map(|size| size.rows() + usize::from(block.has_column_numbers(self.reader.exponents)));
         let may_have_header = first.style == Style::Bars && block.has_header();
         if count >= MAX_ITEM_LINES || wanted == Some(count) && !is_boxed && !may_have_header {
             return Ok(false);
         }
-        let joins = |next: &Row| next.label == first.label && (next.is_drawn() == first.is_drawn());
+        let shares_label = |next: &Row| next.label == first.label || next.label.is_empty() && names_board(&first.label);
+        let joins = |next: &Row| shares_label(next) && next.is_drawn() == first.is_drawn();
         self.peek(0)?;
         // A line of four cells may be a whole board, whose writer is waiting for the answer.
         let may_wait = self.reader.size.is_some() || first.cells.len() != 4 || self.has_more_at_hand();
@@ -243,7 +252,7 @@ impl Paragraphs {
                 block.is_spaced |= goes_on && !first.is_drawn();
                 Ok(goes_on)
             }
-            Some(Kind::Blank) if (count == 1 && !is_boxed || block.is_spaced) && may_wait => {
+            Some(Kind::Blank) if (count == 1 && !is_boxed && !block.follows_board || block.is_spaced) && may_wait => {
                 let is_alike = |next: &Row| {
                     joins(next) && next.cells.len() == first.cells.len() && !next.is_blank()
                         || joins(next) && next.is_drawn()
@@ -282,14 +291,14 @@ impl Paragraphs {
         let is_even = block.rows.iter().all(|row| row.cells.len() == width);
         let is_standard = count == Size::STANDARD.rows() && width == Size::STANDARD.columns();
         let grid = block.read(&self.reader);
-        let is_other_grid = grid.as_ref().is_ok_and(|board| board.size().columns() != width);
+        let is_other_grid = grid.as_ref().is_ok_and(|board| board.size().cells() != count * width);
         if is_standard && !block.is_spaced || is_other_grid || !is_even && !block.is_spaced {
             return None;
         }
         let may_be_grids = width == Size::STANDARD.columns() && count.is_multiple_of(Size::STANDARD.rows());
         let is_list = match block.rows[0].style {
             _ if block.is_spaced => !is_standard,
-            Style::Closed => count * width > MAX_CELLS && !may_be_grids,
+            Style::Closed => count * width > MAX_CELLS && !may_be_grids && !block.texts[0].contains("]  "),
             _ => false,
         };
         let list = described_list(count, &first);
@@ -320,6 +329,32 @@ impl Paragraphs {
             Err(invalid!("`{}` beside it may be one of its rows", excerpt(line.text.trim())).advise(Advice::ChooseSize))
         }))
     }
+}
+
+/// Whether a board of more than four cells is written a number a cell.
+fn is_spelt_out(text: &str) -> bool {
+    !text.trim_start().starts_with('{') && tokens(text).nth(Size::STANDARD.columns()).is_some()
+}
+
+/// The boards of a list of nested boards, as NumPy prints a batch; or else the text as it is.
+fn boards_of_batch(text: String) -> Vec<String> {
+    if text.contains('{') {
+        return vec![text];
+    }
+    let mut boards = Vec::new();
+    let mut depth = 0;
+    let mut start = 0;
+    for (place, mark) in text.match_indices(['[', ']']) {
+        depth += if mark == "[" { 1 } else { -1 };
+        match (mark, depth) {
+            ("[", 2) => start = place,
+            ("]", 1) => boards.push(text[start..=place].to_owned()),
+            _ => {}
+        }
+    }
+    // The rows of one board hold no brackets, and those of an array with a last axis of one hold single cells.
+    let is_board = |board: &String| board[1..].contains('[') && tokens(board).count() > board.matches('[').count();
+    if depth == 0 && boards.len() > 1 && boards.iter().all(is_board) { boards } else { vec![text] }
 }
 
 /// A line that starts the next board does not, so a missing bracket spoils only one.

@@ -57,7 +57,7 @@ fn lines_make_boards_by_the_stated_rules() {
     let each_row = |dress: fn(usize, &str) -> String| {
         GRID.lines().enumerate().map(|(row, line)| dress(row, line) + "\n").collect()
     };
-    let cases: [(&str, String, &str); 19] = [
+    let cases: [(&str, String, &str); 31] = [
         ("--size 2x2", "[2,4,0,0]\n".repeat(4), "1200 1200 1200 1200"),
         ("", "[2,4,0,0]\n".repeat(5), "1200 1200 1200 1200 1200"),
         ("", "[2,4,0,0]\n".repeat(2), "!"),
@@ -67,13 +67,25 @@ fn lines_make_boards_by_the_stated_rules() {
         ("", "# 1100\n0011\n".into(), "0011"),
         ("", format!("9500\n{GRID}41. left\n2048\n"), BOARD),
         ("", format!("{}Score: 4\n{GRID}", GRID.replace("32", "3z")), "! 123400560007100a"),
-        ("", format!("Board: {GRID}"), "!"),
+        ("", format!("Board: {GRID}"), BOARD),
         ("", "# 2 4\n2 4 8\n2 4 8\n".into(), "!"),
         ("", "    2         8\n         4    2\n    2    4\n".into(), "!"),
         ("", each_row(|row, line| format!("12:00:0{row} INFO [{line}]")), BOARD),
         ("", each_row(|_, line| format!("  \"{line}\\n\"")), BOARD),
         ("", format!(",0,1,2,3\n{}", each_row(|row, line| format!("{row},{}", line.replace(' ', ",")))), BOARD),
         ("", "id,r0c0,r1c0,r0c1,r1c1,r0c2,r1c2\n7,2,4,8,16,32,64\n".into(), "135246"),
+        ("", each_row(|_, line| format!("[2048] {line}")), BOARD),
+        ("", each_row(|row, line| format!("{row}. {line}")), BOARD),
+        ("", each_row(|_, line| line.replace(' ', "/")), BOARD),
+        ("", format!("0 1 2 3\n{GRID}"), BOARD),
+        ("", "(8)( )\n( )(2)\n".into(), "3001"),
+        ("", "o o 2\n2 4 8\n4 8 16\n".into(), "!"),
+        ("", "-- -- 2\n2 4 8\n4 8 16\n".into(), "!"),
+        ("", "[8, 4, 0, 0]   [2, 4, 8, 16]\n".repeat(4), "!"),
+        ("", "[[[2 4]\n  [8 0]]\n\n [[2 2]\n  [4 0]]]".into(), "1230 1120"),
+        ("", format!("move 1 {BOARD} left\nrun 9f86d081884c7d65\n"), BOARD),
+        ("", "col0_row0,col1_row0,col0_row1,col1_row1\n2,4,8,16\n".into(), "1234"),
+        ("", format!("q0,q1,q2,q3,state\n0,2,4,0,{BOARD}\n"), BOARD),
         ("", "board\n1100\noops\n".into(), "1100 !"),
         ("", "[0000100000000021|0001]\n".into(), "h200000000010000"),
         (
