@@ -13,7 +13,7 @@ AWKWARD = '-it\'s "my" \\ données'
 def follow_advice(database, board):
     with pytest.raises(tb2048.NotCoveredError) as raised:
         database.query(board)
-    call = str(raised.value).split("run: ")[1]
+    call = str(raised.value).split("run: ")[1].splitlines()[0]
     return call, eval(call, {"tb2048": tb2048})
 
 
