@@ -33,6 +33,8 @@
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod analysis;
+#[cfg(feature = "api")]
+mod api;
 mod catalog;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -52,12 +54,17 @@ mod lanes;
 mod layer;
 mod notation;
 mod ntuple;
+#[cfg(feature = "cli")]
+mod page;
+mod platform;
 mod players;
 #[cfg(feature = "python")]
 mod python;
 mod reach;
 #[cfg(feature = "cli")]
 mod server;
+#[cfg(feature = "api")]
+mod site;
 mod solve;
 mod store;
 mod units;

@@ -13,7 +13,7 @@ mod grade;
 mod perfect;
 #[cfg(feature = "cli")]
 pub mod report;
-#[cfg(feature = "cli")]
+#[cfg(feature = "api")]
 pub mod review;
 mod survey;
 mod tally;

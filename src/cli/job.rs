@@ -2,16 +2,8 @@
 
 use super::progress::Display;
 use crate::control::{Control, lock};
-use signal_hook::consts::signal;
-use std::{
-    ffi::c_int,
-    sync::{Arc, Mutex},
-};
-
-#[cfg(unix)]
-const STOP_SIGNALS: &[c_int] = &[signal::SIGTERM, signal::SIGINT, signal::SIGUSR1];
-#[cfg(not(unix))]
-const STOP_SIGNALS: &[c_int] = &[signal::SIGTERM, signal::SIGINT];
+use crate::platform::signals;
+use std::sync::{Arc, Mutex};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Resources")]
@@ -37,12 +29,6 @@ pub fn parse_bytes(text: &str) -> Result<u64, String> {
     }
 }
 
-/// Makes a write past a limit on file size fail, as it does on a full disk. By default it ends the process unheard.
-pub fn survive_file_size_limit() {
-    #[cfg(unix)]
-    let _ = signal_hook::flag::register(signal::SIGXFSZ, Arc::default());
-}
-
 pub fn parse_range<T: std::str::FromStr + Copy>(text: &str) -> Result<std::ops::RangeInclusive<T>, String> {
     Ok(crate::notation::whole_range(text).ok_or("write a number, or a range such as 2-5")?)
 }
@@ -63,10 +49,7 @@ impl JobArguments {
     /// For a job that saves its work when a signal comes.
     pub fn stoppable_control(&self) -> Control {
         let control = self.control();
-        for &signal in STOP_SIGNALS {
-            // Without a handler the signal ends the process, which loses nothing that was saved.
-            let _ = signal_hook::flag::register(signal, control.stop.clone());
-        }
+        signals::set_on_stop(&control.stop);
         control
     }
 }

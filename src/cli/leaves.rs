@@ -3,11 +3,8 @@
 use crate::container::Access;
 use crate::error::Result;
 use crate::ntuple::Network;
-use crate::players::learned::Learned;
+use crate::players::learned::{Learned, REVIEW_DEPTH};
 use std::path::PathBuf;
-
-/// A whole game takes about a second at this depth.
-const REVIEW_DEPTH: u32 = 3;
 
 #[derive(clap::Args)]
 pub struct LeavesArguments {

@@ -29,6 +29,7 @@ mod review_text;
 mod rows;
 mod schemas;
 mod serve;
+mod site;
 mod solve;
 mod thin;
 mod train;
@@ -99,6 +100,8 @@ enum Command {
     Grade(grade::Arguments),
     /// Explore boards and databases in a browser
     Serve(serve::Arguments),
+    /// Write the page and some databases as a folder for any static host
+    Site(site::Arguments),
     /// List the named formations
     Formations,
     /// Print a completion script for a shell
@@ -172,6 +175,7 @@ fn run(command: Command, out: &mut Output) -> Outcome {
         Command::Train(arguments) => train::run(arguments, out),
         Command::Grade(arguments) => grade::run(arguments, out),
         Command::Serve(arguments) => serve::run(arguments, out),
+        Command::Site(arguments) => site::run(arguments, out),
         Command::Formations => formations::run(out),
         Command::Schemas(arguments) => schemas::run(arguments),
         Command::Completions { shell } => {
@@ -190,8 +194,8 @@ pub fn main() -> ExitCode {
 /// The first word is the program's name. Returns the exit code.
 pub(crate) fn run_command(words: impl Iterator<Item = OsString>) -> u8 {
     let Arguments { json, command } = Arguments::parse_from(words.map(boards::shielded));
-    crate::control::share_one_arena_if_limited();
-    job::survive_file_size_limit();
+    crate::platform::share_one_arena_if_limited();
+    crate::platform::signals::survive_file_size_limit();
 
     let mut out = Output::new(json);
     let watch = command.silence().map(Watch::start);

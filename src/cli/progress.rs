@@ -5,6 +5,7 @@
 
 use super::output::warn;
 use crate::control::{Event, lock};
+use crate::platform::processes::processor_time;
 use crate::units;
 use indicatif::{ProgressBar, ProgressStyle, WeakProgressBar};
 use std::{
@@ -16,7 +17,6 @@ use std::{
     thread::{self, JoinHandle},
     time::{Duration, Instant},
 };
-use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 const FIRST_LINE: Duration = Duration::from_secs(2);
 const SHORTEST_PAUSE: Duration = Duration::from_secs(5);
@@ -104,15 +104,6 @@ fn watch(silence: Silence, ended: &mpsc::Receiver<()>) {
             warn_above_bar(format!("still working after {}", units::duration(elapsed.as_secs_f64())));
         }
     }
-}
-
-/// That of all the threads of this process.
-fn processor_time() -> Option<Duration> {
-    let pid = sysinfo::get_current_pid().ok()?;
-    let mut system = System::new().ok()?;
-    let wanted = ProcessRefreshKind::nothing().with_cpu();
-    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, wanted);
-    Some(Duration::from_millis(system.process(pid)?.accumulated_cpu_time()))
 }
 
 /// Shows the events of one job.

@@ -56,6 +56,7 @@ pub fn run(arguments: Arguments) -> Outcome {
         ("solve-dry-run", schema::<crate::solve::Forecast>()),
         ("thin", schema::<super::thin::Report>()),
         ("pack", schema::<super::pack::Report>()),
+        ("site", schema::<super::site::Report>()),
         ("enumerate", schema::<super::enumerate::Report>()),
         ("enumerate-dry-run", schema::<catalog::Forecast>()),
         ("query", schema::<Line<database::QueryRow>>()),

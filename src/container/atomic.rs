@@ -3,11 +3,12 @@
 //! A file is written under a unique hidden name in its own folder, synced, and renamed. Two writers of one file are
 //! therefore harmless.
 
-use super::{
-    faults,
-    owner::{Flock, Owner, try_flock},
-};
+use super::owner::Owner;
 use crate::error::{AtPath, Result};
+use crate::platform::{
+    faults,
+    files::{self, Flock, try_flock},
+};
 use std::{
     fs::{self, File},
     io::{self, BufWriter, Write},
@@ -73,11 +74,6 @@ impl AtomicFile {
     pub(super) fn offer(mut self, name: &str) -> Result<File> {
         let path = self.folder.join(name);
         self.flush().at(&path)?;
-        // Where locks are mandatory, only a shared one lets the file be read.
-        if faults::optional_call(&path).is_ok() {
-            let file = self.file.get_ref();
-            let _ = file.unlock().map(|()| file.try_lock_shared());
-        }
         self.link(&path)?;
         Ok(self.file.into_parts().0)
     }
@@ -89,7 +85,8 @@ impl AtomicFile {
     }
 
     fn rename(&self, path: &Path) -> Result<()> {
-        let renamed = faults::step(path).and_then(|()| fs::rename(&self.temporary, path));
+        files::admit_readers(self.file.get_ref(), path);
+        let renamed = faults::step(path).and_then(|()| files::replace(&self.temporary, path));
         // On NFS a rename can report failure after it has succeeded.
         if renamed.is_err() && !self.temporary.exists() && path.exists() {
             return Ok(());
@@ -99,14 +96,12 @@ impl AtomicFile {
 
     /// Unlike a rename, a link never replaces a file, and it is atomic on NFS too.
     fn link(&self, path: &Path) -> Result<()> {
+        files::admit_readers(self.file.get_ref(), path);
         faults::step(path).at(path)?;
         match fs::hard_link(&self.temporary, path) {
             Ok(()) => Ok(()),
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists || path.exists() => Ok(()),
-            // FAT and some shares have no links, and each says so in its own way.
-            Err(error) if matches!(error.kind(), io::ErrorKind::PermissionDenied | io::ErrorKind::Unsupported) => {
-                self.rename(path)
-            }
+            Err(error) if files::lacks_links(&error) => self.rename(path),
             Err(error) => Err(error).at(path),
         }
     }
@@ -138,13 +133,8 @@ pub fn sync(path: &Path) -> Result<()> {
 }
 
 fn sync_folder(folder: &Path) -> Result<()> {
-    use io::ErrorKind::{InvalidInput, PermissionDenied, Unsupported};
     faults::step(folder).at(folder)?;
-    match File::open(folder).and_then(|opened| opened.sync_all()) {
-        // Not every system can sync a folder.
-        Err(error) if matches!(error.kind(), InvalidInput | Unsupported | PermissionDenied) => Ok(()),
-        synced => synced.at(folder),
-    }
+    files::sync_folder(folder).at(folder)
 }
 
 /// Whether a file is there. Unlike [`Path::exists`], this does not take a failure to look for "no".
@@ -224,7 +214,8 @@ pub(super) mod tests {
 
     /// The signature of a process of this machine that has ended.
     pub fn dead_owner() -> String {
-        let mut child = std::process::Command::new("true").spawn().unwrap();
+        let (program, words) = if cfg!(windows) { ("cmd", ["/c", "exit"]) } else { ("sh", ["-c", "exit"]) };
+        let mut child = std::process::Command::new(program).args(words).spawn().unwrap();
         child.wait().unwrap();
         let own = Owner::this_process().to_string();
         format!("{}-{}", own.split('-').next().unwrap(), child.id())

@@ -7,12 +7,15 @@
 
 use super::{
     atomic::{self, AtomicFile},
-    owner::{Flock, Owner, try_flock},
+    owner::Owner,
 };
 use crate::error::{AtPath, Error, Result, ensure};
+use crate::platform::{
+    files::{Flock, try_flock},
+    random_seed,
+};
 use std::{
     fs::{self, File},
-    hash::{BuildHasher, RandomState},
     io::{self, Read, Write},
     path::{Path, PathBuf},
     sync::mpsc::{self, RecvTimeoutError},
@@ -50,7 +53,7 @@ impl FolderLock {
     /// `None` if a living process holds the lock. `check_stop` can end the wait for a silent one.
     pub fn acquire(folder: &Path, check_stop: impl Fn() -> Result<()>) -> Result<Option<Self>> {
         let path = folder.join(FILE_NAME);
-        let text = format!("{}-{:016x}", Owner::this_process(), RandomState::new().hash_one(()));
+        let text = format!("{}-{:016x}", Owner::this_process(), random_seed());
         loop {
             let mut offered = AtomicFile::create_in(folder)?;
             offered.write_all(text.as_bytes()).at(folder)?;
@@ -151,7 +154,8 @@ fn is_beating(path: &Path, check_stop: &impl Fn() -> Result<()>) -> Result<bool>
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::container::{atomic::tests::dead_owner, faults};
+    use crate::container::atomic::tests::dead_owner;
+    use crate::platform::faults;
 
     fn acquire(folder: &Path) -> Option<FolderLock> {
         FolderLock::acquire(folder, || Ok(())).unwrap()

@@ -6,39 +6,26 @@
 //! - A checksum covers each byte, and is checked before the byte is used. Damage is an error, never wrong data.
 //! - It is written under a temporary name and then renamed, so it is there whole or not at all.
 
+#[cfg_attr(target_family = "wasm", path = "in_tab.rs")]
 pub mod atomic;
 pub mod bytes;
-#[cfg(test)]
-pub mod faults;
 mod framing;
+#[cfg(not(target_family = "wasm"))]
 mod lock;
-pub mod mapping;
+#[cfg(not(target_family = "wasm"))]
+mod on_disk;
 pub mod output;
+#[cfg(not(target_family = "wasm"))]
 mod owner;
 mod reader;
 mod source;
 mod writer;
 
+#[cfg(target_family = "wasm")]
+pub use atomic::FolderLock;
 pub use framing::{Header, MAX_BLOCK_BYTES, starts_like_one};
+#[cfg(not(target_family = "wasm"))]
 pub use lock::FolderLock;
 pub use reader::{Container, InPlace};
 pub use source::{Access, ByteSource, InMemory, Window};
 pub use writer::{Block, Compression, Writer, in_memory};
-
-/// Outside the tests, no step of a write is made to fail.
-#[cfg(not(test))]
-pub mod faults {
-    use std::{io, path::Path};
-
-    pub fn step(_: &Path) -> io::Result<()> {
-        Ok(())
-    }
-
-    pub fn optional_call(_: &Path) -> io::Result<()> {
-        Ok(())
-    }
-
-    pub fn free_disk(_: &Path) -> Option<u64> {
-        None
-    }
-}

@@ -4,10 +4,10 @@ use super::{
     Block,
     bytes::Cursor,
     framing::{DESCRIPTION_TAG, DIRECTORY_TAG, Entry, FOOTER_BYTES, HEADER_BYTES, Header, MAX_BLOCK_BYTES},
-    mapping,
     source::{ByteSource, InMemory},
 };
 use crate::error::{AtPath, Error, Result};
+use crate::platform::mapping;
 use serde::de::DeserializeOwned;
 use std::{
     borrow::Cow,

@@ -1,13 +1,10 @@
 //! Where a container's bytes come from. The reader asks only for ranges, so a source need not be a local file.
 
-use super::mapping;
 use std::{
     borrow::Cow,
-    fs::File,
-    io::{self, Read, Seek, SeekFrom},
+    io,
     ops::Range,
     panic::{RefUnwindSafe, UnwindSafe},
-    path::{Path, PathBuf},
     sync::Arc,
 };
 
@@ -30,42 +27,15 @@ pub trait ByteSource: Send + Sync + UnwindSafe + RefUnwindSafe {
 /// How a local file is read. Neither way keeps a file descriptor, so any number of files can be open.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Access {
-    /// Through a memory map. This is the fastest, but the process dies if the file shrinks meanwhile.
+    /// Through a memory map, on systems where files are mapped. This is the fastest, but the process dies if the file
+    /// shrinks meanwhile.
     #[default]
     Map,
     /// By a system call for each range, which ends in bytes or an error whatever happens to the file.
     Read,
 }
 
-impl Access {
-    pub fn open(self, path: &Path) -> io::Result<Box<dyn ByteSource>> {
-        let file = File::open(path)?;
-        Ok(match self {
-            Self::Map => Box::new(mapping::map(&file)?),
-            Self::Read => Box::new(Reopened { path: path.into(), length: file.metadata()?.len() }),
-        })
-    }
-}
-
-impl ByteSource for memmap2::Mmap {
-    fn length(&self) -> u64 {
-        self.len() as u64
-    }
-
-    fn read(&self, range: Range<u64>) -> io::Result<Cow<'_, [u8]>> {
-        borrow(self, range)
-    }
-
-    fn release(&self) {
-        mapping::release(self);
-    }
-
-    fn in_place(&self) -> Option<&[u8]> {
-        Some(self)
-    }
-}
-
-fn borrow(bytes: &[u8], range: Range<u64>) -> io::Result<Cow<'_, [u8]>> {
+pub(super) fn borrow(bytes: &[u8], range: Range<u64>) -> io::Result<Cow<'_, [u8]>> {
     let wanted = bytes.get(range.start as usize..range.end as usize);
     wanted.map(Cow::Borrowed).ok_or_else(|| io::ErrorKind::UnexpectedEof.into())
 }
@@ -117,26 +87,5 @@ impl ByteSource for Window {
 
     fn in_place(&self) -> Option<&[u8]> {
         self.whole.in_place()?.get(self.range.start as usize..self.range.end as usize)
-    }
-}
-
-/// A file that is opened again for every read, so that a handle gone stale on NFS is never used.
-/// If another file has taken its place, the reader's checksums tell.
-struct Reopened {
-    path: PathBuf,
-    length: u64,
-}
-
-impl ByteSource for Reopened {
-    fn length(&self) -> u64 {
-        self.length
-    }
-
-    fn read(&self, range: Range<u64>) -> io::Result<Cow<'_, [u8]>> {
-        let mut file = File::open(&self.path)?;
-        file.seek(SeekFrom::Start(range.start))?;
-        let mut bytes = vec![0; (range.end - range.start) as usize];
-        file.read_exact(&mut bytes)?;
-        Ok(Cow::Owned(bytes))
     }
 }

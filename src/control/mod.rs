@@ -3,26 +3,19 @@
 //! A caller says what it wants in a [`Control`], and the work sees what it was granted in a [`Job`]. Neither the
 //! threads nor the memory that it gets may change a result.
 
-mod address_space;
-mod allotment;
-
-pub use address_space::share_one_arena_if_limited;
-pub use allotment::memory as machine_memory;
-
 use crate::error::{Advice, Adviser, Error, ErrorKind, Result, ensure, invalid};
+use crate::platform::{HAS_THREADS, Instant, MEBIBYTE, allotment};
 use crate::units;
-use address_space::AddressSpace;
 use std::{
     fmt,
     sync::{
         Arc, Mutex, MutexGuard, OnceLock, PoisonError,
         atomic::{AtomicBool, Ordering},
     },
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 const MAX_THREADS: usize = 4096;
-const MEBIBYTE: u64 = 1 << 20;
 
 /// More threads than this only get in each other's way, so a request for more is cut down.
 const MOST_THREADS_PER_CORE: usize = 4;
@@ -91,6 +84,9 @@ impl Control {
     /// Runs `work` on a pool of the chosen number of threads.
     pub(crate) fn run<T: Send>(&self, work: impl FnOnce(&Job) -> Result<T> + Send) -> Result<T> {
         let job = self.grant()?;
+        if !HAS_THREADS {
+            return work(&job);
+        }
         let threads = job.threads;
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
         let pool = pool.map_err(|error| invalid!("cannot start {threads} threads: {error}").caused_by(error))?;
@@ -102,15 +98,16 @@ impl Control {
         let cores = allotment::cores();
         let threads = self.threads.unwrap_or(cores);
         ensure!((1..=MAX_THREADS).contains(&threads), "threads is {threads}; it must be 1 to {MAX_THREADS}");
-        let mut job = Job {
+        let job = Job {
             control: self.clone(),
             threads: threads.min(MOST_THREADS_PER_CORE * cores),
             memory: self.memory.unwrap_or_else(|| heap_share(allotment::memory())),
             is_short_of_address_space: false,
             stop_seen: OnceLock::new(),
         };
-        if let Some(space) = AddressSpace::left() {
-            job.fit_into(space)?;
+        #[cfg(not(target_family = "wasm"))]
+        if let Some(space) = crate::platform::AddressSpace::left() {
+            return job.fitted_into(space);
         }
         Ok(job)
     }
@@ -132,7 +129,8 @@ pub struct Job {
 }
 
 impl Job {
-    fn fit_into(&mut self, space: AddressSpace) -> Result<()> {
+    #[cfg(not(target_family = "wasm"))]
+    fn fitted_into(mut self, space: crate::platform::AddressSpace) -> Result<Self> {
         self.threads = self.threads.min(space.most_threads());
         let room = heap_share(space.beside_threads(self.threads));
         if room < self.memory {
@@ -143,7 +141,7 @@ impl Job {
         if room < self.base_memory() {
             return Err(self.not_enough_memory(0, "this job"));
         }
-        Ok(())
+        Ok(self)
     }
 
     pub fn is_stopping(&self) -> bool {

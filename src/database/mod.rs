@@ -99,7 +99,10 @@ impl Database {
     }
 
     fn open_with(path: &Path, access: Access) -> Result<Self> {
-        let folder = Folder::open_with(path, access)?;
+        Self::in_folder(Folder::open_with(path, access)?)
+    }
+
+    pub(crate) fn in_folder(folder: Folder) -> Result<Self> {
         let table = open_table(&folder)?;
         let catalogs = Catalog::all_in(&folder)?;
         Ok(Self { table, catalogs, game_name: folder.game().to_string(), folder })

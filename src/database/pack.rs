@@ -1,26 +1,34 @@
 //! Which of a database's files go into a pack: all that a reader uses, and no scratch or foreign file.
 
 use super::{Database, needs_solution, uncovered};
+use crate::container::output;
 use crate::control::Job;
-use crate::error::{Result, ensure};
+use crate::error::{AtPath, Result, ensure};
 use crate::store::Pack;
 use std::path::{Path, PathBuf};
 
 impl Database {
     /// Writes the database as one file, and returns its size.
     pub(crate) fn pack(&self, target: &Path, job: &Job) -> Result<u64> {
-        if self.table().is_none() && needs_solution(&self.folder, self.catalogs()) {
-            return Err(uncovered::no_solution(self));
-        }
         let files = self.files()?;
         let own = std::fs::canonicalize(self.path()).ok();
         let replaced = std::fs::canonicalize(target).ok().filter(|replaced| !Pack::is_at(replaced));
         let is_own = replaced.zip(own).is_some_and(|(replaced, own)| replaced.starts_with(own));
         ensure!(!is_own, "{} is a file of the database itself; name another", target.display());
-        Pack::write(&self.folder, &files, target, job)
+        output::write_with(target, |sink| {
+            Pack::write(&self.folder, &files, job, &mut |bytes| sink.write_all(bytes).at(target))
+        })
+    }
+
+    /// As `pack`, but hands the bytes to `write`.
+    pub(crate) fn pack_into(&self, job: &Job, write: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<u64> {
+        Pack::write(&self.folder, &self.files()?, job, write)
     }
 
     fn files(&self) -> Result<Vec<PathBuf>> {
+        if self.table().is_none() && needs_solution(&self.folder, self.catalogs()) {
+            return Err(uncovered::no_solution(self));
+        }
         let mut files = Vec::new();
         if let Some(table) = self.table() {
             files.push(self.folder.summary_path());

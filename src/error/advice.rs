@@ -1,5 +1,5 @@
 //! What would help, as data. The words here suit any caller; a front end that has a flag or a parameter for the
-//! remedy names it instead (`cli/advice.rs`, `server/advice.rs`, `python/advice.rs`).
+//! remedy names it instead (`cli/advice.rs`, `api/advice.rs`, `python/advice.rs`).
 
 use super::Task;
 use std::{fmt, path::PathBuf};

@@ -11,7 +11,7 @@ use std::sync::{LazyLock, atomic::AtomicU64};
 pub struct Isa(pub Level);
 
 impl Isa {
-    /// AVX2 where the processor has it, unless `TB2048_PORTABLE` is set. Both write the same bytes.
+    /// AVX2 where the processor has it, unless `TB2048_PORTABLE` is set; NEON on Arm. All write the same bytes.
     pub fn detect() -> Self {
         static DETECTED: LazyLock<Isa> =
             LazyLock::new(|| Isa(if is_portable_wanted() { Level::baseline() } else { Isa::best() }));
@@ -89,6 +89,12 @@ pub fn prefetch<T>(items: &[T], index: usize) {
     unsafe {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
         _mm_prefetch::<_MM_HINT_T0>(items.as_ptr().wrapping_add(index).cast());
+    }
+    // SAFETY: the same holds for this instruction on every 64-bit Arm processor.
+    #[cfg(target_arch = "aarch64")]
+    unsafe {
+        let address = items.as_ptr().wrapping_add(index);
+        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
     }
 }
 

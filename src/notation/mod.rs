@@ -11,7 +11,7 @@
 //! | some rows | the one board that they can be | `block.rs` |
 //! | one line | a board | `board.rs`, `grid.rs`, `cell.rs` |
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "api")]
 mod any;
 mod block;
 mod board;
@@ -28,9 +28,9 @@ mod list;
 mod objects;
 mod paragraphs;
 mod plain;
-#[cfg(feature = "cli")]
+#[cfg(feature = "api")]
 pub mod replay;
-#[cfg(feature = "cli")]
+#[cfg(feature = "api")]
 pub mod screenshot;
 mod table;
 mod writing;

@@ -50,26 +50,6 @@ impl Limits {
     }
 }
 
-/// Raises the soft limit on open files as far as is allowed, and returns it. `None` is no limit.
-#[cfg(unix)]
-pub fn raise_open_file_limit() -> Option<u64> {
-    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-    /// macOS refuses a soft limit of "unlimited", and may refuse one above this.
-    const FOR_UNLIMITED: u64 = 10_240;
-
-    let limit = getrlimit(Resource::Nofile);
-    let wanted = limit.maximum.unwrap_or(FOR_UNLIMITED).max(limit.current?);
-    match setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), ..limit }) {
-        Ok(()) => Some(wanted),
-        Err(_) => limit.current,
-    }
-}
-
-#[cfg(not(unix))]
-pub fn raise_open_file_limit() -> Option<u64> {
-    None
-}
-
 /// Like `TcpListener::bind`, but a burst of connections fits the queue: one that does not is retried a second later.
 pub fn listen(address: SocketAddr) -> io::Result<TcpListener> {
     let socket = if address.is_ipv4() { TcpSocket::new_v4()? } else { TcpSocket::new_v6()? };
@@ -192,7 +172,7 @@ async fn converse(stream: TcpStream, router: Router, client: Client, limits: Lim
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::server::queues::Queues;
+    use crate::api::queues::Queues;
     use axum::routing::get;
     use std::{
         io::{Read, Write},

@@ -2,7 +2,7 @@
 //!
 //! A page elsewhere can point a name of its own at this address. It reads nothing, since that name is not allowed.
 
-use super::problem::Refusal;
+use super::refusal::Refusal;
 use axum::{
     extract::{Request, State},
     http::{HeaderValue, StatusCode, header, uri::Authority},

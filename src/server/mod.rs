@@ -1,32 +1,20 @@
-//! The HTTP server: a thin skin over the library, and the page that is built into the binary.
+//! The HTTP server: the API of `api/`, and the page that is built into the binary.
 //!
 //! A request passes through `connections`, `guard` and `routes`, which reads its parameters (`parameters`) and its body
-//! (`upload`). Its handler is in `browse`, `values`, `find`, `turns` or `insight`. The async threads only move bytes and
-//! do arithmetic on one board: whatever reads a file or searches takes a turn in one of the `queues`.
+//! (`upload`), and calls its handler. The async threads only move bytes and do arithmetic on one board.
 
-mod advice;
-mod analyses;
-mod app;
-mod browse;
 mod connections;
-mod drills;
-mod find;
 mod guard;
-mod insight;
-mod page;
 mod parameters;
-mod problem;
-mod queues;
-mod reading;
+mod refusal;
 pub mod routes;
-mod turns;
 mod upload;
-mod values;
 
+use crate::api::{App, queues};
 use crate::database::Shelf;
 use crate::error::Result;
+use crate::platform::files;
 use crate::players::learned::Learned;
-use app::App;
 use connections::Limits;
 use guard::Hosts;
 use std::{io, net::SocketAddr, sync::Arc};
@@ -61,7 +49,7 @@ impl Server {
         let app = Arc::new(App::new(shelf, estimator)?);
         let hosts = Hosts { is_public: !self.address.ip().is_loopback(), names: allowed_hosts };
         let router = routes::router(app, hosts);
-        let limits = Limits::for_open_files(connections::raise_open_file_limit());
+        let limits = Limits::for_open_files(files::raise_open_file_limit());
         self.runtime.block_on(connections::serve(self.listener, router, limits));
         Ok(())
     }

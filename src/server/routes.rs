@@ -1,18 +1,18 @@
-//! The one list of routes. `aide` makes the OpenAPI description from the handlers' own types as they are added.
+//! The API's routes over HTTP. `aide` makes the OpenAPI description from the handlers' own types as they are added.
 
 use super::{
-    advice, analyses,
-    app::App,
-    browse, drills, find,
     guard::{self, Hosts},
-    insight, page,
     parameters::Parameters,
-    problem::{Problem, Refusal},
-    reading, turns,
-    upload::Upload,
-    values,
+    refusal::Refusal,
+    upload::{Received, UploadRoom},
 };
-use crate::error::Result;
+use crate::api::{
+    App, Upload, advice,
+    problem::Problem,
+    routes::{self, Routes},
+};
+use crate::error::{Adviser, Result};
+use crate::page;
 use aide::{
     axum::{
         ApiRouter,
@@ -22,9 +22,9 @@ use aide::{
     transform::TransformOperation,
 };
 use axum::{
-    Json, Router,
+    Extension, Json, Router,
     extract::State,
-    http::{HeaderMap, StatusCode},
+    http::{HeaderMap, StatusCode, header},
     middleware,
     routing::get,
 };
@@ -32,35 +32,17 @@ use schemars::{JsonSchema, generate::SchemaSettings};
 use serde::{Serialize, de::DeserializeOwned};
 use std::sync::Arc;
 
-fn list() -> Routes {
-    Routes(ApiRouter::new())
-        .get("databases", insight::databases, "The databases that are served")
-        .get("info", insight::info, "What a database holds, and what it lacks")
-        .get("rank", browse::rank, "A board's ID and rank")
-        .get("unrank", browse::unrank, "The board with a rank")
-        .get("step", browse::step, "The next, the previous, a random or the next reachable board")
-        .get("protoboards", browse::protoboards, "A page of the protoboards with t tiles")
-        .post("screenshot", reading::screenshot, "The board in a PNG or a JPEG")
-        .post("boards", reading::boards, "The boards in a text, a table or a picture")
-        .get("query", values::query, "A board's reachability, its value and the value of each move")
-        .get("cover", values::cover, "The database that says the most about a board")
-        .get("find", find::find, "The boards of a database that pass some filters, or their counts")
-        .get("eval", values::eval, "A board's values to a fixed depth")
-        .get("reach", values::reach, "Whether a board can occur, why, and a game that reaches it")
-        .post("review", values::review, "A replay, move by move, against the best moves")
-        .get("slides", turns::slides, "What each legal move does to a board")
-        .get("spawn", drills::spawn, "A board with a new tile: a random one, the kindest or the cruellest")
-        .get("drill", drills::drill, "A random position that best play meets at a tile sum, in any orientation")
-        .get("start", turns::start, "A random start")
-        .get("analysis", analyses::analysis, "A solved game's statistics and charts; ask again until they are ready")
-        .post("cancel-analysis", analyses::cancel, "Ends an analysis that is running")
-        .get("map", insight::map, "The shards of a database's catalogs, and their reachable shares")
+/// The page sends this, and gets advice that names its own controls.
+const PAGE_HEADER: &str = "x-tb2048-page";
+
+fn adviser(headers: &HeaderMap, usual: Adviser) -> Adviser {
+    if headers.contains_key(PAGE_HEADER) { advice::advise_on_page } else { usual }
 }
 
-/// Routes under `/api`. A handler takes parameters `P`, and gives a reply `R` or the library's error.
-struct Routes(ApiRouter<Arc<App>>);
+/// Routes under `/api`.
+struct OverHttp(ApiRouter<Arc<App>>);
 
-impl Routes {
+impl Routes for OverHttp {
     fn get<P, R, F>(self, name: &str, handler: fn(Arc<App>, P) -> F, summary: &str) -> Self
     where
         P: DeserializeOwned + JsonSchema + Send + 'static,
@@ -69,7 +51,7 @@ impl Routes {
     {
         let handle = move |State(app): State<Arc<App>>, headers: HeaderMap, Parameters(parameters): Parameters<P>| async move {
             let result = handler(app, parameters).await;
-            result.map(Json).map_err(|error| Refusal::of(&error, advice::for_client(&headers, advice::advise)))
+            result.map(Json).map_err(|error| Refusal::of(&error, adviser(&headers, advice::advise)))
         };
         let route = get_with(handle, |operation| describe::<R>(operation, name, summary));
         Self(self.0.api_route(&format!("/api/{name}"), route))
@@ -84,11 +66,9 @@ impl Routes {
         let handle = move |State(app): State<Arc<App>>,
                            headers: HeaderMap,
                            Parameters(parameters): Parameters<P>,
-                           upload: Upload| async move {
-            let result = handler(app, parameters, upload).await;
-            result
-                .map(Json)
-                .map_err(|error| Refusal::of(&error, advice::for_client(&headers, advice::advise_on_upload)))
+                           received: Received| async move {
+            let result = handler(app, parameters, Upload(Box::new(received))).await;
+            result.map(Json).map_err(|error| Refusal::of(&error, adviser(&headers, advice::advise_on_upload)))
         };
         let route = post_with(handle, |operation| describe::<R>(operation, name, summary));
         Self(self.0.api_route(&format!("/api/{name}"), route))
@@ -119,7 +99,8 @@ impl Api {
         aide::generate::infer_responses(false);
 
         let mut description = OpenApi::default();
-        let router = list().0.finish_api_with(&mut description, |api| api.title("tb2048").version("1"));
+        let all = routes::list_lasting(routes::list(OverHttp(ApiRouter::new())));
+        let router = all.0.finish_api_with(&mut description, |api| api.title("tb2048").version("1"));
         Self { router, description }
     }
 }
@@ -137,8 +118,28 @@ pub fn router(app: Arc<App>, hosts: Hosts) -> Router {
     api.router
         .with_state(app)
         .route("/api/openapi.json", get(async move || Json(OpenApi::clone(&description))))
-        .merge(page::router())
+        .merge(page_router())
         .fallback(no_route)
         .method_not_allowed_fallback(no_method)
+        .layer(Extension(UploadRoom::default()))
         .layer(middleware::from_fn_with_state(Arc::new(hosts), guard::guard))
+}
+
+fn page_router() -> Router {
+    let mut router = Router::new();
+    for file in page::FILES {
+        let path = if file.name == page::INDEX.name { "/".into() } else { format!("/{}", file.name) };
+        let headers = [(header::CONTENT_TYPE, content_type(file.name)), (header::CACHE_CONTROL, "no-cache")];
+        router = router.route(&path, get(async move || (headers, file.text)));
+    }
+    router
+}
+
+fn content_type(name: &str) -> &'static str {
+    match name.rsplit('.').next() {
+        Some("html") => "text/html; charset=utf-8",
+        Some("css") => "text/css; charset=utf-8",
+        Some("svg") => "image/svg+xml",
+        _ => "text/javascript; charset=utf-8",
+    }
 }

@@ -3,9 +3,8 @@
 //! Room is taken as the bytes arrive, so a client that only announces a body takes none.
 
 use super::{
-    app::App,
     connections::{Client, READ_TIMEOUT},
-    problem::Refusal,
+    refusal::Refusal,
 };
 use aide::{OperationInput, generate::GenContext, openapi::Operation};
 use axum::{
@@ -21,6 +20,7 @@ const MAX_BODY_BYTES: usize = MAX_BODY_MIB << 20;
 const ROOM_BYTES: usize = 8 * MAX_BODY_BYTES;
 
 /// The memory for all bodies, as one permit a byte.
+#[derive(Clone)]
 pub struct UploadRoom(Arc<Semaphore>);
 
 impl Default for UploadRoom {
@@ -41,16 +41,18 @@ impl UploadRoom {
 }
 
 /// A whole body, which keeps its room until it is dropped.
-pub struct Upload {
+pub struct Received {
     bytes: Vec<u8>,
     room: OwnedSemaphorePermit,
 }
 
-impl Upload {
-    pub fn bytes(&self) -> &[u8] {
+impl AsRef<[u8]> for Received {
+    fn as_ref(&self) -> &[u8] {
         &self.bytes
     }
+}
 
+impl Received {
     async fn receive(mut body: Body, room: &UploadRoom) -> Result<Self, Refusal> {
         let announced = body.size_hint().lower();
         check_length(announced)?;
@@ -87,19 +89,20 @@ async fn next_chunk(body: &mut Body) -> Result<Option<Bytes>, Refusal> {
     }
 }
 
-impl FromRequest<Arc<App>> for Upload {
+impl<S: Sync> FromRequest<S> for Received {
     type Rejection = Refusal;
 
-    async fn from_request(request: Request, app: &Arc<App>) -> Result<Self, Refusal> {
+    async fn from_request(request: Request, _: &S) -> Result<Self, Refusal> {
         let client = Client::of(&request);
+        let room = request.extensions().get::<UploadRoom>().expect("the router adds it").clone();
         client.begin_waiting();
-        let upload = Self::receive(request.into_body(), &app.upload_room).await;
+        let upload = Self::receive(request.into_body(), &room).await;
         client.begin_answering();
         upload
     }
 }
 
-impl OperationInput for Upload {
+impl OperationInput for Received {
     fn operation_input(context: &mut GenContext, operation: &mut Operation) {
         Bytes::operation_input(context, operation);
     }

@@ -8,9 +8,10 @@ use super::{
     forecast::{Forecast, Prospects},
     method::check_option,
 };
-use crate::control::{Job, machine_memory};
+use crate::control::Job;
 use crate::error::{Advice, Error, ErrorKind, Result, ensure, invalid};
 use crate::lanes::Design;
+use crate::platform::allotment;
 use crate::store::{Encoding, Engine, Folder, Packing, Precision, encoding_of_any_part};
 use crate::units;
 use std::str::FromStr;
@@ -119,7 +120,7 @@ pub fn choose(folder: &Folder, prospects: &Prospects, request: &Request, job: &J
     let bitmap = adjusted(prospects.bitmap(precision, job.threads));
     let lanes = check_lane_precision(precision.unwrap_or_default()).and_then(|()| prospects.lanes(precision, job));
     let lanes = lanes.map(adjusted);
-    let fits = bitmap.memory_bytes <= machine_memory().max(job.memory) as f64 && bitmap.peak_disk_bytes <= disk;
+    let fits = bitmap.memory_bytes <= allotment::memory().max(job.memory) as f64 && bitmap.peak_disk_bytes <= disk;
     Ok(match request.choice {
         Choice::Only(Engine::Lanes) => lanes?,
         Choice::Only(Engine::Bitmap) => bitmap,

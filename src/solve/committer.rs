@@ -1,6 +1,7 @@
 //! Makes finished files durable behind the computation, one at a time, so that no sweep waits for the disk.
 
 use crate::error::Result;
+use crate::platform::HAS_THREADS;
 use std::thread::{Scope, ScopedJoinHandle};
 
 pub struct Committer<'scope, 'env> {
@@ -16,6 +17,9 @@ impl<'scope, 'env> Committer<'scope, 'env> {
     /// Waits for the commit before, and starts this one.
     pub fn start(&mut self, commit: impl FnOnce() -> Result<()> + Send + 'scope) -> Result<()> {
         self.wait()?;
+        if !HAS_THREADS {
+            return commit();
+        }
         self.running = Some(self.scope.spawn(commit));
         Ok(())
     }

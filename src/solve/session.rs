@@ -4,9 +4,10 @@ use super::{Scratch, SolveOptions, disk::Disk};
 use crate::container::{FolderLock, Writer, atomic};
 use crate::control::{Job, lock};
 use crate::error::{ErrorKind, Result, invalid};
+use crate::platform::Instant;
 use crate::store::Folder;
 use serde::Serialize;
-use std::{sync::Mutex, time::Instant};
+use std::sync::Mutex;
 
 /// A large checkpoint takes a while, so the work between two lasts at least this many times as long.
 const WORK_PER_SAVING: u32 = 20;

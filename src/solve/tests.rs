@@ -1,11 +1,9 @@
 //! Solves on pretended file systems, and solves that are stopped at chosen moments.
 
 use super::{Method, Repair, disk::DISK_RESERVE};
-use crate::container::{
-    atomic,
-    faults::{failing_after, set_disk_size, withhold_optional_calls},
-};
+use crate::container::atomic;
 use crate::control::lock;
+use crate::platform::faults::{failing_after, set_disk_size, withhold_optional_calls};
 use crate::store::{Folder, Listing, Precision, Side, open_table};
 use crate::{Board, Control, Engine, EnumerateOptions, ErrorKind, Event, Game, GameOptions, SolveOptions};
 use rayon::prelude::*;

@@ -4,9 +4,10 @@
 //! Readers find files through [`Folder::has`] and [`Folder::list`], so that a pack can stand in for a folder.
 
 use super::{Pack, manifest};
-use crate::container::{Access, ByteSource, FolderLock, atomic, faults};
+use crate::container::{Access, ByteSource, FolderLock, atomic};
 use crate::error::{Advice, AtPath, Error, Result, Task, ensure, invalid};
 use crate::game::Game;
+use crate::platform::files;
 use std::{
     fs, io,
     path::{Path, PathBuf},
@@ -35,7 +36,7 @@ impl Folder {
     }
 
     pub fn is_database(path: &Path) -> bool {
-        path.join(manifest::FILE_NAME).exists() || Pack::is_at(path)
+        atomic::exists(&path.join(manifest::FILE_NAME)).unwrap_or(false) || Pack::is_at(path)
     }
 
     /// The databases directly inside a folder, by name.
@@ -51,13 +52,18 @@ impl Folder {
 
     pub fn open_with(path: &Path, access: Access) -> Result<Self> {
         if Pack::is_at(path) {
-            let (pack, game) = Pack::open(path, access)?;
-            return Ok(Self { pack: Some(Arc::new(pack)), access, ..Self::new(path, game) });
+            return Self::of_pack(access.open(path).at(path)?, path);
         }
         if !Self::is_database(path) {
             return Err(no_database(path));
         }
         Ok(Self { access, ..Self::new(path, manifest::read(path)?) })
+    }
+
+    /// `path` names the pack in messages.
+    pub fn of_pack(source: Box<dyn ByteSource>, path: &Path) -> Result<Self> {
+        let (pack, game) = Pack::open(source.into(), path)?;
+        Ok(Self { pack: Some(Arc::new(pack)), ..Self::new(path, game) })
     }
 
     /// The folder that a build of `game` would use, if nothing there is in the way. Writes nothing.
@@ -145,9 +151,7 @@ impl Folder {
 
     /// The bytes that can still be written here. The folder need not exist yet.
     pub fn free_disk(&self) -> u64 {
-        let mut places = self.path.ancestors().chain([Path::new(".")]);
-        let free = faults::free_disk(&self.path).or_else(|| places.find_map(|place| fs4::available_space(place).ok()));
-        free.unwrap_or(u64::MAX)
+        files::free_disk(&self.path).unwrap_or(u64::MAX)
     }
 
     /// A build of this game into this folder. A game that only a file can describe is named by the database itself.

@@ -4,9 +4,9 @@
 //! checksums, and the list is a container too, so every byte is still covered.
 
 use super::{FileKind, Folder, manifest};
-use crate::container::{Access, ByteSource, Container, Window, bytes::Cursor, output};
+use crate::container::{ByteSource, Container, Window, bytes::Cursor};
 use crate::control::Job;
-use crate::error::{AtPath, Error, Result};
+use crate::error::{AtPath, Error, Result, invalid};
 use crate::game::Game;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -60,10 +60,14 @@ impl Pack {
         path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == MAGIC
     }
 
-    pub fn open(path: &Path, access: Access) -> Result<(Self, Game)> {
-        let source: Arc<dyn ByteSource> = access.open(path).at(path)?.into();
+    pub fn open(source: Arc<dyn ByteSource>, path: &Path) -> Result<(Self, Game)> {
+        let preamble = source.read(0..PREAMBLE_BYTES.min(source.length())).at(path)?;
+        let Some(after_magic) = preamble.strip_prefix(&MAGIC) else {
+            return Err(invalid!("{} does not start like a pack; `tb2048 pack` makes one", path.display()));
+        };
         let wrong_length = || Error::damaged(path, "it is cut short, or has bytes added");
-        let list_end = list_end(&*source).at(path)?.ok_or_else(wrong_length)?;
+        let list_end = Cursor(after_magic).u64().and_then(|length| length.checked_add(PREAMBLE_BYTES));
+        let list_end = list_end.filter(|&end| end <= source.length()).ok_or_else(wrong_length)?;
         let list = FileKind::Pack.open_alone(Box::new(Window::new(source.clone(), PREAMBLE_BYTES..list_end)), path)?;
         let PackList { manifest, files } = list.description()?;
         let game = manifest::game_of(manifest, path)?;
@@ -78,7 +82,7 @@ impl Pack {
         if end != source.length() {
             return Err(wrong_length());
         }
-        Ok((Self { source, members }, game))
+        Ok((Self { source: source.clone(), members }, game))
     }
 
     pub fn member(&self, path: &Path) -> io::Result<Box<dyn ByteSource>> {
@@ -105,7 +109,12 @@ impl Pack {
     }
 
     /// Packs these containers of a database, checking every block on the way. Returns the size of the pack.
-    pub fn write(folder: &Folder, paths: &[PathBuf], target: &Path, job: &Job) -> Result<u64> {
+    pub fn write(
+        folder: &Folder,
+        paths: &[PathBuf],
+        job: &Job,
+        write: &mut dyn FnMut(&[u8]) -> Result<()>,
+    ) -> Result<u64> {
         let mut files = Vec::new();
         for path in paths {
             let inner = path.strip_prefix(folder.path()).expect("the files are the database's own");
@@ -117,29 +126,18 @@ impl Pack {
         let list = FileKind::Pack.in_memory(folder.fingerprint(), [], &PackList { manifest, files });
         let head = [&MAGIC[..], &(list.len() as u64).to_le_bytes(), &list].concat();
 
-        output::write_with(target, |sink| {
-            sink.write_all(&head).at(target)?;
-            let mut done = 0;
-            for path in paths {
-                let file: Container = FileKind::open_any(folder, path)?;
-                file.check_sums()?;
-                file.copy(|bytes| {
-                    job.check_stop()?;
-                    done += bytes.len() as u64;
-                    job.progress("pack", done, total);
-                    sink.write_all(bytes).at(target)
-                })?;
-            }
-            Ok(head.len() as u64 + total)
-        })
+        write(&head)?;
+        let mut done = 0;
+        for path in paths {
+            let file: Container = FileKind::open_any(folder, path)?;
+            file.check_sums()?;
+            file.copy(|bytes| {
+                job.check_stop()?;
+                done += bytes.len() as u64;
+                job.progress("pack", done, total);
+                write(bytes)
+            })?;
+        }
+        Ok(head.len() as u64 + total)
     }
-}
-
-/// `None` if the file ends before its list does.
-fn list_end(source: &dyn ByteSource) -> io::Result<Option<u64>> {
-    if source.length() < PREAMBLE_BYTES {
-        return Ok(None);
-    }
-    let length = Cursor(&source.read(MAGIC.len() as u64..PREAMBLE_BYTES)?).u64();
-    Ok(length.and_then(|length| length.checked_add(PREAMBLE_BYTES)).filter(|&end| end <= source.length()))
 }

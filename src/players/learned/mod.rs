@@ -20,6 +20,9 @@ use std::{
     sync::atomic::{AtomicU64, Ordering::Relaxed},
 };
 
+/// A whole game is reviewed in about a second at this depth.
+pub const REVIEW_DEPTH: u32 = 3;
+
 const SECONDS_WITHOUT_SEARCH: f64 = 0.5e-6;
 const GROWTH_PER_DEPTH: f64 = 15.0;
 

@@ -4,10 +4,11 @@
 //! them is exact.
 
 use super::MemoryPlan;
-use crate::container::{Container, Writer, mapping::Arena};
+use crate::container::{Container, Writer};
 use crate::control::Job;
 use crate::error::Result;
 use crate::lanes::{Arrays, LayerMap, Layers, PADDING, Step, Sweeper};
+use crate::platform::Arena;
 use crate::solve::{scratch::SAVING_GRACE, session::Session};
 use crate::store::{
     Precision, Scale,

@@ -3,12 +3,11 @@
 //! Each layer has a hash table of its words, followed by its values as they were stored.
 
 use super::BitmapTable;
-use crate::container::mapping;
 use crate::control::Job;
 use crate::error::{AtPath, Result};
 use crate::layer::{Slot, WordTable};
+use crate::platform::mapping::{self, Memory};
 use crate::store::Reached;
-use memmap2::MmapMut;
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -65,7 +64,7 @@ struct Destination<'a> {
 }
 
 pub struct Unpacked {
-    memory: MmapMut,
+    memory: Memory,
     regions: Regions,
 }
 
@@ -92,7 +91,7 @@ impl Unpacked {
 
     /// The memory must be zeroed.
     fn fill(
-        mut memory: MmapMut,
+        mut memory: Memory,
         table: &BitmapTable,
         regions: Regions,
         check_stop: impl Fn() -> Result<()> + Sync,

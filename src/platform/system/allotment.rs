@@ -1,8 +1,8 @@
 //! The cores and the memory that this process is meant to use: the least that the machine, its cgroups and Slurm allow.
 //!
-//! A limit that cannot be read counts as none.
+//! A limit that cannot be read counts as none, so on macOS and Windows the machine's own size is the limit.
 
-use super::MEBIBYTE;
+use crate::platform::MEBIBYTE;
 use std::{fs, path::Path};
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 

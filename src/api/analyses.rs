@@ -1,10 +1,10 @@
 //! An analysis takes seconds or hours, so it runs once, behind the requests, and one at a time.
 
 use super::{
+    Upload,
     app::App,
     parameters::{Place, flag},
     queues::half_the_cores,
-    upload::Upload,
 };
 use crate::analysis::{
     self, Analysis,

@@ -1,10 +1,10 @@
 //! Routes that find the boards in a text or a picture.
 
 use super::{
+    Upload,
     advice::advise_on_page,
     app::App,
     parameters::{Place, flag},
-    upload::Upload,
 };
 use crate::database::Identity;
 use crate::error::{Result, invalid};

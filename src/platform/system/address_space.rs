@@ -3,7 +3,7 @@
 //! Past that limit an allocation aborts the process. It counts every mapping, touched or not: the program, each
 //! thread's stack, and the arena that glibc's allocator reserves for each thread.
 
-use super::MEBIBYTE;
+use crate::platform::MEBIBYTE;
 use std::sync::atomic::{AtomicBool, Ordering};
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 

@@ -1,4 +1,4 @@
-// The server's JSON API. schema/openapi.json describes it in full.
+// The JSON API. schema/openapi.json describes it in full.
 
 /**
  * @typedef {"left" | "right" | "up" | "down"} Move
@@ -17,7 +17,8 @@
 /** @type {Move[]} */
 export const MOVES = ["left", "right", "up", "down"];
 
-const NO_REPLY = 0;
+export const NO_REPLY = 0;
+export const OK = 200;
 const NOT_COVERED = 404;
 const PASSING_TROUBLES = [NO_REPLY, 408, 429];
 
@@ -41,21 +42,35 @@ export const inWords = (text) =>
   text.replace(/tb2048 [^\n`]*|`--[a-z-]+`| --([a-z-]+)/g, (command, flag) => (flag ? `, ${flag.replaceAll("-", " ")}` : command));
 
 /**
- * Empty parameters are left out. A request with a body is a POST.
- * @param {string} route
- * @param {Record<string, string | number | boolean | null>} parameters
- * @param {{body?: Blob, signal?: AbortSignal}} [options]
- * @returns {Promise<any>}
+ * @typedef {{body?: Blob, signal?: AbortSignal}} Options A request with a body is a POST.
+ * @typedef {(route: string, query: URLSearchParams, options: Options) => Promise<{status: number, result: any}>} Transport
  */
-export async function api(route, parameters, { body, signal } = {}) {
-  const given = Object.entries(parameters).filter(([, value]) => value !== "" && value !== null);
-  const query = new URLSearchParams(given.map(([name, value]) => [name, String(value)]));
+
+/** @type {Transport} */
+async function overHttp(route, query, { body, signal }) {
   const request = { method: body ? "POST" : "GET", headers: { "x-tb2048-page": "1" }, body, signal };
   const response = await fetch(`api/${route}?${query}`, request).catch(() => null);
   const result = await response?.json().catch(() => null);
   signal?.throwIfAborted();
   if (!response) throw new Failure("The server did not answer. Is it still running?", NO_REPLY);
   if (!result) throw new Failure("The server's answer was cut short.", NO_REPLY);
-  if (!response.ok) throw new Failure(inWords(result.error ?? "The server could not answer."), response.status);
+  return { status: response.status, result };
+}
+
+/** A static site puts its workers in the server's place. */
+export const connection = { send: overHttp };
+
+/**
+ * Empty parameters are left out.
+ * @param {string} route
+ * @param {Record<string, string | number | boolean | null>} parameters
+ * @param {Options} [options]
+ * @returns {Promise<any>}
+ */
+export async function api(route, parameters, options = {}) {
+  const given = Object.entries(parameters).filter(([, value]) => value !== "" && value !== null);
+  const query = new URLSearchParams(given.map(([name, value]) => [name, String(value)]));
+  const { status, result } = await connection.send(route, query, options);
+  if (status !== OK) throw new Failure(inWords(result.error ?? "The server could not answer."), status);
   return result;
 }

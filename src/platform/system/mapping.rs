@@ -1,13 +1,20 @@
 //! The only memory maps, each with the contract that makes it sound.
 
-use super::faults;
 use crate::error::{AtPath, Result};
+use crate::platform::faults;
 use memmap2::{Mmap, MmapMut};
 use std::{
     fs::File,
     io::{self, Read},
     path::Path,
 };
+
+/// Whether a database's files are mapped. Windows may refuse to replace or remove a mapped file, so there a reader
+/// would block a repair, and a solve its own checkpoints.
+pub const MAPS_FILES: bool = cfg!(unix);
+
+/// Bytes that are aligned for any number.
+pub type Memory = MmapMut;
 
 /// Maps a database file. The map holds no file descriptor.
 #[allow(unsafe_code)]
@@ -26,7 +33,7 @@ pub fn release(map: &Mmap) {
 }
 
 /// Zeroed memory that counts against the heap bound.
-pub fn anonymous(bytes: usize) -> io::Result<MmapMut> {
+pub fn anonymous(bytes: usize) -> io::Result<Memory> {
     let map = MmapMut::map_anon(bytes)?;
     #[cfg(target_os = "linux")]
     let _ = map.advise(memmap2::Advice::HugePage);
@@ -35,7 +42,7 @@ pub fn anonymous(bytes: usize) -> io::Result<MmapMut> {
 
 /// Zeroed memory that the system can page out to a nameless file in `folder`.
 #[allow(unsafe_code)]
-pub fn spilled(folder: &Path, bytes: usize) -> Result<MmapMut> {
+pub fn spilled(folder: &Path, bytes: usize) -> Result<Memory> {
     let mut file = tempfile::tempfile_in(folder).at(folder)?;
     // With the space reserved, a full disk is an error here and not a signal later.
     let reserved = faults::optional_call(folder).and_then(|()| fs4::FileExt::allocate(&file, bytes as u64));
@@ -48,34 +55,11 @@ pub fn spilled(folder: &Path, bytes: usize) -> Result<MmapMut> {
     unsafe { MmapMut::map_mut(&file) }.at(folder)
 }
 
-/// An array of 32-bit numbers, zero at first, that is either on the heap or in a nameless file.
-pub struct Arena {
-    map: MmapMut,
-    is_spilled: bool,
-}
-
-impl Arena {
-    pub fn new(numbers: usize, folder: &Path, is_spilled: bool) -> Result<Self> {
-        let bytes = numbers * size_of::<u32>();
-        let map = if is_spilled { spilled(folder, bytes)? } else { anonymous(bytes).at(folder)? };
-        Ok(Self { map, is_spilled })
-    }
-
-    pub fn numbers(&self) -> &[u32] {
-        bytemuck::cast_slice(&self.map)
-    }
-
-    pub fn numbers_mut(&mut self) -> &mut [u32] {
-        bytemuck::cast_slice_mut(&mut self.map)
-    }
-
-    /// Takes a file's pages out of this process's resident memory. They come back when used.
-    #[allow(unsafe_code)]
-    pub fn release(&self) {
-        #[cfg(unix)]
-        if self.is_spilled {
-            // SAFETY: the map is shared with its file, so what was written is kept there and comes back the same.
-            let _ = unsafe { self.map.unchecked_advise(memmap2::UncheckedAdvice::DontNeed) };
-        }
-    }
+/// Takes the pages of memory from [`spilled`] out of this process's resident memory. They come back when used.
+#[allow(unsafe_code, unused_variables)]
+pub(in crate::platform) fn release_spilled(memory: &Memory) {
+    // SAFETY: the map is shared with its file, so what was written is kept there and comes back the same. Only
+    // `Arena` calls this, and never on anonymous memory, which would come back zeroed.
+    #[cfg(unix)]
+    let _ = unsafe { memory.unchecked_advise(memmap2::UncheckedAdvice::DontNeed) };
 }

@@ -3,15 +3,7 @@
 //! It names only parameters that the route takes. Where nothing that a client can send would help, it gives the whole
 //! command to run beside the server, never a flag alone.
 
-use crate::error::{Advice, Adviser, Task};
-use axum::http::HeaderMap;
-
-/// The page sends this, and gets advice that names its own controls.
-const PAGE_HEADER: &str = "x-tb2048-page";
-
-pub fn for_client(headers: &HeaderMap, usual: Adviser) -> Adviser {
-    if headers.contains_key(PAGE_HEADER) { advise_on_page } else { usual }
-}
+use crate::error::{Advice, Task};
 
 pub fn advise_on_page(advice: &Advice) -> String {
     match advice {

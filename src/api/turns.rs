@@ -9,19 +9,15 @@ use super::{
 use crate::database::{Fit, Identity, Legality, Reading, RealBoard};
 use crate::error::Result;
 use crate::game::{Board, Game, Move, STAND_IN_EXPONENT, cells_of};
+use crate::platform::random_seed;
 use crate::players::{Dice, Starts};
 use schemars::JsonSchema;
 use serde::Serialize;
-use std::{
-    collections::BTreeMap,
-    hash::{BuildHasher, RandomState},
-    sync::Arc,
-};
+use std::{collections::BTreeMap, sync::Arc};
 
 /// Dice that differ from request to request.
 pub fn fresh_dice() -> Dice {
-    let seed = RandomState::new().hash_one(0);
-    Dice::new(seed, 0)
+    Dice::new(random_seed(), 0)
 }
 
 #[derive(Serialize, JsonSchema)]

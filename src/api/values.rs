@@ -1,10 +1,10 @@
 //! Routes that give values and verdicts. Each takes a turn to search only if what is stored is not enough.
 
 use super::{
+    Upload,
     app::App,
     parameters::{Asked, Place, flag, parse},
     queues::IsOver,
-    upload::Upload,
 };
 use crate::analysis::review::{Review, Reviewer};
 use crate::control::Control;

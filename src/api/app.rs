@@ -3,10 +3,8 @@
 //! A request names a database only by its entry in `names`, never by a path, so it cannot reach any other folder.
 
 use super::{
-    analyses::Analyses,
     parameters::{Asked, Place, flag},
     queues::{self, IsOver, Queues},
-    upload::UploadRoom,
 };
 use crate::database::{Database, Databases, Identity, Rankings, Shelf};
 use crate::error::{Error, Result, invalid};
@@ -25,8 +23,8 @@ pub struct App {
     pub names: Vec<String>,
     pub rankings: Rankings,
     pub queues: Queues,
-    pub upload_room: UploadRoom,
-    pub analyses: Analyses,
+    #[cfg(feature = "cli")]
+    pub(super) analyses: super::analyses::Analyses,
     /// Each database's prover, in the shelf's order.
     provers: Vec<OnceLock<Prover>>,
     plain_games: BySize<Game>,
@@ -34,7 +32,7 @@ pub struct App {
 }
 
 /// The folders' names, with a number after any that was already taken.
-fn distinct_names(databases: &[Database]) -> Vec<String> {
+pub fn distinct_names(databases: &[Database]) -> Vec<String> {
     let mut names = Vec::new();
     for database in databases {
         let mut name = database.name();
@@ -59,8 +57,8 @@ impl App {
             names: distinct_names(&shelf.databases),
             rankings: Rankings::new(None)?,
             queues: Queues::new(queues::TIME_LIMIT),
-            upload_room: UploadRoom::default(),
-            analyses: Analyses::default(),
+            #[cfg(feature = "cli")]
+            analyses: Default::default(),
             provers: shelf.databases.iter().map(|_| OnceLock::new()).collect(),
             plain_games: BySize::default(),
             plain_provers: BySize::default(),

@@ -3,20 +3,20 @@
 //! Each kind of work has a queue with turns of its own, so cheap work never waits behind dear work.
 //! Nobody knows beforehand whether a board needs a search, so such work starts in a cheap queue and is moved on.
 
-use crate::error::{Error, ErrorKind, Result};
+#[cfg(feature = "cli")]
+use super::queue::Queue;
+use crate::error::Result;
+use crate::platform::Instant;
 use std::{
     sync::{
         Arc,
         atomic::{AtomicBool, AtomicU32, Ordering::Relaxed},
     },
-    time::{Duration, Instant},
+    time::Duration,
 };
-use tokio::sync::Semaphore;
 
 /// How long a search or a proof may run.
 pub const TIME_LIMIT: Duration = Duration::from_secs(5);
-/// How long a request may wait for a turn.
-const QUEUE_LIMIT: Duration = Duration::from_secs(10);
 /// A short search takes milliseconds: it asks whether it is over at most this often, about once an afterstate.
 const SHORT_SEARCH_STEPS: u32 = 300;
 /// Lookups mostly wait for the disk, so they have more turns than a small machine has cores.
@@ -97,29 +97,18 @@ fn attempt<T>(work: impl Fn(IsOver) -> Result<T>, allowed_steps: u32) -> Result<
     if steps.into_inner() > allowed_steps { Ok(None) } else { result.map(Some) }
 }
 
-pub struct Queue {
-    name: &'static str,
-    turns: Arc<Semaphore>,
-}
+/// A browser's worker takes one request at a time, so there nothing waits for a turn.
+#[cfg(not(feature = "cli"))]
+pub struct Queue;
 
+#[cfg(not(feature = "cli"))]
 impl Queue {
-    fn new(name: &'static str, turns: usize) -> Self {
-        Self { name, turns: Arc::new(Semaphore::new(turns)) }
+    fn new(_: &'static str, _: usize) -> Self {
+        Self
     }
 
-    /// Waits for a turn, and runs the work on a thread that may block.
-    pub async fn run<T: Send + 'static>(&self, work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-        let queued = tokio::time::timeout(QUEUE_LIMIT, self.turns.clone().acquire_owned());
-        let Ok(Ok(turn)) = queued.await else {
-            let problem = format!("the server is busy with other {}; try again", self.name);
-            return Err(Error::new(ErrorKind::Stopped, problem));
-        };
-        let running = tokio::task::spawn_blocking(move || {
-            // The turn lasts as long as the work, which may outlive its request.
-            let _turn = turn;
-            work()
-        });
-        running.await.map_err(|panic| Error::new(ErrorKind::Io, panic.to_string()).caused_by(panic))?
+    pub async fn run<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        work()
     }
 }
 

@@ -1,0 +1,65 @@
+//! Query parameters: those that routes share, and how any are read.
+//!
+//! A route's parameters are one struct. Its schema both describes them and decides which names are refused, so the two
+//! cannot drift apart. Every field is text, since that is how serde hands over the fields of a flattened struct.
+
+use crate::error::{Result, ensure, invalid};
+use schemars::{JsonSchema, Schema, generate::SchemaSettings};
+use serde::{Deserialize, de::DeserializeOwned};
+use serde_json::Value;
+use std::str::FromStr;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Nothing {}
+
+/// The game that a request is about.
+#[derive(Deserialize, JsonSchema)]
+pub struct Place {
+    /// The name of a database. Without it, the plain game, or for a query every database.
+    pub database: Option<String>,
+    /// ROWSxCOLUMNS, where neither the board nor the database shows it.
+    pub size: Option<String>,
+}
+
+/// A board, and the game that it is in.
+#[derive(Deserialize, JsonSchema)]
+pub struct Asked {
+    /// A board in any notation, or an ID.
+    pub board: String,
+    /// `true` reads separated numbers as exponents.
+    pub exponents: Option<String>,
+    /// How to read `0x…`: `hex` or `bitboard`.
+    pub notation: Option<String>,
+    #[serde(flatten)]
+    pub place: Place,
+}
+
+pub fn parse<T: FromStr>(name: &str, text: &str) -> Result<T> {
+    text.parse().map_err(|_| invalid!("the parameter {name} cannot be `{text}`"))
+}
+
+/// False if it is left out.
+pub fn flag(name: &str, text: &Option<String>) -> Result<bool> {
+    text.as_deref().map_or(Ok(false), |text| parse(name, text))
+}
+
+pub fn schema_of<P: JsonSchema>() -> Schema {
+    let settings = SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
+    settings.into_generator().into_root_schema_for::<P>()
+}
+
+/// Reads a URL's query as a `P`, and refuses any parameter that `P` lacks.
+pub fn read<P: DeserializeOwned + JsonSchema>(route: &str, query: &str) -> Result<P> {
+    // serde's `deny_unknown_fields` does not work with flattened structs.
+    let schema = schema_of::<P>();
+    let properties = schema.get("properties").and_then(Value::as_object);
+    let known: Vec<&String> = properties.iter().flat_map(|properties| properties.keys()).collect();
+    for (name, _) in form_urlencoded::parse(query.as_bytes()) {
+        ensure!(known.iter().any(|known| **known == name), "{route} has no parameter {name:?}; it takes {known:?}");
+    }
+    let pairs = serde_urlencoded::Deserializer::new(form_urlencoded::parse(query.as_bytes()));
+    serde_path_to_error::deserialize(pairs).map_err(|error| {
+        let cause = error.to_string().replace("field", "parameter").replace("variant", "choice");
+        invalid!("the request is not right: {cause}")
+    })
+}

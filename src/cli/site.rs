@@ -1,0 +1,67 @@
+//! `tb2048 site`.
+
+use super::{Outcome, job::JobArguments, output::Output};
+use crate::database::Shelf;
+use crate::error::{Result, ensure, invalid};
+use crate::notation::read_small_file;
+use crate::site::folder;
+use crate::units::bytes;
+use schemars::JsonSchema;
+use serde::Serialize;
+use std::path::{Path, PathBuf};
+
+/// Where `cargo site-code` leaves the code, within a checkout.
+const BUILT_CODE: &str = "target/wasm32-unknown-unknown/site/tb2048.wasm";
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Databases, or folders of them. They are not changed
+    #[arg(value_name = "DIR")]
+    folders: Vec<PathBuf>,
+    /// The folder to write: an empty one, or an earlier site
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+    /// The site's code [default: what `cargo site-code` built, here or in this program's checkout]
+    #[arg(long, value_name = "FILE")]
+    code: Option<PathBuf>,
+    #[command(flatten)]
+    job: JobArguments,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Report {
+    path: String,
+    /// What the page calls them.
+    databases: Vec<String>,
+    /// Of all the databases.
+    bytes: u64,
+}
+
+pub fn run(Arguments { folders, output, code, job }: Arguments, out: &mut Output) -> Outcome {
+    let mut shelf = Shelf::default();
+    for folder in &folders {
+        shelf.add(folder)?;
+    }
+    let code = read_code(code)?;
+    let tables = job.stoppable_control().run(|job| folder::write(&output, &shelf.databases, &code, job))?;
+    let report = Report {
+        path: output.display().to_string(),
+        bytes: tables.iter().map(|table| table.bytes).sum(),
+        databases: tables.into_iter().map(|table| table.name).collect(),
+    };
+    out.result(&report, |Report { path, bytes: size, .. }| {
+        let tables = if *size == 0 { "no tables".into() } else { format!("{} of tables", bytes(*size as f64)) };
+        vec![format!("a site with {tables} written to {path}; serve that folder over HTTP")]
+    })
+}
+
+fn read_code(given: Option<PathBuf>) -> Result<Vec<u8>> {
+    const HOW: &str = "run `cargo site-code` in a checkout of this version, and name its tb2048.wasm with --code";
+    let built = [".", env!("CARGO_MANIFEST_DIR")].map(|checkout| Path::new(checkout).join(BUILT_CODE));
+    let Some(path) = given.or_else(|| built.into_iter().find(|path| path.exists())) else {
+        return Err(invalid!("the site's code is not built; {HOW}"));
+    };
+    let code = read_small_file(&path)?;
+    ensure!(folder::is_code(&code), "{} is not the site's code; {HOW}", path.display());
+    Ok(code)
+}

@@ -1,0 +1,116 @@
+//! Locks, renames and limits of files.
+
+use crate::platform::faults;
+use std::{
+    fs::{self, File, TryLockError},
+    io,
+    path::Path,
+    thread,
+    time::Duration,
+};
+
+/// How long a rename waits for a file that is in use, in all.
+const PAUSES: u32 = 40;
+const PAUSE: Duration = Duration::from_millis(50);
+
+/// What came of asking for a file's lock: `flock`, or `LockFileEx` on Windows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flock {
+    /// It is ours until the file is closed.
+    Taken,
+    HeldElsewhere,
+    /// The file system has no such locks.
+    Unavailable,
+}
+
+/// On NFS the file must be open for writing.
+pub fn try_flock(file: &File, path: &Path) -> Flock {
+    if faults::optional_call(path).is_err() {
+        return Flock::Unavailable;
+    }
+    match file.try_lock() {
+        Ok(()) => Flock::Taken,
+        Err(TryLockError::WouldBlock) => Flock::HeldElsewhere,
+        Err(TryLockError::Error(_)) => Flock::Unavailable,
+    }
+}
+
+/// Makes a lock a shared one. On Windows and SMB, locks are mandatory, and no other lets the file be read.
+pub fn admit_readers(file: &File, path: &Path) {
+    if faults::optional_call(path).is_ok() {
+        let _ = file.unlock().map(|()| file.try_lock_shared());
+    }
+}
+
+/// Renames a file, in place of any that has the new name. A reader finds one or the other.
+///
+/// Windows refuses while either is open in a program that does not allow it, as a virus scanner may be for a moment.
+pub fn replace(from: &Path, to: &Path) -> io::Result<()> {
+    for _ in 0..PAUSES {
+        match fs::rename(from, to) {
+            Err(error) if is_in_use(&error) => thread::sleep(PAUSE),
+            renamed => return renamed,
+        }
+    }
+    let explained =
+        |error: io::Error| io::Error::new(error.kind(), format!("{error}; close any program that has it open"));
+    fs::rename(from, to).map_err(explained)
+}
+
+fn is_in_use(error: &io::Error) -> bool {
+    const ERROR_ACCESS_DENIED: i32 = 5;
+    const ERROR_SHARING_VIOLATION: i32 = 32;
+    cfg!(windows) && matches!(error.raw_os_error(), Some(ERROR_ACCESS_DENIED | ERROR_SHARING_VIOLATION))
+}
+
+/// Whether a hard link failed because the file system has none. FAT and some shares each say so in their own way.
+pub fn lacks_links(error: &io::Error) -> bool {
+    /// `ERROR_INVALID_FUNCTION` and `ERROR_NOT_SUPPORTED`; `ENOTSUP`.
+    const CODES: &[i32] = if cfg!(windows) {
+        &[1, 50]
+    } else if cfg!(target_os = "macos") {
+        &[45]
+    } else {
+        &[]
+    };
+    matches!(error.kind(), io::ErrorKind::PermissionDenied | io::ErrorKind::Unsupported)
+        || error.raw_os_error().is_some_and(|code| CODES.contains(&code))
+}
+
+/// Makes the names in a folder durable, where that can be asked for. Windows cannot open a folder as a file.
+pub fn sync_folder(folder: &Path) -> io::Result<()> {
+    use io::ErrorKind::{InvalidInput, PermissionDenied, Unsupported};
+    if cfg!(windows) {
+        return Ok(());
+    }
+    match File::open(folder).and_then(|opened| opened.sync_all()) {
+        Err(error) if matches!(error.kind(), InvalidInput | Unsupported | PermissionDenied) => Ok(()),
+        synced => synced,
+    }
+}
+
+/// The bytes that can still be written in a folder, which need not exist yet.
+pub fn free_disk(folder: &Path) -> Option<u64> {
+    let mut places = folder.ancestors().chain([Path::new(".")]);
+    faults::free_disk(folder).or_else(|| places.find_map(|place| fs4::available_space(place).ok()))
+}
+
+/// Raises the soft limit on open files as far as is allowed, and returns it. `None` is no limit.
+#[cfg(unix)]
+pub fn raise_open_file_limit() -> Option<u64> {
+    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+    /// macOS refuses a soft limit of "unlimited", and may refuse one above this.
+    const FOR_UNLIMITED: u64 = 10_240;
+
+    let limit = getrlimit(Resource::Nofile);
+    let wanted = limit.maximum.unwrap_or(FOR_UNLIMITED).max(limit.current?);
+    match setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), ..limit }) {
+        Ok(()) => Some(wanted),
+        Err(_) => limit.current,
+    }
+}
+
+#[cfg(not(unix))]
+pub fn raise_open_file_limit() -> Option<u64> {
+    None
+}

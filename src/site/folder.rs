@@ -1,0 +1,137 @@
+//! Writes a site's folder: the page, its code, and each database as a pack in pieces.
+//!
+//! Pieces fit any host's limit on a file's size, and one is small enough to fetch whole from a host that ignores ranges.
+//! Each is named by its hash, so no cache can mix two tables. The list of them is written last.
+
+use crate::api::distinct_names;
+use crate::container::{atomic, output};
+use crate::control::Job;
+use crate::database::Database;
+use crate::error::{Result, invalid};
+use crate::page::{self, File, embedded};
+use serde::Serialize;
+use std::{collections::HashSet, path::Path};
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+
+const LIST: &str = "tb2048-site.json";
+const CODE: &str = "tb2048.wasm";
+const TABLES: &str = "tables";
+const PIECE_BYTES: usize = 4 << 20;
+const PIECE_ENDING: &str = ".piece";
+
+/// The export of `worker.rs`.
+const ENTRY: &[u8] = b"tb2048_answer_1";
+
+const OFFLINE: File = embedded!("offline.js");
+const SCRIPTS: &[File] = &[
+    embedded!("engine.js"),
+    embedded!("kept.js"),
+    embedded!("pieces.js"),
+    embedded!("site.js"),
+    embedded!("tables.js"),
+    embedded!("worker.js"),
+];
+
+/// No server sends headers for a static page, so it names its own policy.
+const SERVED_HEAD: &str = r#"<script type="module" src="main.js">"#;
+const STATIC_HEAD: &str = r#"<meta http-equiv="Content-Security-Policy" content="default-src 'self' 'wasm-unsafe-eval'; img-src 'self' data:">
+  <script type="module" src="site.js">"#;
+
+#[derive(Serialize)]
+struct List<'a> {
+    piece_bytes: usize,
+    tables: &'a [Table],
+}
+
+#[derive(Serialize)]
+pub struct Table {
+    pub name: String,
+    pub bytes: u64,
+    /// Their paths in the site.
+    pieces: Vec<String>,
+}
+
+/// Whether these bytes are the code that the scripts expect.
+pub fn is_code(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"\0asm") && bytes.windows(ENTRY.len()).any(|window| window == ENTRY)
+}
+
+/// The folder must be empty or hold an earlier site, which is replaced.
+pub fn write(folder: &Path, databases: &[Database], code: &[u8], job: &Job) -> Result<Vec<Table>> {
+    claim(folder)?;
+    let mut tables = Vec::new();
+    for (database, name) in databases.iter().zip(distinct_names(databases)) {
+        tables.push(write_table(folder, database, name, job)?);
+    }
+    write_page(folder, code)?;
+    write_list(folder, &tables)?;
+    remove_unlisted_pieces(folder, &tables)?;
+    Ok(tables)
+}
+
+/// Marks the folder as a site, so that a run which is stopped can be run again.
+fn claim(folder: &Path) -> Result<()> {
+    let names = atomic::list(folder)?;
+    if names.iter().any(|name| name == LIST) {
+        return Ok(());
+    }
+    // A checkout's `.git` is no reason to refuse.
+    if let Some(name) = names.iter().find(|name| !name.starts_with('.')) {
+        return Err(invalid!("{} holds files, such as {name}, but no site; name an empty folder", folder.display()));
+    }
+    write_list(folder, &[])
+}
+
+fn write_list(folder: &Path, tables: &[Table]) -> Result<()> {
+    let list = serde_json::to_vec(&List { piece_bytes: PIECE_BYTES, tables }).expect("a list is plain data");
+    output::write(&folder.join(LIST), &list)
+}
+
+fn write_table(folder: &Path, database: &Database, name: String, job: &Job) -> Result<Table> {
+    let mut pieces = Vec::new();
+    let mut write_piece = |piece: &[u8]| {
+        let path = format!("{TABLES}/{:016x}{PIECE_ENDING}", xxh3_64(piece));
+        let target = folder.join(&path);
+        pieces.push(path);
+        output::write(&target, piece)
+    };
+    let mut unwritten = Vec::new();
+    let bytes = database.pack_into(job, &mut |more| {
+        unwritten.extend_from_slice(more);
+        while unwritten.len() > PIECE_BYTES {
+            write_piece(unwritten.drain(..PIECE_BYTES).as_slice())?;
+        }
+        Ok(())
+    })?;
+    write_piece(&unwritten)?;
+    Ok(Table { name, bytes, pieces })
+}
+
+fn write_page(folder: &Path, code: &[u8]) -> Result<()> {
+    let index = page::INDEX.text.replace(SERVED_HEAD, STATIC_HEAD);
+    let mut files = vec![(CODE, code)];
+    for file in page::FILES.iter().chain(SCRIPTS) {
+        let text = if file.name == page::INDEX.name { &index } else { file.text };
+        files.push((file.name, text.as_bytes()));
+    }
+    let mut version = Xxh3::new();
+    for (name, bytes) in &files {
+        output::write(&folder.join(name), bytes)?;
+        version.update(bytes);
+    }
+    // A browser installs the script again when its text changes, and so stores the new files.
+    let names: Vec<&str> = files.iter().map(|&(name, _)| name).chain([LIST]).collect();
+    let site = serde_json::json!({ "version": format!("{:016x}", version.digest()), "files": names });
+    output::write(&folder.join(OFFLINE.name), format!("const SITE = {site};\n\n{}", OFFLINE.text).as_bytes())
+}
+
+fn remove_unlisted_pieces(folder: &Path, tables: &[Table]) -> Result<()> {
+    let listed: HashSet<&String> = tables.iter().flat_map(|table| &table.pieces).collect();
+    for name in atomic::list(&folder.join(TABLES))? {
+        let path = format!("{TABLES}/{name}");
+        if name.ends_with(PIECE_ENDING) && !listed.contains(&path) {
+            atomic::remove_if_there(&folder.join(path))?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,65 @@
+// The service worker. It asks the host first, so nothing stale is shown, and falls back on what the browser keeps.
+//
+// `tb2048 site` puts the constant SITE above this text.
+
+/* global SITE */
+// @ts-expect-error: SITE is not declared in this file.
+const { version, files } = /** @type {{version: string, files: string[]}} */ (SITE);
+
+const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (self));
+const PAGES = `tb2048 page of ${worker.registration.scope} `;
+const PAGE = PAGES + version;
+const PARTIAL = 206;
+
+/** @param {Request} request */
+const nameOf = ({ url }) => url.split("?")[0].slice(worker.registration.scope.length) || "index.html";
+
+async function storePage() {
+  const cache = await caches.open(PAGE);
+  // Some hosts redirect index.html to its folder, and a redirected copy could not be shown.
+  const paths = files.map((name) => (name === "index.html" ? "./" : name));
+  await cache.addAll(paths.map((path) => new Request(path, { cache: "no-cache" })));
+  await worker.skipWaiting();
+}
+
+async function dropOldPages() {
+  const old = (await caches.keys()).filter((name) => name.startsWith(PAGES) && name !== PAGE);
+  await Promise.all(old.map((name) => caches.delete(name)));
+  await worker.clients.claim();
+}
+
+/** @param {string} name */
+const keptFile = (name) => caches.match(name === "index.html" ? "./" : name, { cacheName: PAGE, ignoreVary: true });
+
+/**
+ * @param {string} path
+ * @param {string} range
+ */
+async function keptRange(path, range) {
+  const exact = await caches.match(`${path}?${range}`);
+  if (exact) return new Response(await exact.blob(), { status: PARTIAL });
+  const whole = await caches.match(path, { ignoreVary: true });
+  const [first, last] = range.slice("bytes=".length).split("-").map(Number);
+  return whole && new Response((await whole.blob()).slice(first, last + 1), { status: PARTIAL });
+}
+
+/** @param {Request} request */
+async function respond(request) {
+  const name = nameOf(request);
+  const range = request.headers.get("Range");
+  try {
+    const response = await fetch(request);
+    // The list changes without this script, when only the tables do.
+    if (name.endsWith(".json") && response.ok) await (await caches.open(PAGE)).put(name, response.clone());
+    return response;
+  } catch {
+    return (await (range ? keptRange(name, range) : keptFile(name))) ?? Response.error();
+  }
+}
+
+worker.addEventListener("install", (event) => event.waitUntil(storePage()));
+worker.addEventListener("activate", (event) => event.waitUntil(dropOldPages()));
+worker.addEventListener("fetch", (event) => {
+  const name = nameOf(event.request);
+  if (files.includes(name) || name.endsWith(".piece")) event.respondWith(respond(event.request));
+});

@@ -1,0 +1,80 @@
+// Runs the site's code. `platform/tab/host.rs` is the other side.
+
+import { Reader } from "./pieces.js";
+
+/** @typedef {{code: WebAssembly.Module, pieceBytes: number, tables: import("./kept.js").Table[]}} Setup */
+
+const MESSAGES = ["reply", "attachment", "progress", "crash"];
+/** A solve's first stage finds the boards, and its second values them. */
+const SECOND_STAGE = "backward";
+
+const encoded = (/** @type {string} */ text) => new TextEncoder().encode(text);
+const decoded = (/** @type {Uint8Array} */ bytes) => new TextDecoder().decode(bytes);
+
+/** @type {Uint8Array[]} */
+let inbox = [];
+/** What the code has sent during this request. @type {Record<string, Uint8Array<ArrayBuffer>>} */
+let sent = {};
+/** @type {?{memory: WebAssembly.Memory, tb2048_answer_1: () => void}} */
+let code = null;
+
+/**
+ * The memory moves when it grows, so a view is made for each use. Addresses arrive as signed numbers.
+ * @param {number} address
+ * @param {number} length
+ */
+const view = (address, length) => new Uint8Array(/** @type {ArrayBuffer} */ (code?.memory.buffer), address >>> 0, length);
+
+/** @param {Reader} reader */
+const hostFor = (reader) => ({
+  seconds: () => performance.now() / 1000,
+  random: () => Math.random(),
+  next_length: () => inbox[0].length,
+  /** @param {number} address */
+  take_next(address) {
+    const [bytes] = inbox.splice(0, 1);
+    view(address, bytes.length).set(bytes);
+  },
+  /**
+   * @param {number} table
+   * @param {number} start
+   * @param {number} end
+   */
+  fetch(table, start, end) {
+    try {
+      inbox.push(reader.read(table, start, end));
+      return true;
+    } catch (error) {
+      inbox.push(encoded(error instanceof Error ? error.message : String(error)));
+      return false;
+    }
+  },
+  /**
+   * @param {number} message
+   * @param {number} address
+   * @param {number} length
+   */
+  post(message, address, length) {
+    sent[MESSAGES[message]] = view(address, length).slice();
+    if (MESSAGES[message] !== "progress") return;
+    const { stage, done, total } = JSON.parse(decoded(sent.progress));
+    postMessage({ share: (Number(stage === SECOND_STAGE) + Math.min(done / Math.max(total, 1), 1)) / 2 });
+  },
+});
+
+/** @param {{setup?: Setup, request: object, body?: Blob}} message */
+async function answer({ setup, request, body }) {
+  if (setup) {
+    const reader = new Reader(setup.tables, setup.pieceBytes, (note) => postMessage({ note }));
+    const instance = await WebAssembly.instantiate(setup.code, { host: hostFor(reader) });
+    code = /** @type {any} */ (instance.exports);
+  }
+  inbox = [encoded(JSON.stringify(request)), new Uint8Array((await body?.arrayBuffer()) ?? new ArrayBuffer(0))];
+  code?.tb2048_answer_1();
+  return { ...JSON.parse(decoded(sent.reply)), attachment: sent.attachment && new Blob([sent.attachment]) };
+}
+
+onmessage = async ({ data }) => {
+  sent = {};
+  postMessage(await answer(data).catch((error) => ({ crash: sent.crash ? decoded(sent.crash) : String(error) })));
+};
