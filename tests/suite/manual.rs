@@ -10,8 +10,15 @@ use std::io::{BufRead, BufReader, Read};
 use std::process::Command;
 use tb2048::{Game, GameOptions};
 
-/// The commands that build and test the product, which cannot be run from within its tests.
-const NOT_RUN: [&str; 3] = ["cargo test", "cargo test --release -- --ignored", "cargo install --locked --path ."];
+/// The commands that build and test the product, which cannot be run from within its tests, and those that need the
+/// site's code, which tests/browser has.
+const NOT_RUN: [&str; 5] = [
+    "cargo test",
+    "cargo install --locked --path .",
+    "cargo site-code",
+    "tb2048 site 2x4.tb -o public",
+    "python3 -m http.server -d public",
+];
 
 /// The exit code of a build that a signal has stopped.
 const STOPPED: i32 = 75;

@@ -1,0 +1,35 @@
+// A plain static file server, under a sub-folder as on a shared host. It can be made to misbehave.
+
+import { once } from "node:events";
+import { existsSync, readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { extname, join } from "node:path";
+
+const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml" };
+const PREFIX = "/some/folder/";
+
+/** `fault` befalls the pieces of tables. `sent` counts their bytes. */
+export async function host(folder) {
+  const state = { fault: "", isDown: false, takesRanges: true, sent: 0 };
+  const server = createServer((request, response) => {
+    const name = new URL(request.url, "http://host").pathname.slice(PREFIX.length) || "index.html";
+    const path = join(folder, name);
+    const fault = name.endsWith(".piece") ? state.fault : "";
+    if (state.isDown) return request.socket.destroy();
+    if (!existsSync(path) || fault === "missing") return response.writeHead(404).end();
+    if (fault === "another page") return response.end("<!doctype html>");
+
+    const whole = readFileSync(path);
+    const range = state.takesRanges && request.headers.range?.match(/(\d+)-(\d+)/);
+    const bytes = range ? whole.subarray(Number(range[1]), Number(range[2]) + 1) : whole;
+    if (fault === "damaged") bytes[bytes.length >> 1] ^= 1;
+    if (name.endsWith(".piece")) state.sent += bytes.length;
+    if (range) response.setHeader("Content-Range", `bytes ${range[0]}/${whole.length}`);
+    response.writeHead(range ? 206 : 200, { "Content-Type": TYPES[extname(name)] ?? "application/octet-stream", "Content-Length": bytes.length });
+    if (fault === "dropped") return response.write(bytes.subarray(1), () => request.socket.destroy());
+    response.end(bytes);
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const close = () => server.close().closeAllConnections();
+  return Object.assign(state, { url: `http://127.0.0.1:${server.address().port}${PREFIX}`, close });
+}

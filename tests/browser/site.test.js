@@ -1,0 +1,205 @@
+// The static site, on a plain file server. `cargo site-code` must have built its code.
+
+import assert from "node:assert/strict";
+import { execFileSync, spawnSync } from "node:child_process";
+import { mkdirSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { test } from "node:test";
+import { gzipSync } from "node:zlib";
+import { host } from "./host.js";
+import { binary, browser, folder, tb2048 } from "./support.js";
+
+const run = (words, input) => execFileSync(binary, words, { cwd: folder, encoding: "utf8", stdio: "pipe", input, maxBuffer: 1 << 28 });
+const rows = (words, input) => run([...words, "--json"], input).trim().split("\n").map(JSON.parse);
+
+// The first is larger than a piece.
+tb2048("solve", "3x3", "--goal", "256", "-o", "big.tb");
+tb2048("solve", "L3", "--goal", "32", "--engine", "lanes", "-o", "lanes.tb");
+tb2048("solve", "2x4", "-o", "2x4.tb");
+tb2048("thin", "2x4.tb", "--played", "-o", "played.tb");
+tb2048("pack", "2x4.tb", "-o", "2x4.tbp");
+tb2048("enumerate", "4x4", "--tiles", "2-3", "--depth", "1", "--leaves", "builtin", "-o", "catalog.tb");
+const OLD = resolve("tests/fixtures/format-1/score-16.tb");
+tb2048("site", "big.tb", "lanes.tb", "played.tb", "catalog.tb", OLD, "-o", "site");
+tb2048("site", "-o", "bare");
+
+const sample = (database, count) => rows(["export", database, "--sample", String(count), "-o", "-"]).map(({ board }) => board);
+const reads = (page, selector, text) => page.locator(selector).filter({ hasText: text }).first().waitFor();
+const isShown = (page) => page.waitForSelector("#board[data-board]");
+
+/** The reply, or the error's text. */
+const ask = (page, route, all) =>
+  page.evaluate(
+    async ([route, all]) => {
+      const { api } = await import("./api.js");
+      return Promise.all(all.map((parameters) => api(route, parameters).catch((error) => error.message)));
+    },
+    [route, all],
+  );
+
+function visit(name, site, steps) {
+  test(name, async (t) => {
+    const server = await host(join(folder, site));
+    const context = await browser.newContext({ viewport: { width: 375, height: 667 }, reducedMotion: "reduce" });
+    t.after(() => context.close().finally(server.close));
+    const page = await context.newPage();
+    const errors = [];
+    page.on("pageerror", (error) => errors.push(error));
+    page.setDefaultTimeout(60_000);
+    const open = async (query = "") => {
+      await page.goto(`${server.url}?${query}`);
+      await isShown(page);
+    };
+    await steps({ page, server, open });
+    assert.deepEqual(errors, []);
+    assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), "the page scrolls sideways");
+  });
+}
+
+async function assertSameAnswers(page, path, boards, name = path) {
+  const expected = rows(["query", path, "--file", "-"], boards.join("\n\n")).map((row) => ({ ...row, database: name }));
+  assert.equal(expected.length, boards.length);
+  assert.deepEqual(await ask(page, "query", boards.map((board) => ({ board, database: name }))), expected);
+}
+
+visit("1,000 boards of every kind of table get the command line's answers", "site", async ({ page, open }) => {
+  await open();
+  await assertSameAnswers(page, "big.tb", sample("big.tb", 200));
+  await assertSameAnswers(page, "lanes.tb", sample("lanes.tb", 200));
+  // Most of these are off the played table, and are searched.
+  await assertSameAnswers(page, "played.tb", sample("2x4.tb", 200));
+  await assertSameAnswers(page, "catalog.tb", sample("catalog.tb", 200));
+  await assertSameAnswers(page, OLD, sample(OLD, 200), "score-16.tb");
+});
+
+visit("with no table it ranks, proves, estimates and reviews", "bare", async ({ page, open }) => {
+  const board = "0123001500070009";
+  await open(`board=${board}`);
+  const [identity] = rows(["rank", board]);
+  await reads(page, "#id", identity.id);
+  await reads(page, "#moves .value", "≈");
+  assert.deepEqual(await ask(page, "eval", [{ board, depth: 3 }]), rows(["eval", "--leaves", "builtin", "--depth", "3", board]));
+  const rank = "123456789012345678";
+  assert.equal((await ask(page, "unrank", [{ rank }]))[0].board, rows(["unrank", rank])[0].board);
+  assert.equal((await ask(page, "protoboards", [{ t: 16 }]))[0].last, 65519);
+
+  await page.click("nav [data-view=understand]");
+  await reads(page, "#reachability", new RegExp(`^${rows(["reach", board])[0].reachability}$`));
+  tb2048("play", "4x4", "--player", "random", "--games", "1", "--replays", "games");
+  await page.setInputFiles("#replay", join(folder, "games/game-0-000001.txt"));
+  await page.click("nav [data-view=review]");
+  await page.waitForSelector("#parts .trace");
+});
+
+visit("it solves 2x3 and 2x4 in the tab, to the same bytes, and keeps them", "bare", async ({ page, open }) => {
+  await open();
+  for (const size of ["2x3", "2x4"]) {
+    await page.click(`[data-solve="${size}"]`);
+    await reads(page, "#game-rules", size);
+  }
+  const solved = await page.evaluate(async () => {
+    const { solve } = await import("./engine.js");
+    const digest = await crypto.subtle.digest("SHA-256", await (await solve("2x4")).arrayBuffer());
+    return [...new Uint8Array(digest)];
+  });
+  assert.deepEqual(solved, [...new Uint8Array(await crypto.subtle.digest("SHA-256", readFileSync(join(folder, "2x4.tbp"))))]);
+
+  await page.reload();
+  await reads(page, "#game-rules", "2x4");
+  await assertSameAnswers(page, "2x4.tb", sample("2x4.tb", 20), "2x4, solved here");
+  await page.locator("#tables .row", { hasText: "2x4" }).locator("button").click();
+  await page.waitForFunction(() => !document.getElementById("tables").textContent.includes("2x4"));
+});
+
+visit("a pack opens from the user's disk, and another file is refused", "bare", async ({ page, open }) => {
+  await open();
+  await page.setInputFiles("#own-table", { name: "notes.txt", mimeType: "text/plain", buffer: Buffer.from("2 4") });
+  await reads(page, "#error", "does not start like a pack");
+  await page.setInputFiles("#own-table", join(folder, "2x4.tbp"));
+  await reads(page, "#game-rules", "2x4");
+  await assertSameAnswers(page, "2x4.tbp", sample("2x4.tb", 20));
+  assert.equal(await page.locator("#tables .row").count(), 1);
+});
+
+const FAULTS = { damaged: /is damaged/, missing: /is missing on the host/, dropped: /the connection failed/, "another page": /wrong length/ };
+
+visit("a fault of the host gives a message and no value, until it is mended", "site", async ({ page, server, open }) => {
+  await open();
+  const boards = sample("big.tb", 8).sort();
+  for (const [fault, message] of Object.entries(FAULTS)) {
+    const [board, other] = boards.splice(0, 2);
+    server.fault = fault;
+    assert.match((await ask(page, "query", [{ board: other, database: "big.tb" }]))[0], message);
+    await page.fill("#text", board);
+    await page.click("#find button");
+    await reads(page, "#error", message);
+    server.fault = "";
+    await page.click("#retry");
+    await page.waitForSelector(`#board[data-board="${board}"]`);
+    await assertSameAnswers(page, "big.tb", [board, other]);
+  }
+});
+
+visit("a table that cannot be opened is named, and can be opened again", "site", async ({ page, server, open }) => {
+  server.fault = "missing";
+  await open("database=big.tb");
+  await reads(page, "#error", FAULTS.missing);
+  await reads(page, "#unopened", "big.tb");
+  server.fault = "";
+  await page.locator("#tables button").first().click();
+  await page.waitForSelector("#unopened:empty", { state: "attached" });
+  await assertSameAnswers(page, "big.tb", sample("big.tb", 3));
+});
+
+visit("only the blocks that are needed are read", "site", async ({ page, server, open }) => {
+  await open(`database=big.tb&board=${sample("big.tb", 1)[0]}`);
+  await reads(page, "#value-kind", "chance");
+  assert.ok(server.sent > 0 && server.sent < 300_000, `${server.sent} bytes`);
+  assert.equal(await page.textContent("#host-note"), "");
+});
+
+visit("a host that ignores ranges sends whole pieces, and the page says so", "site", async ({ page, server, open }) => {
+  server.takesRanges = false;
+  await open();
+  await assertSameAnswers(page, "big.tb", sample("big.tb", 50));
+  await reads(page, "#host-note", "ignores range requests");
+});
+
+visit("after one visit it works offline, with what was read or kept", "site", async ({ page, server, open }) => {
+  const [seen, unseen] = sample("big.tb", 2);
+  await open(`database=big.tb&board=${seen}`);
+  await reads(page, "#value-kind", "chance");
+  const lanes = page.locator("#tables .row", { hasText: "lanes.tb" });
+  await lanes.locator("button").click();
+  await lanes.getByText("Kept offline").waitFor();
+  await page.waitForFunction(() => navigator.serviceWorker.controller);
+
+  server.isDown = true;
+  await open(`database=big.tb&board=${seen}`);
+  await assertSameAnswers(page, "big.tb", [seen]);
+  await assertSameAnswers(page, "lanes.tb", sample("lanes.tb", 20));
+  assert.match((await ask(page, "query", [{ board: unseen, database: "big.tb" }]))[0], FAULTS.dropped);
+  await page.click('[data-solve="2x3"]');
+  await reads(page, "#game-rules", "2x3");
+});
+
+test("the page and its code are under 4 MB compressed", () => {
+  const sizes = readdirSync(join(folder, "bare")).map((name) => gzipSync(readFileSync(join(folder, "bare", name))).length);
+  assert.ok(sizes.reduce((sum, size) => sum + size) < 4e6);
+});
+
+test("a site replaces an earlier one, and nothing else", () => {
+  const refusal = (...words) => spawnSync(binary, ["site", ...words], { cwd: folder, encoding: "utf8" }).stderr;
+  mkdirSync(join(folder, "mine"));
+  writeFileSync(join(folder, "mine/index.html"), "my own");
+  assert.match(refusal("-o", "mine"), /holds files, such as index.html, but no site/);
+  assert.match(refusal("-o", "new", "--code", "mine/index.html"), /is not the site's code/);
+
+  tb2048("site", "big.tb", "-o", "twice");
+  assert.ok(readdirSync(join(folder, "twice/tables")).length > 1);
+  writeFileSync(join(folder, "twice/CNAME"), "my own");
+  tb2048("site", "2x4.tbp", "-o", "twice");
+  const pieces = readdirSync(join(folder, "twice/tables")).map((name) => readFileSync(join(folder, "twice/tables", name)));
+  assert.deepEqual(pieces, [readFileSync(join(folder, "2x4.tbp"))]);
+  assert.equal(readFileSync(join(folder, "twice/CNAME"), "utf8"), "my own");
+});
