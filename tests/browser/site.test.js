@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
-import { mkdirSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
@@ -23,7 +23,14 @@ const OLD = resolve("tests/fixtures/format-1/score-16.tb");
 tb2048("site", "big.tb", "lanes.tb", "played.tb", "catalog.tb", OLD, "-o", "site");
 tb2048("site", "-o", "bare");
 
-const sample = (database, count) => rows(["export", database, "--sample", String(count), "-o", "-"]).map(({ board }) => board);
+/** Distinct boards, spread over some seeded games. */
+function sample(database, count) {
+  const games = mkdtempSync(join(folder, "games-"));
+  tb2048("play", database, "--player", "weights", "--games", String(Math.ceil(count / 2)), "--replays", games);
+  const boards = [...new Set(readdirSync(games).flatMap((name) => readFileSync(join(games, name), "utf8").trim().split("\n")))];
+  return Array.from({ length: count }, (_, number) => boards[Math.floor(((number + 0.5) * boards.length) / count)].replaceAll("_", ""));
+}
+
 const reads = (page, selector, text) => page.locator(selector).filter({ hasText: text }).first().waitFor();
 const isShown = (page) => page.waitForSelector("#board[data-board]");
 
@@ -68,7 +75,8 @@ visit("1,000 boards of every kind of table get the command line's answers", "sit
   await assertSameAnswers(page, "lanes.tb", sample("lanes.tb", 200));
   // Most of these are off the played table, and are searched.
   await assertSameAnswers(page, "played.tb", sample("2x4.tb", 200));
-  await assertSameAnswers(page, "catalog.tb", sample("catalog.tb", 200));
+  const ranks = Array.from({ length: 200 }, (_, number) => String(3797 * number));
+  await assertSameAnswers(page, "catalog.tb", rows(["unrank", ...ranks]).map(({ board }) => board));
   await assertSameAnswers(page, OLD, sample(OLD, 200), "score-16.tb");
 });
 
@@ -88,7 +96,7 @@ visit("with no table it ranks, proves, estimates and reviews", "bare", async ({ 
   tb2048("play", "4x4", "--player", "random", "--games", "1", "--replays", "games");
   await page.setInputFiles("#replay", join(folder, "games/game-0-000001.txt"));
   await page.click("nav [data-view=review]");
-  await page.waitForSelector("#parts .trace");
+  await reads(page, "#review", "Only estimated");
 });
 
 visit("it solves 2x3 and 2x4 in the tab, to the same bytes, and keeps them", "bare", async ({ page, open }) => {
@@ -125,7 +133,7 @@ const FAULTS = { damaged: /is damaged/, missing: /is missing on the host/, dropp
 
 visit("a fault of the host gives a message and no value, until it is mended", "site", async ({ page, server, open }) => {
   await open();
-  const boards = sample("big.tb", 8).sort();
+  const boards = sample("big.tb", 8);
   for (const [fault, message] of Object.entries(FAULTS)) {
     const [board, other] = boards.splice(0, 2);
     server.fault = fault;
@@ -199,7 +207,9 @@ test("a site replaces an earlier one, and nothing else", () => {
   assert.ok(readdirSync(join(folder, "twice/tables")).length > 1);
   writeFileSync(join(folder, "twice/CNAME"), "my own");
   tb2048("site", "2x4.tbp", "-o", "twice");
-  const pieces = readdirSync(join(folder, "twice/tables")).map((name) => readFileSync(join(folder, "twice/tables", name)));
-  assert.deepEqual(pieces, [readFileSync(join(folder, "2x4.tbp"))]);
+  const [{ pieces }] = JSON.parse(readFileSync(join(folder, "twice/tb2048-site.json"))).tables;
+  assert.equal(readdirSync(join(folder, "twice/tables")).length, pieces.length);
+  const joined = Buffer.concat(pieces.map((path) => readFileSync(join(folder, "twice", path))));
+  assert.ok(joined.equals(readFileSync(join(folder, "2x4.tbp"))));
   assert.equal(readFileSync(join(folder, "twice/CNAME"), "utf8"), "my own");
 });
