@@ -106,8 +106,8 @@ fn random_rank(ranking: &Ranking) -> u128 {
     let mut dice = fresh_dice();
     let tiles = 2 + dice.below(ranking.size().cells() - 1);
     let ranks = ranking.ranks_with_tiles(tiles);
-    let choices = usize::try_from(ranks.end - ranks.start).unwrap_or(usize::MAX);
-    ranks.start + dice.below(choices) as u128
+    let bits = u128::from(dice.bits()) << u64::BITS | u128::from(dice.bits());
+    ranks.start + bits % (ranks.end - ranks.start)
 }
 
 /// The least rank from `first` whose board is known to be reachable.

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::analysis::review::{Review, Reviewer};
 use crate::control::Control;
-use crate::database::{Databases, EvalRow, Extras, Fit, QueryRow, Question, ReachRow, Reading, RealBoard};
+use crate::database::{Database, Databases, EvalRow, Extras, Fit, QueryRow, Question, ReachRow, Reading, RealBoard};
 use crate::depth::check_depth;
 use crate::error::{Error, ErrorKind, Result};
 use crate::game::{Board, Reachability};
@@ -130,15 +130,23 @@ pub async fn cover(app: Arc<App>, asked: Asked) -> Result<Cover> {
             own => own,
         };
         // A board that is won or lost has no guide, but may still be in a table.
-        let stored = |databases: Databases<'_>| {
-            let answers = databases.answers(&board, Question::STORED_POSITION).ok()?;
-            Some(app.name_of(answers.first()?.0))
-        };
-        let named = guide.map(|(database, _)| app.name_of(database));
-        let database = named.or_else(|| stored(app.databases(&asked.place).ok()?)).or_else(|| stored(app.shelf.all()));
-        Ok(Cover { database })
+        let mut database = guide.map(|(database, _)| database);
+        for databases in [app.databases(&asked.place)?, app.shelf.all()] {
+            if database.is_none() {
+                database = first_to_store(databases, &board)?;
+            }
+        }
+        Ok(Cover { database: database.map(|database| app.name_of(database)) })
     })
     .await
+}
+
+fn first_to_store<'a>(databases: Databases<'a>, board: &Board) -> Result<Option<&'a Database>> {
+    match databases.answers(board, Question::STORED_POSITION) {
+        Ok(answers) => Ok(answers.first().map(|&(database, _)| database)),
+        Err(error) if matches!(error.kind(), ErrorKind::NotCovered | ErrorKind::Invalid) => Ok(None),
+        Err(error) => Err(error),
+    }
 }
 
 #[derive(Deserialize, JsonSchema)]

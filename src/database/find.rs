@@ -16,6 +16,8 @@ use crate::store::{Interval, Lookup, MoveIntervals, MoveLookup, Scale, Table};
 /// Up to this depth a value takes microseconds, so finding it never counts as a search.
 const INSTANT_DEPTH: u32 = 2;
 
+const SECOND_BEST: &str = "a better catalog of this database is damaged or cannot be read, and was passed over";
+
 /// An answer, still in the game's own orientation.
 #[derive(Clone, Copy)]
 pub struct Found {
@@ -27,6 +29,8 @@ pub struct Found {
     pub scale: Scale,
     pub kind: ValueKind,
     pub depth: Option<u32>,
+    /// Whether a better catalog could not be read.
+    pub is_second_best: bool,
 }
 
 impl Found {
@@ -38,7 +42,8 @@ impl Found {
         moves: MoveIntervals,
     ) -> Self {
         let scale = table.scale();
-        Self { reachability, source, value: Some(value), moves, scale, kind: ValueKind::of(scale), depth: None }
+        let kind = ValueKind::of(scale);
+        Self { reachability, source, value: Some(value), moves, scale, kind, depth: None, is_second_best: false }
     }
 
     /// With the moves named for the board as it was given.
@@ -49,7 +54,7 @@ impl Found {
             source: self.source,
             valuation: BoundedValuation::new(self.value, MoveIntervals(moves), self.scale, self.kind, self.depth),
             large_tiles: reading.large_tiles,
-            warnings: reading.warnings,
+            warnings: reading.warnings.into_iter().chain(self.is_second_best.then(|| SECOND_BEST.into())).collect(),
         }
     }
 }
@@ -139,7 +144,7 @@ fn in_depth_catalogs(database: &Database, board: &Board, question: Question) -> 
             to_depth(catalog, board, question, stored, depth).map(Some)
         };
         match look_up() {
-            Ok(Some(found)) => return Ok(found),
+            Ok(Some(found)) => return Ok(found.map(|found| Found { is_second_best: first_failure.is_some(), ..found })),
             Ok(None) => {}
             Err(error) if is_unreadable(&error) => first_failure = first_failure.or(Some(error)),
             Err(error) => return Err(error),
@@ -168,6 +173,7 @@ fn to_depth(
         scale,
         kind: ValueKind::of_search(leaves.is_some()),
         depth: Some(depth),
+        is_second_best: false,
     };
     if question.is_afterstate {
         found.reachability = Prover::new(game).settle(board, DEFAULT_EFFORT, question.is_over);

@@ -43,6 +43,11 @@ impl Task {
     pub fn shell_word(path: &Path) -> String {
         let text = path.to_string_lossy();
         let text = if text.starts_with('-') { format!("./{text}") } else { text.into_owned() };
+        if cfg!(windows) {
+            // cmd.exe knows only double quotes, which no path there can hold, and a backslash needs none.
+            let is_plain = text.chars().all(|mark| mark.is_alphanumeric() || r"\/:._-".contains(mark));
+            return if is_plain { text } else { format!("\"{text}\"") };
+        }
         shlex::try_quote(&text).map_or_else(|_| text.clone(), Into::into)
     }
 }
@@ -57,7 +62,7 @@ impl fmt::Display for Task {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, unix))]
 mod tests {
     use super::*;
 

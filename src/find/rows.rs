@@ -145,6 +145,7 @@ impl<'a> Finder<'a> {
                     scale,
                     kind,
                     depth: None,
+                    is_second_best: false,
                 });
             }
             Origin::Catalog(_) => {

@@ -36,10 +36,11 @@ const open = (file) => (file.type.startsWith("image/") ? read(file) : review(fil
 function showGames({ database, size }) {
   const sizes = [...new Set([...SIZES, size])];
   // Building the menu again would close it.
-  if (byId("game").dataset.sizes !== String(sizes)) {
+  const choices = JSON.stringify([state.databases.map(({ name }) => name), sizes]);
+  if (byId("game").dataset.choices !== choices) {
     const databases = state.databases.map(({ name }) => element("option", { value: `/${name}` }, name));
     byId("game").replaceChildren(...databases, ...sizes.map((plain) => element("option", { value: plain }, `${plain}, no database`)));
-    byId("game").dataset.sizes = String(sizes);
+    byId("game").dataset.choices = choices;
   }
   field("game").value = database ? `/${database}` : size;
   byId("game-rules").textContent = database ? `Game: ${inWords(served(database)?.game ?? "")}.` : "";
@@ -128,8 +129,10 @@ addEventListener("popstate", () => {
 const { search, hash } = location;
 act(() =>
   restore(search, hash).catch(async (error) => {
-    // A bad link still leaves a page that works.
-    if (!(error instanceof Failure && error.mayPass)) await restore("", "");
+    if (error instanceof Failure && error.mayPass) throw error;
+    // A bad link still leaves a page that works, and Back tries the link again.
+    history.pushState(null, "", location.pathname);
+    await restore("", "");
     throw error;
   }),
 );

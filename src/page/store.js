@@ -154,7 +154,7 @@ function saveStored({ notebook, review }) {
  */
 export async function commit(changes, history = "push") {
   const place = placeOf({ ...state, ...changes });
-  if (JSON.stringify(place) !== JSON.stringify(shown?.place)) {
+  if (changes.databases || JSON.stringify(place) !== JSON.stringify(shown?.place)) {
     const next = new AbortController();
     shown = await load(place, next.signal);
     interest.abort();
@@ -205,6 +205,8 @@ export async function restore(search, hash) {
   const linked = recordIn(hash);
   if (!shown) state = { ...state, databases: await api("databases", {}) };
   const place = await resolved({ ...asked, database: asked.database ?? state.databases[0]?.name ?? "" });
+  // A site opens a table that failed when it is next asked for.
+  if (place.database && !served(place.database)) state = { ...state, databases: await api("databases", {}) };
   const own = linked ? (games.get(linked.id) ?? linked) : newRecord(place);
   const record = shown && view !== "play" ? state.record : own;
   await commit({ view, place, record, settings, reviewAt: Math.min(reviewAt, state.review?.length ?? 0) }, "replace");

@@ -11,7 +11,7 @@ import { keptTables } from "./kept.js";
  */
 
 /** The routes that can take seconds, with what the page says meanwhile. @type {Record<string, string>} */
-const LONG_WORK = { reach: "Proving", find: "Searching", review: "Reviewing", boards: "Reading", map: "Reading the catalog" };
+const LONG_WORK = { reach: "Proving", find: "Searching", review: "Reviewing", map: "Reading the catalog" };
 /** Work shows only once it has taken this long. */
 const QUIET_MS = 300;
 /** The status of a request about a table that could not be opened. */
@@ -61,7 +61,7 @@ export async function working(text, run) {
 
 /** @param {string} name */
 async function download(name) {
-  const response = await fetch(name);
+  const response = await fetch(name, { cache: "no-cache" });
   if (!response.ok) throw new Error(`the host answered ${response.status} for ${name}`);
   return response;
 }
@@ -69,9 +69,13 @@ async function download(name) {
 /** @returns {Promise<Site>} */
 async function load() {
   const compiled = download("tb2048.wasm").then(async (response) => WebAssembly.compile(await response.arrayBuffer()));
-  const listed = download("tb2048-site.json").then((response) => response.json());
-  const [code, list, own] = await Promise.all([compiled, listed, keptTables()]);
-  return { code, pieceBytes: list.piece_bytes, hosted: list.tables, own };
+  const [code, list, own] = await Promise.all([compiled, loadList(), keptTables()]);
+  return { code, ...list, own };
+}
+
+async function loadList() {
+  const list = await (await download("tb2048-site.json")).json();
+  return { pieceBytes: list.piece_bytes, hosted: list.tables };
 }
 
 /** The code and the tables. After a failure, the next call loads them again. */
@@ -140,6 +144,7 @@ class Lane {
     /** @type {(?string)[]} */
     const found = result;
     if (!this.#isLong) {
+      long.reset();
       problems.clear();
       found.forEach((problem, number) => problem && problems.set(tables[number].name, problem));
     } else if (found.some(Boolean)) {
@@ -182,10 +187,10 @@ class Lane {
 const quick = new Lane(false);
 const long = new Lane(true);
 
-/** Makes both workers open the tables again, after a change to the list or a failure. */
-export function reopen() {
-  long.reset();
-  return quick.reset();
+/** Makes both workers open the tables again. The host may have new ones by now; if it does not answer, the old list serves. */
+export async function reopen() {
+  Object.assign(await site(), await loadList().catch(() => ({})));
+  await quick.reset();
 }
 
 /**
@@ -199,8 +204,10 @@ export async function solve(size) {
 }
 
 connection.send = async (name, query, options) => {
+  const database = query.get("database") ?? "";
+  if (problems.has(database)) await reopen();
   const lane = name in LONG_WORK ? long : quick;
   const reply = await working(LONG_WORK[name] ?? "Reading the tables", () => lane.ask({ route: { name, query: String(query) } }, options));
-  const problem = problems.get(query.get("database") ?? "");
+  const problem = problems.get(database);
   return problem ? { status: UNUSABLE, result: { error: problem } } : reply;
 };

@@ -67,8 +67,18 @@ export const keepPiece = (path, bytes) => inCache(PIECES, (cache) => cache.put(p
 /**
  * Downloads a whole piece, and says whether it is kept.
  * @param {string} path
+ * @param {number} length A host may send some other page in place of a file that it lacks.
  */
-export const fetchPiece = async (path) => (await inCache(PIECES, (cache) => cache.add(path))) !== null;
+export async function fetchPiece(path, length) {
+  const isKept = await inCache(PIECES, async (cache) => {
+    const response = await fetch(path, { cache: "no-cache" });
+    const bytes = await response.blob();
+    if (!response.ok || bytes.size !== length) return false;
+    await cache.put(path, new Response(bytes));
+    return true;
+  });
+  return isKept === true;
+}
 
 /**
  * Drops what belongs to none of these pieces, and gives those that are kept whole.

@@ -43,18 +43,21 @@ async function keptRange(path, range) {
   return whole && new Response((await whole.blob()).slice(first, last + 1), { status: PARTIAL });
 }
 
+/**
+ * @param {string} name
+ * @param {Response} list
+ */
+const storeList = async (name, list) => (await caches.open(PAGE)).put(name, list);
+
 /** @param {Request} request */
 async function respond(request) {
   const name = nameOf(request);
   const range = request.headers.get("Range");
-  try {
-    const response = await fetch(request);
-    // The list changes without this script, when only the tables do.
-    if (name.endsWith(".json") && response.ok) await (await caches.open(PAGE)).put(name, response.clone());
-    return response;
-  } catch {
-    return (await (range ? keptRange(name, range) : keptFile(name))) ?? Response.error();
-  }
+  const response = await fetch(request, range ? {} : { cache: "no-cache" }).catch(() => null);
+  if (!response) return (await (range ? keptRange(name, range) : keptFile(name))) ?? Response.error();
+  // The list changes without this script, when only the tables do.
+  if (name.endsWith(".json") && response.ok) await storeList(name, response.clone()).catch(() => {});
+  return response;
 }
 
 worker.addEventListener("install", (event) => event.waitUntil(storePage()));

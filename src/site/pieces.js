@@ -14,6 +14,8 @@ const MAX_WHOLE_PIECES = 16;
 export class Reader {
   /** The latest last. @type {Map<string, Uint8Array>} */
   #wholePieces = new Map();
+  /** What this request has downloaded, by where the browser would keep it. @type {Map<string, Uint8Array<ArrayBuffer>>} */
+  #unproven = new Map();
 
   /**
    * @param {import("./kept.js").Table[]} tables
@@ -47,6 +49,16 @@ export class Reader {
   }
 
   /**
+   * Ends a request. Bytes that may have made it fail are not kept, so that the next try downloads them again.
+   * @param {boolean} wasSound
+   */
+  settle(wasSound) {
+    if (wasSound) this.#unproven.forEach((bytes, path) => keepPiece(path, bytes));
+    else this.#wholePieces.clear();
+    this.#unproven.clear();
+  }
+
+  /**
    * @param {string} path
    * @param {number} length
    * @param {number} start
@@ -58,7 +70,7 @@ export class Reader {
     const range = `bytes=${start}-${end - 1}`;
     const { isWhole, bytes } = download(path, range);
     if (bytes.length !== (isWhole ? length : end - start)) throw new Error(`the host's copy of ${path} has the wrong length`);
-    keepPiece(isWhole ? path : `${path}?${range}`, bytes);
+    this.#unproven.set(isWhole ? path : `${path}?${range}`, bytes);
     if (!isWhole) return bytes;
 
     this.tell(`This host ignores range requests, so tables come in whole pieces of up to ${this.pieceBytes >> 20} MiB.`);

@@ -44,15 +44,19 @@ async function close(name) {
   const tables = await site();
   tables.own = tables.own.filter((table) => table.name !== name);
   await forgetTable(name);
-  const place = state.place.database === name ? { ...state.place, database: "" } : state.place;
-  await commit({ databases: await databases(), place }, "replace");
+  const outside = (/** @type {{database: string}} */ { database }) => ({ database: database === name ? "" : database });
+  const place = { ...state.place, ...outside(state.place) };
+  const record = { ...state.record, ...outside(state.record) };
+  await commit({ databases: await databases(), place, record }, "replace");
 }
 
 /** @param {import("./kept.js").Hosted} table */
-async function keepOffline({ name, pieces }) {
+async function keepOffline({ name, bytes, pieces }) {
+  const { pieceBytes } = await site();
   await working(`Downloading ${name}`, async (progress) => {
     for (const [number, path] of pieces.entries()) {
-      if (!(await fetchPiece(path))) throw new Failure(`${name} could not be kept: the download failed, or the browser has no room.`, NO_REPLY);
+      const length = Math.min(pieceBytes, bytes - number * pieceBytes);
+      if (!(await fetchPiece(path, length))) throw new Failure(`${name} could not be kept: the download failed, or the browser has no room.`, NO_REPLY);
       (await keptPieces)?.add(path);
       progress((number + 1) / pieces.length);
     }
@@ -67,9 +71,9 @@ async function keepOffline({ name, pieces }) {
 function control(table, kept) {
   if ("file" in table) return element("button", { click: acting(() => close(table.name)) }, "Close");
   if (problems.has(table.name)) return element("button", { click: acting(async () => commit({ databases: await databases() }, "replace")) }, "Open again");
-  if (table.pieces.every((path) => kept.has(path))) return element("span", { class: "muted" }, "Kept offline");
+  const isKept = table.pieces.every((path) => kept.has(path));
   const download = () => inBackground(keepOffline(table), download);
-  return element("button", { click: download }, "Keep offline");
+  return element("button", { click: download }, isKept ? "Kept offline; download again" : "Keep offline");
 }
 
 async function draw() {

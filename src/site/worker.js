@@ -4,6 +4,8 @@ import { Reader } from "./pieces.js";
 
 /** @typedef {{code: WebAssembly.Module, pieceBytes: number, tables: import("./kept.js").Table[]}} Setup */
 
+/** The status of a table that is damaged, or cannot be read. */
+const UNREADABLE = 500;
 const MESSAGES = ["reply", "attachment", "progress", "crash"];
 /** A solve's first stage finds the boards, and its second values them. */
 const SECOND_STAGE = "backward";
@@ -17,6 +19,8 @@ let inbox = [];
 let sent = {};
 /** @type {?{memory: WebAssembly.Memory, tb2048_answer_1: () => void}} */
 let code = null;
+/** @type {?Reader} */
+let tables = null;
 
 /**
  * The memory moves when it grows, so a view is made for each use. Addresses arrive as signed numbers.
@@ -65,13 +69,15 @@ const hostFor = (reader) => ({
 /** @param {{setup?: Setup, request: object, body?: Blob}} message */
 async function answer({ setup, request, body }) {
   if (setup) {
-    const reader = new Reader(setup.tables, setup.pieceBytes, (note) => postMessage({ note }));
-    const instance = await WebAssembly.instantiate(setup.code, { host: hostFor(reader) });
+    tables = new Reader(setup.tables, setup.pieceBytes, (note) => postMessage({ note }));
+    const instance = await WebAssembly.instantiate(setup.code, { host: hostFor(tables) });
     code = /** @type {any} */ (instance.exports);
   }
   inbox = [encoded(JSON.stringify(request)), new Uint8Array((await body?.arrayBuffer()) ?? new ArrayBuffer(0))];
   code?.tb2048_answer_1();
-  return { ...JSON.parse(decoded(sent.reply)), attachment: sent.attachment && new Blob([sent.attachment]) };
+  const { status, result } = JSON.parse(decoded(sent.reply));
+  tables?.settle(status !== UNREADABLE);
+  return { status, result, attachment: sent.attachment && new Blob([sent.attachment]) };
 }
 
 onmessage = async ({ data }) => {

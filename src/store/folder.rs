@@ -17,6 +17,9 @@ use std::{
 const SOLUTION: &str = "solution";
 pub(super) const SUMMARY: &str = "summary.tbl";
 
+/// Finder and Explorer leave these in a folder that the user has only looked at.
+const FILE_MANAGERS_FILES: [&str; 3] = [".DS_Store", "desktop.ini", "Thumbs.db"];
+
 /// A folder and its game.
 #[derive(Clone, Debug)]
 pub struct Folder {
@@ -72,7 +75,10 @@ impl Folder {
         ensure!(!path.is_file(), advice = Advice::EmptyFolder, "{shown} is a file");
         // Listed first: a task that starts beside us writes its manifest before any other lasting file.
         let names = atomic::list(path)?;
-        let stranger = names.iter().find(|name| !atomic::is_temporary(name) && !FolderLock::is_lock_file(name));
+        let is_harmless = |name: &str| {
+            atomic::is_temporary(name) || FolderLock::is_lock_file(name) || FILE_MANAGERS_FILES.contains(&name)
+        };
+        let stranger = names.iter().find(|name| !is_harmless(name));
         if Self::is_database(path) {
             let found = manifest::read(path)?;
             let difference = found.difference(game);

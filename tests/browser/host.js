@@ -23,6 +23,7 @@ export async function host(folder) {
     const range = state.takesRanges && request.headers.range?.match(/(\d+)-(\d+)/);
     const bytes = range ? whole.subarray(Number(range[1]), Number(range[2]) + 1) : whole;
     if (fault === "damaged") bytes[bytes.length >> 1] ^= 1;
+    if (fault === "garbled") bytes.fill(0);
     if (name.endsWith(".piece")) state.sent += bytes.length;
     if (range) response.setHeader("Content-Range", `bytes ${range[0]}/${whole.length}`);
     response.writeHead(range ? 206 : 200, { "Content-Type": TYPES[extname(name)] ?? "application/octet-stream", "Content-Length": bytes.length });

@@ -90,6 +90,9 @@ visit("with no table it ranks, proves, estimates and reviews", "bare", async ({ 
   const rank = "123456789012345678";
   assert.equal((await ask(page, "unrank", [{ rank }]))[0].board, rows(["unrank", rank])[0].board);
   assert.equal((await ask(page, "protoboards", [{ t: 16 }]))[0].last, 65519);
+  // A rank does not fit the 32 bits of WebAssembly's addresses.
+  const drawn = await ask(page, "step", Array(60).fill({ board, to: "random" }));
+  assert.ok(new Set(drawn.filter(({ t }) => t >= 10 && t < 16).map(({ global_id }) => global_id)).size > 6);
 
   await page.click("nav [data-view=understand]");
   await reads(page, "#reachability", new RegExp(`^${rows(["reach", board])[0].reachability}$`));
@@ -112,11 +115,16 @@ visit("it solves 2x3 and 2x4 in the tab, to the same bytes, and keeps them", "ba
   });
   assert.deepEqual(solved, [...new Uint8Array(await crypto.subtle.digest("SHA-256", readFileSync(join(folder, "2x4.tbp"))))]);
 
+  await page.selectOption("#game", "/2x3, solved here");
+  await reads(page, "#game-rules", "2x3");
+  await page.selectOption("#game", "/2x4, solved here");
+  await reads(page, "#game-rules", "2x4");
   await page.reload();
   await reads(page, "#game-rules", "2x4");
   await assertSameAnswers(page, "2x4.tb", sample("2x4.tb", 20), "2x4, solved here");
   await page.locator("#tables .row", { hasText: "2x4" }).locator("button").click();
   await page.waitForFunction(() => !document.getElementById("tables").textContent.includes("2x4"));
+  assert.doesNotMatch(await page.textContent("#game"), /2x4, solved here/);
 });
 
 visit("a pack opens from the user's disk, and another file is refused", "bare", async ({ page, open }) => {
@@ -154,7 +162,8 @@ visit("a table that cannot be opened is named, and can be opened again", "site",
   await reads(page, "#error", FAULTS.missing);
   await reads(page, "#unopened", "big.tb");
   server.fault = "";
-  await page.locator("#tables button").first().click();
+  await page.goBack();
+  await reads(page, "#game-rules", "3x3");
   await page.waitForSelector("#unopened:empty", { state: "attached" });
   await assertSameAnswers(page, "big.tb", sample("big.tb", 3));
 });
@@ -169,7 +178,11 @@ visit("only the blocks that are needed are read", "site", async ({ page, server,
 visit("a host that ignores ranges sends whole pieces, and the page says so", "site", async ({ page, server, open }) => {
   server.takesRanges = false;
   await open();
-  await assertSameAnswers(page, "big.tb", sample("big.tb", 50));
+  const boards = sample("big.tb", 50);
+  server.fault = "garbled";
+  assert.ok((await ask(page, "query", boards.slice(0, 10).map((board) => ({ board, database: "big.tb" })))).some((reply) => FAULTS.damaged.test(reply)));
+  server.fault = "";
+  await assertSameAnswers(page, "big.tb", boards);
   await reads(page, "#host-note", "ignores range requests");
 });
 

@@ -235,3 +235,23 @@ fn a_shard_from_elsewhere_is_refused_by_name_and_kept() {
         assert_eq!(sandbox.files("db"), files);
     }
 }
+
+#[test]
+fn a_shallower_catalog_answers_for_a_damaged_one_with_a_warning() {
+    let sandbox = Sandbox::new();
+    sandbox.json("enumerate 2x3 --tiles 2 --depth 2 -o db");
+    let deeper = sandbox.files("db").into_keys().find(|name| name.contains("/t02")).unwrap();
+    sandbox.json("enumerate 2x3 --tiles 2 --depth 1 -o db");
+    let sound = sandbox.json("query db 110000");
+    assert!(sound["depth"] == 2 && sound["warnings"].is_null(), "{sound}");
+    sandbox.write(&format!("db/{deeper}"), "damaged");
+    let answer = sandbox.json("query db 110000");
+    assert!(answer["depth"] == 1 && answer["warnings"].to_string().contains("was passed over"), "{answer}");
+}
+
+#[test]
+fn a_folder_that_a_file_manager_has_looked_at_is_still_empty() {
+    let sandbox = Sandbox::new();
+    sandbox.write("db/.DS_Store", "");
+    assert_eq!(sandbox.json("solve 2x2 -o db")["positions"], 110);
+}
