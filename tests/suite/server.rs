@@ -53,6 +53,7 @@ impl Server {
     fn connect(&self, head: &str, body: &[u8]) -> Exchange {
         let mut stream = TcpStream::connect(&self.address).unwrap();
         stream.set_read_timeout(Some(GIVE_UP)).unwrap();
+        stream.set_write_timeout(Some(GIVE_UP)).unwrap();
         stream.write_all(head.as_bytes()).unwrap();
         // The server may refuse a body before it has read it all.
         let _ = stream.write_all(body);

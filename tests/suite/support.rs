@@ -74,7 +74,9 @@ impl Sandbox {
 
     #[track_caller]
     pub fn refuses(&self, arguments: &str, code: i32, words: &str) -> String {
-        let ran = self.run(arguments);
+        let mut ran = self.run(arguments);
+        // The tests write paths with `/` on every system.
+        ran.err = ran.err.replace(std::path::MAIN_SEPARATOR, "/");
         assert!(ran.code == code && ran.err.contains(words), "{arguments} gave {} and: {}", ran.code, ran.err);
         ran.err
     }

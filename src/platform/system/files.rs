@@ -38,7 +38,9 @@ pub fn try_flock(file: &File, path: &Path) -> Flock {
 /// Makes a lock a shared one. On Windows and SMB, locks are mandatory, and no other lets the file be read.
 pub fn admit_readers(file: &File, path: &Path) {
     if faults::optional_call(path).is_ok() {
-        let _ = file.unlock().map(|()| file.try_lock_shared());
+        // Wine reports a failure to unlock when it has succeeded.
+        let _ = file.unlock();
+        let _ = file.try_lock_shared();
     }
 }
 
