@@ -206,10 +206,17 @@ fn answer_list<R: Row>(
     answer: impl Fn(&Item) -> Result<R> + Sync,
 ) -> Result<usize, Failure> {
     let mut answered = 0;
-    loop {
+    let read = |list: &mut BoardList| {
         let mut chunk = Vec::new();
         let goes_on = read_chunk(list, &mut chunk);
-        rows.write(&chunk, &answer)?;
+        (chunk, goes_on)
+    };
+    let mut read_ahead = None;
+    loop {
+        let (chunk, goes_on) = read_ahead.take().unwrap_or_else(|| read(list));
+        // Answers must not wait for input that has yet to come.
+        let can_read_ahead = matches!(goes_on, Ok(true)) && list.has_more_at_hand();
+        rows.write_beside(&chunk, &answer, || read_ahead = can_read_ahead.then(|| read(list)))?;
         answered += chunk.len();
         if !goes_on? {
             return Ok(answered);

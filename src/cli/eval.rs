@@ -7,7 +7,7 @@ use super::{
     game::RuleArguments,
     leaves::LeavesArguments,
     output::{Output, board_lines, field},
-    rows::Row,
+    rows::{Cells, Row},
 };
 use crate::container::Access;
 use crate::database::{BoundedValuation, EvalRow, reader_for};
@@ -34,8 +34,9 @@ impl Row for EvalRow {
         [vec!["board"], BoundedValuation::columns()].concat()
     }
 
-    fn cells(&self) -> Vec<String> {
-        [vec![csv_form(&self.board)], BoundedValuation::from(self.valuation.clone()).cells()].concat()
+    fn cells(&self, cells: &mut Cells) {
+        cells.text(&csv_form(&self.board));
+        BoundedValuation::from(self.valuation.clone()).cells(cells);
     }
 
     fn lines(&self) -> Vec<String> {

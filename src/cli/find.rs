@@ -5,7 +5,7 @@ use super::{
     job::JobArguments,
     output::{Output, interval_text, table},
     query::Shown,
-    rows::{Row, Rows, optional},
+    rows::{Cells, Row, Rows, optional},
 };
 use crate::database::{Database, QueryRow};
 use crate::find::{Count, CountKey, Filter, Finder, Pick, Preference};
@@ -54,8 +54,8 @@ impl<const IS_THIN: bool> Row for Listed<IS_THIN> {
         Shown::<IS_THIN>::columns()
     }
 
-    fn cells(&self) -> Vec<String> {
-        self.0.cells()
+    fn cells(&self, cells: &mut Cells) {
+        self.0.cells(cells);
     }
 
     fn lines(&self) -> Vec<String> {
@@ -78,12 +78,13 @@ impl Row for Count {
         vec!["key", "count"]
     }
 
-    fn cells(&self) -> Vec<String> {
-        vec![optional(self.key), self.count.to_string()]
+    fn cells(&self, cells: &mut Cells) {
+        cells.optional(self.key);
+        cells.plain(self.count);
     }
 
     fn lines(&self) -> Vec<String> {
-        vec![self.cells().join(" ")]
+        vec![format!("{} {}", optional(self.key), self.count)]
     }
 }
 

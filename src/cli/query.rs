@@ -5,7 +5,7 @@ use super::{
     boards::BoardArguments,
     explain::{explanation_lines, neighbour_lines},
     output::{Output, field, identity_lines, valuation_lines},
-    rows::{Row, name_of, optional},
+    rows::{CHUNK_ROWS, Cells, Row},
 };
 use crate::database::{
     BoundedValuation, DEFAULT_SEARCH_EFFORT, Database, Extras, Identity, QueryRow, Question, Rankings, Shelf, Verdict,
@@ -16,7 +16,10 @@ use crate::game::{Mask, Move, Size};
 use crate::index::BoardId;
 use crate::notation::{BoardReader, whole_number};
 use serde::Serialize;
-use std::path::PathBuf;
+use std::{
+    path::PathBuf,
+    sync::atomic::{AtomicUsize, Ordering::Relaxed},
+};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -74,23 +77,25 @@ impl<const IS_THIN: bool> Row for Shown<IS_THIN> {
         .concat()
     }
 
-    fn cells(&self) -> Vec<String> {
+    fn cells(&self, cells: &mut Cells) {
         let Verdict { game, answer, database, .. } = &self.row.verdict;
-        let mut cells = self.row.identity.cells();
-        cells.extend([game.clone(), answer.reachability.to_string()]);
-        cells.extend(answer.valuation.cells());
-        cells.extend([name_of(answer.source), crate::notation::spreadsheet_text(database), answer.warnings.join("; ")]);
+        self.row.identity.cells(cells);
+        cells.text(game);
+        cells.text(answer.reachability.name());
+        answer.valuation.cells(cells);
+        cells.text(answer.source.name());
+        cells.text(&crate::notation::spreadsheet_text(database));
+        cells.text(&answer.warnings.join("; "));
         if IS_THIN {
             let moves = Move::ALL.map(|direction| answer.valuation.move_bounds.get(&direction).copied());
-            cells.extend(bound_cells(answer.valuation.bounds, moves).map(optional));
+            bound_cells(answer.valuation.bounds, moves).into_iter().for_each(|bound| cells.optional(bound));
         }
-        cells
     }
 
     fn lines(&self) -> Vec<String> {
         let mut lines = identity_lines(&self.row.identity, self.walls);
         for Verdict { game, answer, database, hint } in [&self.row.verdict].into_iter().chain(&self.row.others) {
-            lines.push(field("game", format_args!("{game}  ({database}, {})", name_of(answer.source))));
+            lines.push(field("game", format_args!("{game}  ({database}, {})", answer.source.name())));
             if !answer.large_tiles.is_empty() {
                 let tiles: Vec<String> = answer.large_tiles.iter().map(u32::to_string).collect();
                 lines.push(field("large tiles", tiles.join(" ")));
@@ -122,6 +127,17 @@ fn ids_of(ranks: &[String], reader: &BoardReader, rankings: &Rankings) -> Result
     ranks.iter().map(id_of).collect()
 }
 
+/// A list that has come this far is likely to go on for several times as long, which may make preloading worthwhile.
+fn prepare_for_more(shelf: &Shelf, rows_begun: usize) {
+    if let [only] = &shelf.databases[..]
+        && rows_begun >= CHUNK_ROWS
+        && rows_begun.is_power_of_two()
+    {
+        // A damaged block fails only the rows that need it.
+        let _ = only.prepare_for(4 * rows_begun);
+    }
+}
+
 pub fn run(arguments: Arguments, out: &mut Output) -> Outcome {
     let shelf = Shelf::open(&arguments.folder)?;
     if shelf.databases.iter().any(Database::is_thin) {
@@ -138,7 +154,9 @@ fn answer<const IS_THIN: bool>(shelf: &Shelf, mut arguments: Arguments, out: &mu
     arguments.boards.add(ids_of(&arguments.rank, &reader, &rankings)?);
     let extras = Extras { explanation: arguments.explain, neighbours: arguments.neighbours };
     let walls = common_walls(shelf);
+    let rows_begun = AtomicUsize::new(0);
     arguments.boards.answer(&reader, out, |board| {
+        prepare_for_more(shelf, rows_begun.fetch_add(1, Relaxed));
         let row = shelf.all().row(board, question, extras, &rankings)?;
         // A wall is never drawn over a tile.
         let walls = if board.occupied() & walls == 0 { walls } else { 0 };

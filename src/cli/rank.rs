@@ -4,7 +4,7 @@ use super::{
     Outcome,
     boards::BoardArguments,
     output::{Output, field},
-    rows::{CHUNK_ROWS, Row, Rows, optional},
+    rows::{CHUNK_ROWS, Cells, Row, Rows},
 };
 use crate::database::{Identity, Rankings};
 use crate::error::{Result, invalid};
@@ -76,15 +76,14 @@ impl<const HAS_RANGES: bool> Row for Unranked<HAS_RANGES> {
         [&Identity::columns(), range].concat()
     }
 
-    fn cells(&self) -> Vec<String> {
-        let mut cells = self.identity.cells();
+    fn cells(&self, cells: &mut Cells) {
+        self.identity.cells(cells);
         if HAS_RANGES {
             let range = self.range.as_ref();
-            cells.push(optional(range.map(|range| &range.first_rank)));
-            cells.push(optional(range.map(|range| &range.last_rank)));
-            cells.push(optional(range.map(|range| &range.boards)));
+            cells.optional(range.map(|range| &range.first_rank));
+            cells.optional(range.map(|range| &range.last_rank));
+            cells.optional(range.map(|range| &range.boards));
         }
-        cells
     }
 
     fn lines(&self) -> Vec<String> {

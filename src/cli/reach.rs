@@ -5,7 +5,7 @@ use super::{
     boards::BoardArguments,
     game::RuleArguments,
     output::{Output, board_lines, field},
-    rows::Row,
+    rows::{Cells, Row},
     solve::parse_seconds,
 };
 use crate::Prover;
@@ -38,15 +38,12 @@ impl Row for ReachRow {
         vec!["board", "game", "reachability", "reason", "witness"]
     }
 
-    fn cells(&self) -> Vec<String> {
-        let witness = self.proof.witness.iter().flatten().map(csv_form).collect::<Vec<_>>().join(" ");
-        vec![
-            csv_form(&self.board),
-            self.game.clone(),
-            self.proof.reachability.to_string(),
-            self.proof.reason.clone(),
-            witness,
-        ]
+    fn cells(&self, cells: &mut Cells) {
+        cells.text(&csv_form(&self.board));
+        cells.text(&self.game);
+        cells.text(self.proof.reachability.name());
+        cells.text(&self.proof.reason);
+        cells.text(&self.proof.witness.iter().flatten().map(csv_form).collect::<Vec<_>>().join(" "));
     }
 
     fn lines(&self) -> Vec<String> {

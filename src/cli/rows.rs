@@ -2,7 +2,10 @@
 //!
 //! Rows come out in the order of their boards. A board that gets no answer keeps its place, and sets the exit code.
 
+mod cells;
 mod pace;
+
+pub use cells::Cells;
 
 use super::{
     Failure, Outcome, advice,
@@ -20,12 +23,10 @@ use std::{collections::HashSet, io::Write};
 /// The rows that are answered together, on every core.
 pub const CHUNK_ROWS: usize = 4096;
 
-const USUAL_LINE_BYTES: usize = 256;
-
 /// What a command says of one board.
 pub trait Row: Serialize {
     fn columns() -> Vec<&'static str>;
-    fn cells(&self) -> Vec<String>;
+    fn cells(&self, cells: &mut Cells);
     fn lines(&self) -> Vec<String>;
 }
 
@@ -53,7 +54,7 @@ struct Rendered {
 impl Format {
     fn render<R: Row>(self, item: &Item, answer: Result<R>) -> Rendered {
         let bytes = match (self, &answer) {
-            (Self::Csv { columns }, _) => csv_line(&csv_cells(item, &answer), columns),
+            (Self::Csv { columns }, _) => csv_line(item, &answer, columns),
             (Self::Json, Ok(row)) => json_line(row),
             (Self::Json, Err(error)) => json_line(&ErrorRow { input: &item.text, error: advice::message(error) }),
             (Self::Text, Ok(row)) => text_lines(row),
@@ -90,32 +91,22 @@ fn csv_header<R: Row>(extra_columns: &[String]) -> Vec<String> {
     names
 }
 
-fn csv_cells<R: Row>(item: &Item, answer: &Result<R>) -> Vec<String> {
-    let mut cells;
+fn csv_line<R: Row>(item: &Item, answer: &Result<R>, columns: usize) -> Vec<u8> {
+    let mut cells = Cells::new();
     match answer {
         Ok(row) => {
-            cells = row.cells();
-            cells.push(String::new());
+            row.cells(&mut cells);
+            cells.text("");
         }
         Err(error) => {
-            cells = vec![String::new(); R::columns().len()];
-            cells[0] = spreadsheet_text(item.text.trim());
-            cells.push(spreadsheet_text(&advice::message(error)));
+            cells.text(&spreadsheet_text(item.text.trim()));
+            cells.fill_to(R::columns().len());
+            cells.text(&spreadsheet_text(&advice::message(error)));
         }
     }
-    cells.extend(item.extra.iter().map(|cell| spreadsheet_text(cell)));
-    cells
-}
-
-/// The cells, and then empty ones up to `columns`.
-fn csv_line(cells: &[String], columns: usize) -> Vec<u8> {
-    const IN_MEMORY: &str = "writing to memory does not fail";
-    debug_assert!(cells.len() <= columns);
-    let padded = cells.iter().map(String::as_str).chain(std::iter::repeat("")).take(columns);
-    // A writer's usual buffer would cost more than the row.
-    let mut writer = csv::WriterBuilder::new().buffer_capacity(USUAL_LINE_BYTES).from_writer(Vec::new());
-    writer.write_record(padded).expect(IN_MEMORY);
-    writer.into_inner().expect(IN_MEMORY)
+    item.extra.iter().for_each(|cell| cells.text(&spreadsheet_text(cell)));
+    cells.fill_to(columns);
+    cells.into_line()
 }
 
 pub struct Rows<'a> {
@@ -130,7 +121,9 @@ impl<'a> Rows<'a> {
     pub fn begin<R: Row>(out: &'a mut Output, csv: bool, extra_columns: &[String]) -> Result<Self, Failure> {
         let format = if csv {
             let header = csv_header::<R>(extra_columns);
-            out.write_all(&csv_line(&header, header.len()))?;
+            let mut cells = Cells::new();
+            header.iter().for_each(|name| cells.text(name));
+            out.write_all(&cells.into_line())?;
             Format::Csv { columns: header.len() }
         } else if out.json {
             Format::Json
@@ -142,15 +135,33 @@ impl<'a> Rows<'a> {
 
     /// Answers items on every core, and writes their rows in order.
     pub fn write<R: Row>(&mut self, items: &[Item], answer: impl Fn(&Item) -> Result<R> + Sync) -> Outcome {
+        self.write_beside(items, answer, || {})
+    }
+
+    /// As `write`, and this thread does `meanwhile` while the others answer.
+    pub fn write_beside<R: Row>(
+        &mut self,
+        items: &[Item],
+        answer: impl Fn(&Item) -> Result<R> + Sync,
+        meanwhile: impl FnOnce(),
+    ) -> Outcome {
         let render = |item: &Item| {
             let rendered = self.format.render(item, answer(item));
             self.pace.count_row();
             rendered
         };
         self.pace.expect_rows(items.len());
-        // One board is not worth starting threads for.
-        let rendered: Vec<Rendered> =
-            if items.len() == 1 { items.iter().map(render).collect() } else { items.par_iter().map(render).collect() };
+        let mut rendered = Vec::new();
+        if let [only] = items {
+            // One board is not worth starting threads for.
+            rendered.push(render(only));
+            meanwhile();
+        } else {
+            rayon::in_place_scope(|scope| {
+                scope.spawn(|_| items.par_iter().map(render).collect_into_vec(&mut rendered));
+                meanwhile();
+            });
+        }
         for row in rendered {
             self.write_row(row)?;
         }
@@ -190,28 +201,18 @@ pub fn optional(value: Option<impl ToString>) -> String {
     value.map_or(String::new(), |value| value.to_string())
 }
 
-/// A unit variant as JSON names it.
-pub fn name_of(variant: impl Serialize) -> String {
-    match serde_json::to_value(variant) {
-        Ok(serde_json::Value::String(name)) => name,
-        _ => String::new(),
-    }
-}
-
 impl Row for crate::database::Identity {
     fn columns() -> Vec<&'static str> {
         vec!["board", "id", "t", "global_id", "local_id", "rank"]
     }
 
-    fn cells(&self) -> Vec<String> {
-        vec![
-            csv_form(&self.board),
-            optional(self.id.as_ref()),
-            optional(self.t),
-            optional(self.global_id),
-            optional(self.local_id.as_ref()),
-            optional(self.rank.as_ref()),
-        ]
+    fn cells(&self, cells: &mut Cells) {
+        cells.text(&csv_form(&self.board));
+        cells.text(self.id.as_deref().unwrap_or_default());
+        cells.optional(self.t);
+        cells.optional(self.global_id);
+        cells.text(self.local_id.as_deref().unwrap_or_default());
+        cells.text(self.rank.as_deref().unwrap_or_default());
     }
 
     fn lines(&self) -> Vec<String> {
@@ -224,11 +225,15 @@ impl Row for BoundedValuation {
         vec!["value", "value_kind", "best", "best_moves", "left", "right", "up", "down"]
     }
 
-    fn cells(&self) -> Vec<String> {
-        let best_moves = self.best_moves.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ");
-        let mut cells = vec![optional(self.value), name_of(self.value_kind), optional(self.best), best_moves];
-        cells.extend(crate::Move::ALL.map(|direction| optional(self.moves[direction])));
-        cells
+    fn cells(&self, cells: &mut Cells) {
+        cells.optional(self.value);
+        cells.text(self.value_kind.name());
+        cells.optional(self.best);
+        cells.plain(std::fmt::from_fn(|f| {
+            let separators = std::iter::once("").chain(std::iter::repeat(" "));
+            separators.zip(&self.best_moves).try_for_each(|(separator, best)| write!(f, "{separator}{best}"))
+        }));
+        crate::Move::ALL.into_iter().for_each(|direction| cells.optional(self.moves[direction]));
     }
 
     fn lines(&self) -> Vec<String> {

@@ -56,6 +56,12 @@ pub enum Source {
     Search,
 }
 
+impl Source {
+    pub(crate) fn name(self) -> &'static str {
+        ["catalog", "solution", "search"][self as usize]
+    }
+}
+
 /// A board's value and its moves, which are named for the board as it was given.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]

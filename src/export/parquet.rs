@@ -4,6 +4,7 @@ use super::formats::{Produce, Stream};
 use crate::error::{AtPath, Result};
 use crate::find::Row;
 use crate::find::columns::{Shape, number};
+use crate::game::MAX_CELLS;
 use crate::notation::GameFile;
 use bytes::Bytes;
 use parquet::{
@@ -18,7 +19,7 @@ use parquet::{
     schema::{parser::parse_message_type, types::ColumnDescPtr},
 };
 use rayon::prelude::*;
-use std::{io, io::Write, path::Path, sync::Arc};
+use std::{io, path::Path, sync::Arc};
 
 type ParquetResult<T> = parquet::errors::Result<T>;
 
@@ -108,11 +109,7 @@ impl Encoder<'_> {
             "t" => self.cells::<Int32Type>(|row| Some(row.board.tile_count() as i32)),
             "sum" => self.cells::<Int32Type>(|row| Some(row.board.tile_sum() as i32)),
             "reachability" => self.cells::<ByteArrayType>(|row| word(row.found.reachability.name())),
-            "id" => self.texts(|row, text| {
-                if let Some(id) = row.id() {
-                    write!(text, "{id}").expect("writing to memory does not fail");
-                }
-            }),
+            "id" => self.texts(|row, text| row.id().into_iter().for_each(|id| id.append_to(text))),
             "global_id" => self.cells::<Int32Type>(|row| row.id().map(|id| id.global_id() as i32)),
             "local_id" => self.texts(|row, text| row.id().into_iter().for_each(|id| text.extend(id.local_digits()))),
             "class_size" => self.cells::<Int32Type>(|row| Some(row.class_size.into())),
@@ -126,7 +123,7 @@ impl Encoder<'_> {
 
     /// All the texts share one buffer. An empty one is null.
     fn texts(&self, append: impl Fn(&Row, &mut Vec<u8>)) -> ParquetResult<Encoded> {
-        let mut buffer = Vec::new();
+        let mut buffer = Vec::with_capacity(self.rows.len() * MAX_CELLS);
         let mut places = Vec::with_capacity(self.rows.len());
         for row in self.rows {
             let start = buffer.len();

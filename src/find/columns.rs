@@ -61,6 +61,7 @@ impl<'a> Shape<'a> {
 }
 
 /// `column` is a place in [`Shape::numbers`].
+#[inline]
 pub fn number(row: &Row, column: usize) -> Option<f64> {
     let found = &row.found;
     match column.checked_sub(VALUE_COLUMNS.len()) {

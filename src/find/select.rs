@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 /// The rows that are valued together.
-const CHUNK_ROWS: u64 = 1 << 15;
+const CHUNK_ROWS: u64 = 1 << 14;
 
 /// Which rows are wanted. Those of equal value stay in the usual order.
 #[derive(Clone, Copy)]

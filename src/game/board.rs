@@ -22,6 +22,9 @@ pub const STAND_IN_EXPONENT: u8 = 15;
 /// A cell is written as one digit in this base.
 const DIGIT_BASE: u32 = 36;
 
+/// A 1 in each cell's byte.
+const EVERY_BYTE: u128 = u128::from_le_bytes([1; MAX_CELLS]);
+
 /// A set of cells: cell (row, column) is bit row × columns + column.
 pub type Mask = u16;
 
@@ -39,6 +42,30 @@ pub fn cells_of(mut mask: Mask) -> impl Iterator<Item = usize> {
         mask &= mask - 1;
         Some(cell)
     })
+}
+
+/// As `cells_of(mask).nth(index)`, without a loop whose end is hard to predict.
+#[inline]
+pub fn nth_cell(mask: Mask, index: usize) -> Option<usize> {
+    /// For each byte, its set bits in order, and then how many there are.
+    const BITS: [[u8; 9]; 256] = {
+        let mut table = [[0; 9]; 256];
+        let mut place = 0;
+        while place < 256 * 8 {
+            let (byte, bit) = (place / 8, place % 8);
+            if byte >> bit & 1 == 1 {
+                table[byte][table[byte][8] as usize] = bit as u8;
+                table[byte][8] += 1;
+            }
+            place += 1;
+        }
+        table
+    };
+    let [low, high] = mask.to_le_bytes().map(|byte| &BITS[usize::from(byte)]);
+    let in_low = usize::from(low[8]);
+    let cell =
+        std::hint::select_unpredictable(index < in_low, low[index % 8], 8 + high[index.wrapping_sub(in_low) % 8]);
+    (index < in_low + usize::from(high[8])).then_some(cell.into())
 }
 
 /// From the mask itself down to the empty set.
@@ -147,19 +174,29 @@ impl Board {
     }
 
     pub(crate) fn cells_where(&self, test: impl Fn(u8) -> bool) -> Mask {
-        let flags = u128::from_le_bytes(self.cells.map(|exponent| test(exponent).into()));
+        self.flagged(u128::from_le_bytes(self.cells.map(|exponent| test(exponent).into())))
+    }
+
+    /// The cells whose bytes have their lowest bit set.
+    #[inline]
+    fn flagged(&self, bytes: u128) -> Mask {
+        let flags = bytes & EVERY_BYTE;
         let first_eight = gather_flags(flags as u64);
         let last_eight = gather_flags((flags >> u64::BITS) as u64);
         (last_eight << 8 | first_eight) & self.size.all_cells()
     }
 
     /// The protoboard.
+    #[inline]
     pub(crate) fn occupied(&self) -> Mask {
-        self.cells_where(|exponent| exponent != 0)
+        // Any exponent but 0 carries into its byte's top bit, and no further.
+        self.flagged((u128::from_le_bytes(self.cells) + 0x7f * EVERY_BYTE) >> 7)
     }
 
+    #[inline]
     pub(crate) fn large_cells(&self) -> Mask {
-        self.cells_where(|exponent| exponent == LARGE)
+        const { assert!(MAX_EXPONENT.ilog2() < LARGE.ilog2()) };
+        self.flagged(u128::from_le_bytes(self.cells) >> LARGE.ilog2())
     }
 
     pub(crate) fn tile_count(&self) -> usize {
@@ -272,5 +309,17 @@ mod tests {
     #[test]
     fn only_real_tiles_add_to_the_sum() {
         assert_eq!([0, 1, MAX_EXPONENT, LARGE].map(tile_of), [0, 2, 131_072, 0]);
+    }
+
+    #[test]
+    fn the_quick_masks_are_the_plain_ones() {
+        for mask in (0..=Mask::MAX).step_by(7) {
+            assert!((0..=MAX_CELLS).all(|index| nth_cell(mask, index) == cells_of(mask).nth(index)), "{mask}");
+        }
+        for exponent in (0..=MAX_EXPONENT).chain([LARGE]) {
+            let board = Board::from_digits(Size::STANDARD, "x0h10000h1x0000x").unwrap().with(7, exponent);
+            assert_eq!(board.occupied(), board.cells_where(|found| found != 0));
+            assert_eq!(board.large_cells(), board.cells_where(|found| found == LARGE));
+        }
     }
 }

@@ -19,7 +19,7 @@ mod symmetry;
 mod unslide;
 
 pub use board::{
-    Board, LARGE, MAX_EXPONENT, Mask, STAND_IN_EXPONENT, cells_of, exponent_of, has_cell, subsets_of, tile_of,
+    Board, LARGE, MAX_EXPONENT, Mask, STAND_IN_EXPONENT, cells_of, exponent_of, has_cell, nth_cell, subsets_of, tile_of,
 };
 pub use direction::{Move, Moves};
 pub use ending::{Horizon, RuleSet};

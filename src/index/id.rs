@@ -2,8 +2,10 @@
 
 use super::protoboard;
 use crate::error::{Result, ensure, invalid};
-use crate::game::{Board, MAX_EXPONENT, Size, cells_of};
-use std::fmt::{self, Write};
+use crate::game::{Board, MAX_CELLS, MAX_EXPONENT, Size, cells_of};
+use std::fmt;
+
+const LONGEST_TEXT: usize = "16:65519:".len() + MAX_CELLS;
 
 /// A board's ID, `t:GlobalID:LocalID`. Every board with at least two tiles has one.
 ///
@@ -81,6 +83,15 @@ impl BoardId {
         self.local_digits().map(char::from).collect()
     }
 
+    /// As `Display`, for exports, where formatting would be a tenth of the work.
+    pub(crate) fn append_to(&self, text: &mut Vec<u8>) {
+        for number in [self.tiles() as u32, self.global_id()] {
+            text.extend(itoa::Buffer::new().format(number).bytes());
+            text.push(b':');
+        }
+        text.extend(self.local_digits());
+    }
+
     pub(crate) fn local_digits(&self) -> impl Iterator<Item = u8> + use<> {
         let digits = self.0.digits();
         cells_of(self.0.occupied()).map(move |cell| digits[cell].to_ascii_uppercase())
@@ -89,7 +100,8 @@ impl BoardId {
 
 impl fmt::Display for BoardId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}:", self.tiles(), self.global_id())?;
-        self.local_digits().try_for_each(|digit| f.write_char(digit.into()))
+        let mut text = Vec::with_capacity(LONGEST_TEXT);
+        self.append_to(&mut text);
+        f.write_str(str::from_utf8(&text).expect("digits are ASCII"))
     }
 }

@@ -82,10 +82,13 @@ impl Kernel {
 
     /// For any position of the game. One that gives [`NOT_PACKED`] is left to the scalar rules.
     pub fn pack_position(&self, position: &Board) -> u64 {
-        if position.top_tile() > MAX_TILE || self.game.is_over(position) || self.game.options().is_dead_end(position) {
-            return NOT_PACKED;
-        }
-        self.layout.pack(position).unwrap_or(NOT_PACKED)
+        if self.can_move(position) { self.layout.pack(position).unwrap_or(NOT_PACKED) } else { NOT_PACKED }
+    }
+
+    /// Whether the kernel makes this position's moves, if it can be packed.
+    #[inline]
+    pub fn can_move(&self, position: &Board) -> bool {
+        position.top_tile() <= MAX_TILE && !self.game.is_over(position) && !self.game.options().is_dead_end(position)
     }
 
     /// A kernel whose successors are not made canonical.

@@ -5,12 +5,13 @@ use crate::game::{Board, LARGE, Mask, has_cell, tile_of};
 /// Exponents with `_` between the rows. It shows the size, and no spreadsheet takes it for a number or a date.
 pub fn csv_form(board: &Board) -> String {
     let size = board.size();
-    let mut text = board.to_string();
-    if size.rows() == 1 {
+    let mut text = String::with_capacity(size.cells() + size.rows());
+    for row in board.digits()[..size.cells()].chunks(size.columns()) {
+        text.extend(row.iter().map(|&digit| char::from(digit)));
         text.push('_');
     }
-    for row in (1..size.rows()).rev() {
-        text.insert(size.cell_at(row, 0), '_');
+    if size.rows() > 1 {
+        text.pop();
     }
     text
 }

@@ -1,6 +1,6 @@
 //! Seeded chance. The draws, and how many each step takes, stay the same in every release.
 
-use crate::game::{Board, Game, cells_of};
+use crate::game::{Board, Game, Mask, nth_cell};
 use rand_chacha::{
     ChaCha8Rng,
     rand_core::{Rng, SeedableRng},
@@ -41,10 +41,16 @@ impl Dice {
 
     /// The afterstate with a new tile, or as it is if it is full.
     pub fn spawn(&mut self, game: &Game, afterstate: &Board) -> Board {
-        let empty = game.empty_cells(afterstate);
+        let tile = self.new_tile(game, game.empty_cells(afterstate));
+        tile.map_or(*afterstate, |(cell, exponent)| afterstate.with(cell, exponent))
+    }
+
+    /// A cell among the empty ones, if there is any, and an exponent.
+    #[inline]
+    pub fn new_tile(&mut self, game: &Game, empty: Mask) -> Option<(usize, u8)> {
         let index = self.below(empty.count_ones() as usize);
-        let Some(cell) = cells_of(empty).nth(index) else { return *afterstate };
-        afterstate.with(cell, self.new_exponent(game))
+        let cell = nth_cell(empty, index)?;
+        Some((cell, self.new_exponent(game)))
     }
 
     #[inline]

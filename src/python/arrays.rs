@@ -47,9 +47,12 @@ pub fn boards_of(game: &Game, cells: &Cells) -> PyResult<Vec<Board>> {
     Ok(boards)
 }
 
+#[inline]
 pub fn push_cells(cells: &mut Vec<u8>, board: &Board) {
-    let shown = |&exponent: &u8| if exponent == LARGE { STAND_IN_EXPONENT } else { exponent };
-    cells.extend(board.exponents().iter().map(shown));
+    // A copy of a fixed length, cut back, is quicker than one of the board's own.
+    let end = cells.len() + board.size().cells();
+    cells.extend(board.cells.map(|exponent| if exponent == LARGE { STAND_IN_EXPONENT } else { exponent }));
+    cells.truncate(end);
 }
 
 pub fn flat<'py>(py: Python<'py>, boards: impl IntoIterator<Item = Board>) -> Array<'py, u8> {

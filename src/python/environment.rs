@@ -5,7 +5,7 @@ use super::{
     game::Game,
 };
 use crate::game::{Board, Horizon, Move};
-use crate::kernel::{BATCH, Batch, Kernel, Layout, NOT_PACKED};
+use crate::kernel::{BATCH, Batch, Kernel, Layout, NOT_PACKED, SLOT_BITS};
 use crate::players::{Dice, Starts};
 use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::prelude::*;
@@ -16,6 +16,8 @@ const MOVES: usize = Move::ALL.len();
 #[derive(Clone, Copy)]
 struct Turn {
     position: Board,
+    /// The same in reading order, or `NOT_PACKED` where the scalar rules must make its moves.
+    packed: u64,
     is_legal: [bool; MOVES],
     /// Packed, or `NOT_PACKED` where the scalar rules must make the move.
     afterstates: [u64; MOVES],
@@ -24,9 +26,10 @@ struct Turn {
 
 impl Turn {
     /// By the scalar rules.
-    fn of(game: &crate::Game, position: Board) -> Self {
-        let is_legal = Move::ALL.map(|direction| game.slide(&position, direction).is_some());
-        Self { position, is_legal, afterstates: [NOT_PACKED; MOVES], scores: [0; MOVES] }
+    fn of(kernel: &Kernel, position: Board) -> Self {
+        let is_legal = Move::ALL.map(|direction| kernel.game.slide(&position, direction).is_some());
+        let packed = kernel.pack_position(&position);
+        Self { position, packed, is_legal, afterstates: [NOT_PACKED; MOVES], scores: [0; MOVES] }
     }
 
     fn is_over(&self) -> bool {
@@ -54,25 +57,49 @@ impl Rules {
         if !turn.is_legal[direction] {
             return 0.0;
         }
-        let (afterstate, score) = match turn.afterstates[direction] {
+        let score = match turn.afterstates[direction] {
             NOT_PACKED => {
                 let slide = game.slide_freely(&turn.position, Move::ALL[direction]);
-                (slide.afterstate, slide.score)
+                turn.position = dice.spawn(game, &slide.afterstate);
+                turn.packed = self.kernel.pack_position(&turn.position);
+                slide.score
             }
-            packed => (self.kernel.layout.unpack(packed), turn.scores[direction]),
+            afterstate => {
+                let empty = game.empty_cells(&self.unpack(afterstate));
+                let (cell, exponent) = dice.new_tile(game, empty).expect("a move leaves an empty cell");
+                let packed = afterstate | u64::from(exponent) << (SLOT_BITS * cell);
+                turn.position = self.unpack(packed);
+                turn.packed = if self.kernel.can_move(&turn.position) { packed } else { NOT_PACKED };
+                turn.scores[direction]
+            }
         };
-        turn.position = dice.spawn(game, &afterstate);
         if game.has_goal() { game.final_value(&turn.position) } else { score.into() }
+    }
+
+    /// In reading order, a board without large tiles is only its nibbles, spread to bytes.
+    #[inline(always)]
+    fn unpack(&self, packed: u64) -> Board {
+        if self.kernel.layout.has_large_tiles() {
+            return self.kernel.layout.unpack(packed);
+        }
+        let spread = |nibbles: u32| {
+            let quarters = (u64::from(nibbles) | u64::from(nibbles) << 16) & 0x0000_ffff_0000_ffff;
+            let pairs = (quarters | quarters << 8) & 0x00ff_00ff_00ff_00ff;
+            u128::from((pairs | pairs << 4) & 0x0f0f_0f0f_0f0f_0f0f)
+        };
+        let mut board = Board::empty(self.kernel.game.size());
+        board.cells = (spread((packed >> u32::BITS) as u32) << u64::BITS | spread(packed as u32)).to_le_bytes();
+        board
     }
 
     /// For at most `BATCH` games.
     fn find_moves(&mut self, turns: &mut [Turn]) {
         let mut packed = [NOT_PACKED; BATCH];
         for (turn, packed) in turns.iter_mut().zip(&mut packed) {
-            *packed = self.kernel.pack_position(&turn.position);
+            *packed = turn.packed;
             turn.is_legal = [false; MOVES];
             if *packed == NOT_PACKED {
-                *turn = Turn::of(&self.kernel.game, turn.position);
+                *turn = Turn::of(&self.kernel, turn.position);
             }
         }
         self.kernel.slides(&packed[..turns.len()], Horizon::Ahead, true, &mut self.batch);
@@ -90,8 +117,8 @@ impl Rules {
 impl Environment {
     #[new]
     fn new(game: &Game, cells: Cells, restarts: bool) -> PyResult<Self> {
-        let turns = game.boards(&cells)?.into_iter().map(|position| Turn::of(&game.0, position)).collect();
         let kernel = Kernel::without_symmetries(&game.0, Layout::in_reading_order(&game.0));
+        let turns = game.boards(&cells)?.into_iter().map(|position| Turn::of(&kernel, position)).collect();
         let rules = Rules { kernel, batch: Batch::new() };
         Ok(Self { rules, turns, restarts: restarts.then(|| Starts::new(&game.0)) })
     }
@@ -114,7 +141,7 @@ impl Environment {
             for turn in turns {
                 done.push(turn.is_over());
                 if let Some(starts) = self.restarts.as_ref().filter(|_| turn.is_over()) {
-                    *turn = Turn::of(&self.rules.kernel.game, starts.draw(&mut dice));
+                    *turn = Turn::of(&self.rules.kernel, starts.draw(&mut dice));
                 }
             }
         }
