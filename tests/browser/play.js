@@ -78,7 +78,7 @@ visit("the chance kept, the streak and the notebook", "view=play&database=goal.t
   await shows(page, "233234");
   await press(page, "down");
   await figure(page, "Streak", "1");
-  await figure(page, "Chance kept", "100.00%");
+  await figure(page, "Chance kept", "100%");
 });
 
 visit("a loss under the tolerance is no mistake", "view=play&database=2x3.tb&board=446217&tolerance=5", async (page) => {

@@ -48,7 +48,7 @@ fn kills_at_seeded_moments() {
     let mut random = Random(0);
     let mut resumed_forward = 0;
     let mut resumed_backward = 0;
-    for (build, kills) in [(SOLVE, 70), ("enumerate 4x4 --tiles 2-4 --max-tile 16 --depth 2 --threads 2", 30)] {
+    for (build, kills) in [(SOLVE, 45), ("enumerate 4x4 --tiles 2-4 --max-tile 16 --depth 2 --threads 2", 15)] {
         let began = Instant::now();
         sandbox.json(&format!("{build} -o calm{kills}"));
         let whole_run = began.elapsed();

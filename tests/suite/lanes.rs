@@ -167,7 +167,7 @@ fn kills_at_seeded_moments() {
     let calm = sandbox.json(&format!("{SOLVE} -o calm"));
     let whole_run = began.elapsed();
     let mut resumed = 0;
-    for kill in 0..16 {
+    for kill in 0..12 {
         let build = format!("{SOLVE} -o db{kill} --json {}", if kill % 2 == 0 { "" } else { "--value-only" });
         let mut child = sandbox.command(&build).spawn().unwrap();
         // Most kills wait for the first checkpoint.

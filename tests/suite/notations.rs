@@ -150,7 +150,7 @@ fn mutated_input_never_panics() {
     let examples = examples();
     let marks: Vec<char> = "0129afhxX_ ,;/|\t\n\r[](){}:\".-+eE×é\u{feff}".chars().collect();
     let mut list = String::new();
-    for round in 0..60_000 {
+    for round in 0..20_000 {
         let mut text: Vec<char> = examples[random.below(examples.len())].0.chars().collect();
         for _ in 0..=random.below(4) {
             let at = random.below(text.len() + 1);

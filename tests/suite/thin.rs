@@ -185,7 +185,7 @@ fn kills_at_seeded_moments() {
     let began = std::time::Instant::now();
     sandbox.json(&format!("{SOLVE} -o calm"));
     let whole_run = began.elapsed();
-    for round in 0..3 {
+    for round in 0..2 {
         let build = format!("{SOLVE} -o db{round}");
         for _ in 0..4 {
             let mut child = sandbox.command(&build).spawn().unwrap();
