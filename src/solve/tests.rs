@@ -77,6 +77,16 @@ impl Watcher {
     }
 }
 
+#[test]
+fn a_solve_whose_folder_went_to_a_rival_does_not_blame_the_rivals_files() {
+    let path = tempdir().unwrap();
+    let folder = Folder::for_build(path.path(), &game("size = '2x2'; goal = 8")).unwrap();
+    let options = SolveOptions::default();
+    super::solve(&game("size = '2x2'; goal = 16"), &path, &options).unwrap();
+    let refusal = options.control.run(|job| super::solve_in(&folder, &options, job).map(drop)).unwrap_err();
+    assert!(refusal.to_string().contains("holds another game"), "{refusal}");
+}
+
 /// A folder whose solve was stopped after the first file of the backward pass.
 fn half_solved(game: &Game) -> TempDir {
     let folder = tempdir().unwrap();

@@ -168,6 +168,10 @@ fn check_game(header: Header, folder: &Folder, path: &Path) -> Result<()> {
     if found == wanted {
         return Ok(());
     }
+    if !folder.is_packed() {
+        // The folder may have gone to a rival build since it was looked at, and the file then belongs where it is.
+        Folder::for_build(folder.path(), folder.game())?;
+    }
     Err(foreign(path, format_args!("another game (fingerprint {found:016x}, not {wanted:016x})")))
 }
 

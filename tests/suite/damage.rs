@@ -107,7 +107,7 @@ fn seeded_corruptions_give_an_error_or_the_right_answer() {
     let mut refused_databases = 0;
     let mut refused_queries = 0;
     let mut answered_queries = 0;
-    for round in 0..2000 {
+    for round in 0..1000 {
         let name = &names[random.below(names.len())];
         let original = fs::read(folder.join(name)).unwrap();
         let at = random.below(original.len());

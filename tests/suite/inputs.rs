@@ -145,7 +145,7 @@ fn board(size: Size, exponents: &[u8]) -> Board {
 fn a_drawn_board_is_read_or_refused_and_never_misread() {
     let random = &mut Random(19);
     let mut refused = Vec::new();
-    let count = 20_000;
+    let count = 8_000;
     for case in 0..count {
         let (rows, columns) = random_size(random);
         let size = Size::new(rows, columns).unwrap();

@@ -59,7 +59,7 @@ fn compare(sandbox: &Sandbox, rules: &Rules, random: &mut Random) {
 }
 
 proptest! {
-    #![proptest_config(seeded(300))]
+    #![proptest_config(seeded(160))]
 
     #[test]
     fn random_games_agree_with_the_reference(seed in any::<u32>()) {

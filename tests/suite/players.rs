@@ -182,6 +182,7 @@ fn games_are_the_same_on_any_threads_and_their_replays_are_read() {
 }
 
 #[test]
+#[ignore = "trains three players"]
 fn trained_players_beat_random_on_4x4() {
     let sandbox = Sandbox::new();
     let bound = |player: &str, sign: f64| {

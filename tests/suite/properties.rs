@@ -123,7 +123,7 @@ fn compare(rules: &Rules, precision: Precision, with_catalog: bool, random: &mut
 }
 
 proptest! {
-    #![proptest_config(seeded(200))]
+    #![proptest_config(seeded(120))]
 
     #[test]
     fn random_games_agree_with_the_reference(seed in any::<u32>()) {

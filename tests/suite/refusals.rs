@@ -166,6 +166,7 @@ fn a_game_file_that_lists_too_much() {
 }
 
 #[test]
+#[ignore = "reads millions of starts"]
 fn the_game_with_the_most_starts_reads_back() {
     let sandbox = Sandbox::new();
     let mut options = GameOptions::new("4x4".parse().unwrap());

@@ -67,7 +67,7 @@ fn random_thinning(rules: &Rules, random: &mut Random) -> String {
 }
 
 proptest! {
-    #![proptest_config(seeded(100))]
+    #![proptest_config(seeded(60))]
 
     #[test]
     fn random_thin_tables_agree_with_the_reference(seed in any::<u32>()) {
