@@ -166,7 +166,8 @@ pub fn named(name: &str) -> Option<GameOptions> {
 /// docs/performance.md gives the method.
 pub fn checked_at(name: &str) -> Option<u32> {
     match name {
-        "L3" | "442" | "t" | "LL" | "4431" => Some(32),
+        "L3" | "442" | "L3f" | "4442f" => Some(64),
+        "t" | "LL" | "4431" => Some(32),
         "444" | "4432" | "4442" | "free8" | "free9" | "free10" | "free11" | "free12" => Some(16),
         _ => None,
     }
