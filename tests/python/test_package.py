@@ -60,13 +60,14 @@ def test_a_wrong_shape_or_dtype_is_named(database):
 
 
 def test_ctrl_c_stops_a_solve_and_the_same_call_continues_it(tmp_path):
+    game = tb2048.Game("3x4", goal=16)
     with pytest.raises(KeyboardInterrupt):
-        tb2048.solve("2x4", tmp_path, threads=1, progress=lambda *_: os.kill(os.getpid(), signal.SIGINT))
+        tb2048.solve(game, tmp_path, threads=1, progress=lambda *_: os.kill(os.getpid(), signal.SIGINT))
     with pytest.raises(tb2048.NotCoveredError):
-        tb2048.Database(tmp_path).values("11000000")
+        tb2048.Database(tmp_path).values("110000000000")
     stages = set()
-    database = tb2048.solve("2x4", tmp_path, progress=lambda stage, *_: stages.add(stage))
-    assert database.info()["positions"] == 4980767
+    database = tb2048.solve(game, tmp_path, progress=lambda stage, *_: stages.add(stage))
+    assert database.info()["positions"] == 898594
     assert "backward" in stages
 
 
