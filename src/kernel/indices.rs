@@ -2,6 +2,10 @@
 //!
 //! [`Indices`] finds its greatest index when it is made, and never changes. So one comparison for each call makes
 //! every access of that call sound.
+//!
+//! A long gather or scatter leaves the memory bus idle, so it prefetches an `upcoming` row as it goes.
+
+use super::machine::prefetch;
 
 /// Rows of numbers are worked this many at a time: one AVX2 vector.
 pub const CHUNK: usize = 8;
@@ -45,25 +49,34 @@ impl Indices {
 
     /// Sets `out[i]` to what `combine` makes of it and of `source[self[i]]`.
     #[inline(always)]
-    fn gather_with(&self, source: &[u32], out: &mut [[u32; CHUNK]], combine: impl Fn(u32, u32) -> u32) {
+    fn gather_with(
+        &self,
+        source: &[u32],
+        out: &mut [[u32; CHUNK]],
+        upcoming: &[u32],
+        combine: impl Fn(u32, u32) -> u32,
+    ) {
         assert!(self.bound <= source.len());
-        for (out, indices) in out.iter_mut().zip(self.indices.as_chunks::<CHUNK>().0) {
-            // SAFETY: every index is below the bound, which is within the source.
-            let gathered: [u32; CHUNK] = indices.map(|index| unsafe { *source.get_unchecked(index as usize) });
+        // A volatile read keeps the compiler from the gather instruction, which on AMD takes twice as long as loads.
+        // SAFETY: every index is below the bound, which is within the source.
+        let load = |index: u32| unsafe { source.as_ptr().add(index as usize).read_volatile() };
+        for (chunk, (out, indices)) in out.iter_mut().zip(self.indices.as_chunks::<CHUNK>().0).enumerate() {
+            prefetch(upcoming, chunk * CHUNK);
+            let gathered: [u32; CHUNK] = std::array::from_fn(|lane| load(indices[lane]));
             *out = std::array::from_fn(|lane| combine(out[lane], gathered[lane]));
         }
     }
 
     /// Raises `best[i]` to `source[self[i]]`, in whole chunks.
     #[inline(always)]
-    pub fn gather_greater(&self, source: &[u32], best: &mut [[u32; CHUNK]]) {
-        self.gather_with(source, best, u32::max);
+    pub fn gather_greater(&self, source: &[u32], best: &mut [[u32; CHUNK]], upcoming: &[u32]) {
+        self.gather_with(source, best, upcoming, u32::max);
     }
 
     /// Sets `out[i]` to `source[self[i]]`, in whole chunks.
     #[inline(always)]
     pub fn gather(&self, source: &[u32], out: &mut [[u32; CHUNK]]) {
-        self.gather_with(source, out, |_, gathered| gathered);
+        self.gather_with(source, out, source, |_, gathered| gathered);
     }
 
     /// Sets `out[self[i]]` to the i-th of the values.
@@ -78,8 +91,17 @@ impl Indices {
 
     /// Sets `out[self[i]]` to `values[i]`.
     #[inline(always)]
-    pub fn scatter(&self, values: &[u32], out: &mut [u32]) {
-        self.scatter_all(values.iter().copied(), out);
+    pub fn scatter(&self, values: &[u32], out: &mut [u32], upcoming: &[u32]) {
+        let (chunks, rest) = self.as_slice().as_chunks::<CHUNK>();
+        let (value_chunks, other_values) = values[..self.len].as_chunks::<CHUNK>();
+        assert!(self.bound <= out.len());
+        // SAFETY: every index is below the bound, which is within `out`.
+        let mut store = |(&index, &value): (&u32, &u32)| unsafe { *out.get_unchecked_mut(index as usize) = value };
+        for (chunk, (indices, values)) in chunks.iter().zip(value_chunks).enumerate() {
+            prefetch(upcoming, chunk * CHUNK);
+            indices.iter().zip(values).for_each(&mut store);
+        }
+        rest.iter().zip(other_values).for_each(store);
     }
 
     /// Sets every `out[self[i]]` to one value.
@@ -111,10 +133,10 @@ mod tests {
     fn a_gather_undoes_a_scatter() {
         let permutation = indices(&[2, 0, 1]);
         let mut scattered = [0; 3];
-        permutation.scatter(&[10, 20, 30], &mut scattered);
+        permutation.scatter(&[10, 20, 30], &mut scattered, &[]);
         assert_eq!(scattered, [20, 30, 10]);
         let mut best = [[25; CHUNK]];
-        permutation.gather_greater(&scattered, &mut best);
+        permutation.gather_greater(&scattered, &mut best, &[]);
         assert_eq!(best[0][..3], [25, 25, 30]);
     }
 

@@ -7,7 +7,7 @@
 //! Rows are worked in whole chunks. An operation may read and write past a row's end, up to the end of its last chunk.
 
 use crate::game::Game;
-use crate::kernel::indices::CHUNK;
+use crate::kernel::{indices::CHUNK, machine::prefetch};
 
 /// What an array of rows needs after its last row.
 pub const PADDING: usize = CHUNK;
@@ -30,9 +30,11 @@ pub fn chunks_mut(values: &mut [u32], first: usize, width: usize) -> &mut [[u32;
     values[first..][..width.next_multiple_of(CHUNK)].as_chunks_mut().0
 }
 
+/// Prefetches as much of `upcoming` on the way.
 #[inline(always)]
-pub fn raise_to(best: &mut [[u32; CHUNK]], offered: &[[u32; CHUNK]]) {
-    for (best, offered) in best.iter_mut().zip(offered) {
+pub fn raise_to(best: &mut [[u32; CHUNK]], offered: &[[u32; CHUNK]], upcoming: &[u32]) {
+    for (chunk, (best, offered)) in best.iter_mut().zip(offered).enumerate() {
+        prefetch(upcoming, chunk * CHUNK);
         *best = std::array::from_fn(|lane| best[lane].max(offered[lane]));
     }
 }

@@ -4,13 +4,14 @@
 //! of it costs time and changes nothing.
 
 use super::{
-    Family, Geometry, Multiset, View,
+    Family, Geometry, Multiset,
     census::Census,
     edges::{Edges, NO_ROW},
+    geometry::SlotOrder,
     merges::Merges,
     orders::{Orders, Placing},
     rows::Rows,
-    skeleton::{Births, Pairs, SLOT, Skeleton},
+    skeleton::{Births, Pairs, Slid},
 };
 use crate::game::{MAX_CELLS, tile_of};
 use crate::kernel::indices::Indices;
@@ -63,8 +64,8 @@ pub struct Atlas {
     rows: Vec<Vec<OnceLock<Rows>>>,
     edges: Memo<Family, Edges>,
     orders: Memo<Multiset, Orders>,
-    /// By a shape, and the slot that each slot goes to.
-    permutations: Memo<(Multiset, [u8; MAX_CELLS]), Indices>,
+    /// By a shape, and the order of its slots.
+    permutations: Memo<(Multiset, SlotOrder), Indices>,
     merges: Memo<(Multiset, Births), Merges>,
 }
 
@@ -112,21 +113,11 @@ impl Atlas {
         orders(placing.tiles).map_into(&orders(placing.within), placing)
     }
 
-    /// For each lane in the frame, its lane in a view. `None` if the view keeps the slots in order.
-    pub(super) fn permutation(&self, shape: Multiset, slots: Skeleton, view: &View) -> Option<Arc<Indices>> {
-        let viewed = slots.reordered(&view.from_frame);
-        let mut destinations = [0; MAX_CELLS];
-        let mut count = 0;
-        for place in slots.places_of(SLOT, MAX_CELLS) {
-            destinations[count] = viewed.places_of(SLOT, view.to_frame[place].into()).count() as u8;
-            count += 1;
-        }
-        if destinations[..count].is_sorted() || shape.kinds().count() == 1 {
-            return None;
-        }
+    /// For each lane in the frame, its lane in a view that has the slots in this order.
+    pub(super) fn permutation(&self, shape: Multiset, order: &SlotOrder) -> Arc<Indices> {
         let make =
-            || self.map_lanes(&Placing { tiles: shape, within: shape, slots: &destinations[..count], fixed: &[] });
-        Some(self.permutations.get((shape, destinations), make, |lanes| Indices::bytes_for(lanes.len() as u64)))
+            || self.map_lanes(&Placing { tiles: shape, within: shape, slots: &order[..shape.len()], fixed: &[] });
+        self.permutations.get((shape, *order), make, |lanes| Indices::bytes_for(lanes.len() as u64))
     }
 
     /// Whether any group of a family has two big tiles that are not large.
@@ -143,10 +134,10 @@ impl Atlas {
         }
     }
 
-    /// The row that a position slides to when some of its slots merge, or [`NO_ROW`] if that move is illegal.
-    pub(super) fn merged_row(&self, family: Family, position: Skeleton, view: &View, merging: Pairs) -> u32 {
-        let lines = &self.geometry.courses[view.course].lines;
-        let slid = position.reordered(&view.from_frame).slide(lines, self.geometry.threshold, merging);
-        self.rows(self.family_after(family, slid.births, merging)).find(view.course, slid.skeleton).unwrap_or(NO_ROW)
+    /// The row that a slide leads to when some of its slots merge, or [`NO_ROW`] if that move is illegal.
+    #[inline(always)]
+    pub(super) fn merged_row(&self, before: Family, course: usize, slid: &Slid, merging: Pairs) -> u32 {
+        let merged = slid.merged(&self.geometry.courses[course].lines, merging);
+        self.rows(self.family_after(before, slid.births, merging)).find(course, merged).unwrap_or(NO_ROW)
     }
 }

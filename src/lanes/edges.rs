@@ -4,6 +4,7 @@
 
 use super::{
     Atlas, Family,
+    geometry::{MAX_VIEWS, SlotOrder},
     rows::{Block, Rows},
     skeleton::{Births, Pairs, Skeleton},
 };
@@ -63,6 +64,8 @@ impl Spawns {
 /// The positions with the same slots.
 pub struct EdgeBlock {
     pub slots: Skeleton,
+    /// For each view, unless it keeps the slots in order.
+    pub slot_orders: [Option<SlotOrder>; MAX_VIEWS],
     pub positions: Vec<Position>,
     pub targets: Vec<u32>,
     pub twos: Spawns,
@@ -98,13 +101,13 @@ impl Edges {
 
         let mut edges = Self { blocks: Vec::new(), births: vec![Births::NONE] };
         for (slots, spawns, pieces) in drafts {
-            edges.add_block(slots, spawns, pieces);
+            edges.add_block(atlas, slots, spawns, pieces);
         }
         edges
     }
 
     /// Each piece has numbered its own targets, and the births as it met them.
-    fn add_block(&mut self, slots: Skeleton, [twos, fours]: [Spawns; 2], pieces: Vec<Piece>) {
+    fn add_block(&mut self, atlas: &Atlas, slots: Skeleton, [twos, fours]: [Spawns; 2], pieces: Vec<Piece>) {
         let mut positions = Vec::with_capacity(pieces.iter().map(|piece| piece.positions.len()).sum());
         let mut targets = Vec::with_capacity(pieces.iter().map(|piece| piece.targets.len()).sum());
         for mut piece in pieces {
@@ -116,7 +119,8 @@ impl Edges {
             positions.extend(piece.positions);
             targets.extend(piece.targets);
         }
-        self.blocks.push(EdgeBlock { slots, positions, targets, twos, fours });
+        let slot_orders = std::array::from_fn(|view| atlas.geometry.views.get(view)?.slot_order(slots));
+        self.blocks.push(EdgeBlock { slots, slot_orders, positions, targets, twos, fours });
     }
 
     pub fn bytes(&self) -> u64 {
@@ -206,14 +210,8 @@ impl<'a> Piece<'a> {
         let unmerged =
             if slid.skeleton == viewed { None } else { self.atlas.rows(family).find(view.course, slid.skeleton) };
         self.targets.push(unmerged.unwrap_or(NO_ROW));
-        if slide.touching != 0 {
-            let merged_rows = self.atlas.rows(Family { slots: family.slots - 1, ..family });
-            let lines = &geometry.courses[view.course].lines;
-            for place in cells_of(slid.second_places) {
-                let line = &lines[lines.partition_point(|line| line.end <= place)];
-                let merged = slid.skeleton.closing_up(place, line.end);
-                self.targets.push(merged_rows.find(view.course, merged).unwrap_or(NO_ROW));
-            }
+        for pair in cells_of(slide.touching) {
+            self.targets.push(self.atlas.merged_row(self.family, view.course, &slid, 1 << pair));
         }
         slide
     }

@@ -75,6 +75,23 @@ pub struct View {
     pub to_frame: Reordering,
 }
 
+/// For each slot in the frame, its number in a view.
+pub type SlotOrder = [u8; MAX_CELLS];
+
+impl View {
+    /// `None` if the view keeps these slots in order.
+    pub fn slot_order(&self, slots: Skeleton) -> Option<SlotOrder> {
+        let viewed = slots.reordered(&self.from_frame);
+        let mut order = [0; MAX_CELLS];
+        let mut count = 0;
+        for place in slots.places_of(SLOT, MAX_CELLS) {
+            order[count] = viewed.places_of(SLOT, self.to_frame[place].into()).count() as u8;
+            count += 1;
+        }
+        (!order[..count].is_sorted()).then_some(order)
+    }
+}
+
 /// A board as one view sees it.
 pub struct Split {
     pub skeleton: Skeleton,
@@ -142,13 +159,17 @@ impl Geometry {
     pub fn slide(&self, position: Skeleton, direction: Move) -> (usize, Slid) {
         let along = self.views.iter().enumerate().filter(|(_, view)| view.direction == direction);
         for (number, view) in along {
-            let course = &self.courses[view.course];
-            let slid = position.reordered(&view.from_frame).slide(&course.lines, self.threshold, 0);
-            if course.is_upright(slid.skeleton) {
+            let slid = self.slide_in(view, position);
+            if self.courses[view.course].is_upright(slid.skeleton) {
                 return (number, slid);
             }
         }
         unreachable!("a skeleton or its flipped image is upright")
+    }
+
+    /// Slides a skeleton in the frame along one view.
+    pub fn slide_in(&self, view: &View, position: Skeleton) -> Slid {
+        position.reordered(&view.from_frame).slide(&self.courses[view.course].lines, self.threshold)
     }
 
     /// `None` if the board has a tile on a wall, or one above the greatest.

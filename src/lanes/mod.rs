@@ -14,7 +14,7 @@
 //! | Number the lanes, and map them to each other | `multiset`, `orders`, `merges` |
 //! | Say which groups and rows there are, and where | `plan`, `census`, `rows`, `group` |
 //! | Work out the rules once a row, and keep all of that | `edges`, `atlas` |
-//! | Compute the values | `sweep`, `task`, `arithmetic` |
+//! | Compute the values | `sweep`, `work`, `task`, `offers`, `arithmetic` |
 //! | Choose the threshold | `cost` |
 
 mod arithmetic;
@@ -26,17 +26,19 @@ mod geometry;
 mod group;
 mod merges;
 mod multiset;
+mod offers;
 mod orders;
 mod plan;
 mod rows;
 mod skeleton;
 mod sweep;
 mod task;
+mod work;
 
 pub use arithmetic::{Averaging, PADDING};
 pub use atlas::Atlas;
 pub use cost::{Design, Size as DesignSize};
-pub use geometry::{Geometry, THRESHOLDS, View};
+pub use geometry::{Geometry, THRESHOLDS};
 pub use group::LayerMap;
 pub use multiset::Multiset;
 pub use plan::Plan;

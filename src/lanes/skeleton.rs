@@ -3,7 +3,7 @@
 //! A skeleton lists the open cells in the order of some view (`geometry.rs`): line by line, each from the side that
 //! the tiles slide to. A slide then keeps the slots in order, unless big tiles merge or are born.
 
-use crate::game::{MAX_CELLS, tile_of};
+use crate::game::{MAX_CELLS, cells_of, tile_of};
 use std::ops::Range;
 
 const BITS: usize = 4;
@@ -40,7 +40,8 @@ impl Births {
     }
 
     pub fn count(self) -> usize {
-        (0..MAX_CELLS).map(|slot| self.before(slot)).sum()
+        // There are fewer than 16 in all, so the product's top nibble is the sum of all of them.
+        (self.0.wrapping_mul(EACH_NIBBLE) >> (u64::BITS as usize - BITS)) as usize
     }
 }
 
@@ -51,7 +52,25 @@ pub struct Slid {
     pub touching: Pairs,
     pub births: Births,
     /// For each pair that touches, the place of its second slot afterwards, as a set of bits.
-    pub second_places: u16,
+    second_places: u16,
+}
+
+impl Slid {
+    /// The skeleton when the touching pairs `merging` merge too. They must not overlap.
+    #[inline(always)]
+    pub fn merged(&self, lines: &[Range<usize>], merging: Pairs) -> Skeleton {
+        let pairs = cells_of(self.touching).zip(cells_of(self.second_places));
+        let mut merged = self.skeleton;
+        let mut last_line_end = 0;
+        let mut closed_in_line = 0;
+        for (_, place) in pairs.filter(|&(pair, _)| merging >> pair & 1 == 1) {
+            let line_end = lines.iter().find(|line| place < line.end).map_or(MAX_CELLS, |line| line.end);
+            closed_in_line = if line_end == last_line_end { closed_in_line + 1 } else { 0 };
+            merged = merged.closing_up(place - closed_in_line, line_end);
+            last_line_end = line_end;
+        }
+        merged
+    }
 }
 
 fn is_small(nibble: u8) -> bool {
@@ -82,7 +101,8 @@ impl Skeleton {
     }
 
     /// Takes out the tile at a place, and moves the rest of its line up. The line ends at `line_end`.
-    pub fn closing_up(self, place: usize, line_end: usize) -> Self {
+    #[inline(always)]
+    fn closing_up(self, place: usize, line_end: usize) -> Self {
         let up_to_line_end = u64::MAX >> (BITS * (MAX_CELLS - line_end));
         let rest_of_line = up_to_line_end & (u64::MAX << (BITS * place));
         let moved_up = ((self.0 & rest_of_line) >> BITS) & rest_of_line;
@@ -119,9 +139,8 @@ impl Skeleton {
         rest
     }
 
-    /// The slide in which just the pairs `merging` merge, beside the small tiles. Two tiles of the exponent just below
-    /// `threshold` make a slot.
-    pub fn slide(self, lines: &[Range<usize>], threshold: u8, merging: Pairs) -> Slid {
+    /// The slide in which only small tiles merge. Two tiles of the exponent just below `threshold` make a slot.
+    pub fn slide(self, lines: &[Range<usize>], threshold: u8) -> Slid {
         let mut slid = Slid { skeleton: Self(0), touching: 0, births: Births::NONE, second_places: 0 };
         let mut slots_seen = 0;
         for line in lines {
@@ -133,9 +152,7 @@ impl Skeleton {
                 let pair: Pairs = if tile == SLOT && last == SLOT { 1 << (slots_seen - 2) } else { 0 };
                 slid.touching |= pair;
                 slid.second_places |= u16::from(pair != 0) << filled;
-                if pair & merging != 0 {
-                    last = 0;
-                } else if tile == last && is_small(tile) {
+                if tile == last && is_small(tile) {
                     let is_birth = tile + 1 == threshold;
                     let made = if is_birth { SLOT } else { tile + 1 };
                     slid.skeleton.0 += u64::from(made - tile) << (BITS * (filled - 1));
@@ -164,12 +181,19 @@ mod tests {
     #[test]
     fn a_slide_tells_of_touching_slots_and_of_births() {
         let lines = [0..4, 4..8, 8..12];
-        let slid = skeleton("f0ff22f1ee11").slide(&lines, 3, 0);
+        let slid = skeleton("f0ff22f1ee11").slide(&lines, 3);
         assert_eq!(slid.skeleton, skeleton("fff0ff10ee20"));
         assert_eq!((slid.touching, slid.second_places), (0b011, 0b110));
         assert_eq!(slid.skeleton.closing_up(5, 8), skeleton("fff0f100ee20"));
         assert_eq!((slid.births.count(), slid.births.before(3)), (1, 1));
-        assert_eq!(skeleton("f0ff22f1ee11").slide(&lines, 3, 0b010).skeleton, skeleton("ff00ff10ee20"));
+        assert_eq!(slid.merged(&lines, 0b010), skeleton("ff00ff10ee20"));
+    }
+
+    #[test]
+    fn merges_close_up_their_own_lines() {
+        let lines = [0..5, 5..10];
+        let slid = skeleton("ffff1f0f2f").slide(&lines, 3);
+        assert_eq!(slid.merged(&lines, 0b10101), skeleton("ff100f2f00"));
     }
 
     #[test]

@@ -6,7 +6,8 @@
 use super::{
     Atlas, Averaging, Family, LayerMap, Multiset,
     edges::Edges,
-    task::{Buffers, GroupWork, Inputs, Task},
+    task::{Buffers, Task},
+    work::{GroupWork, Inputs},
 };
 use crate::control::{FINISHING_GRACE, Job, PerThread, tasks_per_turn};
 use crate::error::Result;

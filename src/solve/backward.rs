@@ -13,6 +13,7 @@ use super::{
 };
 use crate::container::{Container, Writer, atomic};
 use crate::error::Result;
+use crate::platform::files;
 use crate::store::{FileKind, Part};
 use serde::{Deserialize, Serialize};
 use std::thread;
@@ -21,6 +22,9 @@ pub const CHECKPOINT: &str = "backward.tbl";
 
 /// What a layer and its file take in a summary's description.
 pub const SUMMARY_BYTES_PER_LAYER: u64 = 256;
+
+/// A table of more raw bytes is kept out of the system's cache, so that its files use the same memory in turn.
+const MOST_CACHED_BYTES: u64 = 2 << 30;
 
 /// An engine on its way down through the layers.
 pub trait Pass {
@@ -72,6 +76,7 @@ pub fn run<P: Pass>(pass: &mut P, session: &Session, mut parts: Vec<Part>, purpo
         // Nothing below the lowest damaged file is needed.
         parts.retain(|part| repair.parts.iter().any(|damaged| damaged.first_sum <= part.first_sum));
     }
+    let is_large = pass.raw_bytes(0, u32::MAX) > MOST_CACHED_BYTES;
     thread::scope(|scope| {
         let mut committer = Committer::new(scope);
         for (number, &part) in parts.iter().enumerate().rev() {
@@ -80,7 +85,13 @@ pub fn run<P: Pass>(pass: &mut P, session: &Session, mut parts: Vec<Part>, purpo
                 let mut writer = pass.file_kind().create(session.folder, &session.folder.solution_path())?;
                 pass.value_part(&part, Some(&mut writer))?;
                 let description = pass.description(&part);
-                committer.start(move || session.commit(writer, &part.file_name(), &description))?;
+                committer.start(move || {
+                    session.commit(writer, &part.file_name(), &description)?;
+                    if is_large {
+                        files::uncache(&part.path_in(session.folder));
+                    }
+                    Ok(())
+                })?;
             } else {
                 pass.value_part(&part, None)?;
             }

@@ -91,6 +91,15 @@ pub fn sync_folder(folder: &Path) -> io::Result<()> {
     }
 }
 
+/// Lets the system use the memory that caches a durable file for something else. Only Linux is told.
+#[allow(unused_variables)]
+pub fn uncache(path: &Path) {
+    #[cfg(target_os = "linux")]
+    if let Ok(file) = File::open(path) {
+        let _ = rustix::fs::fadvise(&file, 0, None, rustix::fs::Advice::DontNeed);
+    }
+}
+
 /// The bytes that can still be written in a folder, which need not exist yet.
 pub fn free_disk(folder: &Path) -> Option<u64> {
     let mut places = folder.ancestors().chain([Path::new(".")]);

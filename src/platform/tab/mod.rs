@@ -42,6 +42,8 @@ pub mod allotment {
 }
 
 pub mod files {
+    pub fn uncache(_: &std::path::Path) {}
+
     pub fn free_disk(_: &std::path::Path) -> Option<u64> {
         None
     }

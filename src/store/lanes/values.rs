@@ -14,8 +14,9 @@ use std::hint::select_unpredictable;
 /// Every block of a layer but its last holds this many values.
 pub const BLOCK_VALUES: usize = 8192;
 
-/// The blocks that each thread compresses while the last ones are written.
-const BLOCKS_AT_ONCE: usize = 128;
+/// The blocks that each thread compresses while the last ones are written. A layer's last are written with the other
+/// threads idle, so these are few.
+const BLOCKS_AT_ONCE: usize = 32;
 
 /// The values seen, each at the top byte of its product with this number.
 type Recent = [u32; 256];
