@@ -224,7 +224,7 @@ mod tests {
         for number in 0..alphabet.len().pow(LENGTH as u32) {
             let digit = |place: usize| alphabet[number / alphabet.len().pow(place as u32) % alphabet.len()];
             let line = (0..LENGTH).fold(Skeleton(0), |line, place| line.with(place, digit(place)));
-            let slid = line.slide(std::slice::from_ref(&(0..LENGTH)), 4, 0).skeleton;
+            let slid = line.slide(std::slice::from_ref(&(0..LENGTH)), 4).skeleton;
             let tiles: Vec<u8> = (0..LENGTH).map(|place| slid.at(place)).take_while(|&tile| tile != 0).collect();
             assert!(can_follow_slide(&tiles, LENGTH), "{tiles:?}");
             if (0..LENGTH).any(|place| [1, 2].contains(&line.at(place))) {
