@@ -19,6 +19,9 @@ use std::{
 /// A chunk of wide rows ends once it holds about this much.
 const CHUNK_BYTES: usize = 4 << 20;
 
+/// More than most lists take for a board.
+const LONG_LINE_BYTES: u64 = 64;
+
 const NO_BOARD: &str = "give a board, or --file with a list of them";
 
 #[derive(clap::Args)]
@@ -112,6 +115,12 @@ pub struct BoardArguments {
 impl BoardArguments {
     pub fn reader(&self) -> BoardReader {
         self.notation.reader(self.size)
+    }
+
+    /// A low guess at the boards in the file, from its size.
+    pub fn likely_rows(&self) -> usize {
+        let bytes = self.file.as_ref().and_then(|path| path.metadata().ok()).map_or(0, |metadata| metadata.len());
+        (bytes / LONG_LINE_BYTES) as usize
     }
 
     /// As if they had been given after the others.

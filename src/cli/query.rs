@@ -127,14 +127,13 @@ fn ids_of(ranks: &[String], reader: &BoardReader, rankings: &Rankings) -> Result
     ranks.iter().map(id_of).collect()
 }
 
-/// A list that has come this far is likely to go on for several times as long, which may make preloading worthwhile.
-fn prepare_for_more(shelf: &Shelf, rows_begun: usize) {
+/// A long list may make preloading worthwhile.
+fn prepare_for(shelf: &Shelf, rows: usize) {
     if let [only] = &shelf.databases[..]
-        && rows_begun >= CHUNK_ROWS
-        && rows_begun.is_power_of_two()
+        && rows >= CHUNK_ROWS
     {
         // A damaged block fails only the rows that need it.
-        let _ = only.prepare_for(4 * rows_begun);
+        let _ = only.prepare_for(rows);
     }
 }
 
@@ -154,9 +153,14 @@ fn answer<const IS_THIN: bool>(shelf: &Shelf, mut arguments: Arguments, out: &mu
     arguments.boards.add(ids_of(&arguments.rank, &reader, &rankings)?);
     let extras = Extras { explanation: arguments.explain, neighbours: arguments.neighbours };
     let walls = common_walls(shelf);
+    prepare_for(shelf, arguments.boards.likely_rows());
     let rows_begun = AtomicUsize::new(0);
     arguments.boards.answer(&reader, out, |board| {
-        prepare_for_more(shelf, rows_begun.fetch_add(1, Relaxed));
+        // A list that has come this far is likely to go on for several times as long.
+        let begun = rows_begun.fetch_add(1, Relaxed);
+        if begun >= CHUNK_ROWS && begun.is_power_of_two() {
+            prepare_for(shelf, 4 * begun);
+        }
         let row = shelf.all().row(board, question, extras, &rankings)?;
         // A wall is never drawn over a tile.
         let walls = if board.occupied() & walls == 0 { walls } else { 0 };

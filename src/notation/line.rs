@@ -83,6 +83,11 @@ impl Row {
 
 impl Line {
     pub fn new(raw: &str, size: Option<Size>) -> Self {
+        // The longest lists are of such lines, and none of the tests below would change their kind.
+        let is_digit_run = raw.starts_with(|first: char| first.is_ascii_digit()) && is_long_run(Some(&raw));
+        if is_digit_run && size.is_none_or(|size| size.columns() > 1) {
+            return Self { text: raw.into(), kind: Kind::Board };
+        }
         let text = plain(raw);
         let trimmed = text.trim();
         let kind = if text.trim_matches(|mark: char| mark.is_whitespace() && mark != '\t').is_empty() {

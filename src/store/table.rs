@@ -6,7 +6,7 @@
 use super::{Encoding, Folder, Interval, MoveIntervals, Packing, Part, Reached, Scale, Thinning};
 use crate::control::Job;
 use crate::error::{Advice, Error, Result};
-use crate::game::{Board, Game, Moves, Reachability};
+use crate::game::{Board, Game, Move, Moves, Reachability, Slide};
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -147,6 +147,11 @@ pub trait Table: Send + Sync + UnwindSafe + RefUnwindSafe {
 
     /// An afterstate may be given in any of its images.
     fn lookup(&self, afterstate: &Board) -> Result<Lookup>;
+
+    /// The lookups of a position's four moves at once, if the table is in memory, where they can wait for it together.
+    fn lookup_together(&self, _slides: &[Option<Slide>; 4]) -> Option<[Lookup; 4]> {
+        None
+    }
 
     /// Looks up many afterstates with one tile sum, on every thread. Each of `keys` stands for the board that `board`
     /// makes of it.
@@ -350,9 +355,16 @@ impl dyn Table + '_ {
         let game = self.game();
         let mut moves = Moves::default();
         let mut below_floor = None;
-        for (direction, slide) in game.slides(position) {
+        let slides = Move::ALL.map(|direction| game.slide(position, direction));
+        let together = self.lookup_together(&slides);
+        for (direction, slide) in Move::ALL.into_iter().zip(slides) {
+            let Some(slide) = slide else { continue };
             let afterstate = slide.afterstate;
-            match self.lookup(&afterstate)? {
+            let found = match together {
+                Some(lookups) => lookups[direction as usize],
+                None => self.lookup(&afterstate)?,
+            };
+            match found {
                 Lookup::Exact(value) => moves[direction] = Some(game.reward(&slide) + value),
                 found @ Lookup::AtMost(_) => below_floor = Some(MoveLookup::Missing { afterstate, found }),
                 found => return Ok(MoveLookup::Missing { afterstate, found }),

@@ -9,7 +9,7 @@ use super::{
 use crate::container::Container;
 use crate::control::Job;
 use crate::error::Result;
-use crate::game::Board;
+use crate::game::{Board, Slide};
 use crate::kernel::Layout;
 use crate::layer::{Layer, MISSING, Numbering, Word};
 use crate::store::{
@@ -275,6 +275,24 @@ impl Table for BitmapTable {
             None => self.find_in_blocks(sum, packed)?,
         };
         Ok(value.map_or(Lookup::Absent, |stored| self.overview.meaning(stored, afterstate)))
+    }
+
+    fn lookup_together(&self, slides: &[Option<Slide>; 4]) -> Option<[Lookup; 4]> {
+        let unpacked = self.preloaded.get()?;
+        // No slide changes the tile sum.
+        let (words, values) = unpacked.layer(slides.iter().flatten().next()?.afterstate.tile_sum())?;
+        let start = |slide: &Option<Slide>| {
+            let finder = words.start(&self.numbering, self.layout.pack_canonical(&slide.as_ref()?.afterstate)?);
+            words.prefetch(finder);
+            Some(finder)
+        };
+        let finders = slides.each_ref().map(start);
+        let indices = finders.map(|finder| finder.map_or(MISSING, |finder| words.finish(finder)));
+        let stored = indices.map(|index| (index != MISSING).then(|| self.scale().decode(values, index)));
+        Some(std::array::from_fn(|direction| match (&slides[direction], stored[direction]) {
+            (Some(slide), Some(stored)) => self.overview.meaning(stored, &slide.afterstate),
+            _ => Lookup::Absent,
+        }))
     }
 
     fn scan(
