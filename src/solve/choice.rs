@@ -98,7 +98,11 @@ fn packing(folder: &Folder, request: &Request, job: &Job) -> Result<Packing> {
     let game = folder.game();
     let in_lanes = |design: Design| Packing::Lanes { threshold: design.geometry.threshold };
     if request.choice == Choice::Only(Engine::Lanes) {
-        return Design::choose(game, request.threshold).map(in_lanes);
+        let prospects = Prospects::of(game, request.threshold);
+        if let Ok(lanes) = prospects.lanes(request.table_precision(), job) {
+            warn_if_hopeless(folder, lanes, request, job);
+        }
+        return prospects.design.map(in_lanes);
     }
     if request.choice != Choice::Fastest && request.disk.is_none() && game.estimated_positions() < FEW_POSITIONS {
         return Ok(Packing::Bitmap);
@@ -147,8 +151,13 @@ fn explain(folder: &Folder, prospects: &Prospects, chosen: Forecast, request: &R
             &Advice::UseLanes,
         );
     }
+    warn_if_hopeless(folder, chosen, request, job);
+}
+
+fn warn_if_hopeless(folder: &Folder, chosen: Forecast, request: &Request, job: &Job) {
     let free = folder.free_disk() as f64;
     if request.thinning.is_whole() && chosen.peak_disk_bytes > HOPELESS_FACTOR * free {
+        let time = units::duration(chosen.seconds.max(1.0));
         let disk = units::bytes(chosen.peak_disk_bytes);
         let problem = format!(
             "this game looks hopeless here: it may take {time} and {disk} of disk, of which {} is free",

@@ -165,6 +165,17 @@ fn a_disk_that_runs_low_stops_either_pass_with_the_work_saved() {
 }
 
 #[test]
+fn lanes_that_are_asked_for_warn_of_a_table_far_larger_than_the_disk() {
+    for (disk_bytes, is_hopeless) in [(1000, true), (1 << 30, false)] {
+        let folder = tempdir().unwrap();
+        set_disk_size(folder.path(), disk_bytes);
+        let watcher = Watcher::never_stopping();
+        let result = super::solve_with(Engine::Lanes, &game("size = '2x3'"), &folder, &watcher.options);
+        assert_eq!((watcher.has_seen("looks hopeless"), result.is_err()), (is_hopeless, is_hopeless));
+    }
+}
+
+#[test]
 fn work_that_a_full_disk_keeps_from_being_saved_is_not_called_saved() {
     let game = game("size = '2x3'");
     let folder = half_solved(&game);
