@@ -1,7 +1,8 @@
 //! The values that each move of a position offers, in the lanes of its view.
 //!
 //! They come from rows all over a layer, each of which would be a wait for memory. So the moves of many positions are
-//! listed first, and while one is worked, the rows of a later one are asked for.
+//! listed first, and while one is worked, the rows of a later one are asked for. The moves of narrow rows are worked
+//! at once.
 
 use super::{
     arithmetic::{chunks, chunks_mut},
@@ -44,6 +45,17 @@ impl Fetch<'_> {
         }
     }
 
+    /// For a move's first outcome: fills the row with the values of the lanes that no outcome names.
+    #[inline(always)]
+    fn begin_row(&self, unmerged: Option<&[u32]>, row: &mut [u32], width: usize) {
+        match unmerged {
+            Some(values) => chunks_mut(row, 0, width).copy_from_slice(chunks(values, 0, width)),
+            // With a birth, this outcome names every lane.
+            None if self.landings.from.is_none() => {}
+            None => chunks_mut(row, 0, width).fill([0; CHUNK]),
+        }
+    }
+
     /// Gives the lanes of the outcome the values of the afterstates that they land on.
     #[inline(always)]
     fn apply(&self, row: &mut [u32], width: usize) {
@@ -64,7 +76,7 @@ struct Offer<'a> {
     view: u8,
     /// The row that it slides to where no big tile merges or is born.
     unmerged: Option<&'a [u32]>,
-    /// Its outcomes, in the order in which they are applied.
+    /// The places of its outcomes.
     fetches: Range<usize>,
 }
 
@@ -76,39 +88,36 @@ pub struct Offered<'a> {
     pub upcoming: &'a [u32],
 }
 
-pub struct Offers<'a> {
-    work: &'a GroupWork<'a>,
-    block: &'a EdgeBlock,
-    offers: Vec<Offer<'a>>,
-    fetches: Vec<Fetch<'a>>,
-    next: usize,
-    /// How many offers ahead the rows are asked for.
-    lead: usize,
+/// The moves of one block of one group.
+#[derive(Clone, Copy)]
+pub struct BlockMoves<'a> {
+    pub work: &'a GroupWork<'a>,
+    pub block: &'a EdgeBlock,
 }
 
-impl<'a> Offers<'a> {
+impl<'a> BlockMoves<'a> {
+    /// Works one move at once. `None` if it is illegal in every lane. `row` is for work in hand.
     #[inline(always)]
-    pub fn new(work: &'a GroupWork<'a>, block: &'a EdgeBlock) -> Self {
-        let lead = (LEAD_VALUES / work.width).clamp(1, MOST_LEAD_OFFERS);
-        Self { work, block, offers: Vec::new(), fetches: Vec::with_capacity(USUAL_FETCHES), next: 0, lead }
-    }
-
-    /// Lists the moves of some positions of the block, in place of those before.
-    #[inline(always)]
-    pub fn list(&mut self, positions: &[Position]) {
-        self.offers.clear();
-        self.offers.reserve(4 * positions.len());
-        self.fetches.clear();
-        self.next = 0;
-        for (number, position) in positions.iter().enumerate() {
-            for slide in &position.slides {
-                let unmerged = self.unmerged_row(slide);
-                let fetches = self.list_fetches(position, slide);
-                if unmerged.is_some() || !fetches.is_empty() {
-                    self.offers.push(Offer { position: number, view: slide.view, unmerged, fetches });
+    pub fn offered<'r>(&self, position: &Position, slide: &Slide, row: &'r mut [u32]) -> Option<Offered<'r>>
+    where
+        'a: 'r,
+    {
+        let width = self.work.width;
+        let unmerged = self.unmerged_row(slide);
+        let mut is_begun = false;
+        self.visit_fetches(
+            position,
+            slide,
+            #[inline(always)]
+            |fetch| {
+                if !std::mem::replace(&mut is_begun, true) {
+                    fetch.begin_row(unmerged, row, width);
                 }
-            }
-        }
+                fetch.apply(row, width);
+            },
+        );
+        let values = if is_begun { row } else { unmerged? };
+        Some(Offered { view: slide.view, values, upcoming: values })
     }
 
     #[inline(always)]
@@ -122,12 +131,12 @@ impl<'a> Offers<'a> {
         }
     }
 
+    /// Visits the outcomes of a move in the order in which they are applied.
     #[inline(always)]
-    fn list_fetches(&mut self, position: &Position, slide: &Slide) -> Range<usize> {
+    fn visit_fetches(&self, position: &Position, slide: &Slide, mut visit: impl FnMut(Fetch<'a>)) {
         let work = self.work;
-        let first_fetch = self.fetches.len();
         if slide.births == 0 && slide.touching == 0 {
-            return first_fetch..first_fetch;
+            return;
         }
         let Destinations { merges, targets } = work.destinations(slide.births);
         let mut slid = None;
@@ -141,10 +150,9 @@ impl<'a> Offers<'a> {
                         Source::Row(&work.inputs.afterstates[first + row as usize * width..])
                     }
                 };
-                self.fetches.push(Fetch { landings: merges.landings(&merges.outcomes[outcome], work.atlas), source });
+                visit(Fetch { landings: merges.landings(&merges.outcomes[outcome], work.atlas), source });
             }
         }
-        first_fetch..self.fetches.len()
     }
 
     /// Several merges at once need the slide made again, which `slid` keeps for the others.
@@ -159,6 +167,44 @@ impl<'a> Offers<'a> {
                 let view = &atlas.geometry.views[usize::from(slide.view)];
                 let slid = slid.get_or_insert_with(|| atlas.geometry.slide_in(view, position.skeleton));
                 atlas.merged_row(self.work.family, view.course, slid, merging)
+            }
+        }
+    }
+}
+
+/// The listed moves of some positions.
+pub struct Offers<'a> {
+    moves: BlockMoves<'a>,
+    offers: Vec<Offer<'a>>,
+    fetches: Vec<Fetch<'a>>,
+    next: usize,
+    /// How many offers ahead the rows are asked for.
+    lead: usize,
+}
+
+impl<'a> Offers<'a> {
+    #[inline(always)]
+    pub fn new(moves: BlockMoves<'a>) -> Self {
+        let lead = (LEAD_VALUES / moves.work.width).clamp(1, MOST_LEAD_OFFERS);
+        Self { moves, offers: Vec::new(), fetches: Vec::with_capacity(USUAL_FETCHES), next: 0, lead }
+    }
+
+    /// Lists the moves of some positions of the block, in place of those before.
+    #[inline(always)]
+    pub fn list(&mut self, positions: &[Position]) {
+        self.offers.clear();
+        self.offers.reserve(4 * positions.len());
+        self.fetches.clear();
+        self.next = 0;
+        for (number, position) in positions.iter().enumerate() {
+            for slide in &position.slides {
+                let unmerged = self.moves.unmerged_row(slide);
+                let first_fetch = self.fetches.len();
+                self.moves.visit_fetches(position, slide, |fetch| self.fetches.push(fetch));
+                let fetches = first_fetch..self.fetches.len();
+                if unmerged.is_some() || !fetches.is_empty() {
+                    self.offers.push(Offer { position: number, view: slide.view, unmerged, fetches });
+                }
             }
         }
     }
@@ -181,14 +227,11 @@ impl<'a> Offers<'a> {
 
     #[inline(always)]
     fn values_of<'r>(&self, offer: &Offer<'r>, row: &'r mut [u32]) -> &'r [u32] {
-        let width = self.work.width;
+        let width = self.moves.work.width;
         let fetches = &self.fetches[offer.fetches.clone()];
         match offer.unmerged {
             Some(values) if fetches.is_empty() => return values,
-            Some(values) => chunks_mut(row, 0, width).copy_from_slice(chunks(values, 0, width)),
-            // With a birth, the first outcome names every lane.
-            None if fetches[0].landings.from.is_none() => {}
-            None => chunks_mut(row, 0, width).fill([0; CHUNK]),
+            unmerged => fetches[0].begin_row(unmerged, row, width),
         }
         for fetch in fetches {
             fetch.apply(row, width);

@@ -8,7 +8,7 @@ use super::{
     arithmetic::{Spawned, chunks, chunks_mut, raise_to},
     edges::EdgeBlock,
     geometry::{MAX_VIEWS, SlotOrder},
-    offers::Offers,
+    offers::{BlockMoves, Offered, Offers},
     orders::Placing,
     work::GroupWork,
 };
@@ -21,6 +21,9 @@ use std::sync::Arc;
 
 /// The positions whose moves are listed together.
 const BATCH: usize = 256;
+
+/// For narrower rows, listing the moves costs more than prefetching saves.
+const LEAST_LISTED_WIDTH: usize = 64;
 
 /// One thread's buffers.
 #[derive(Default)]
@@ -82,20 +85,37 @@ impl<'a> Task<'a> {
         let horizon = work.atlas.geometry.game.options().horizon(work.inputs.sum);
         let is_playable = matches!(horizon, Horizon::Ahead | Horizon::LastMove);
         let least = if horizon == Horizon::Won { work.averaging.won() } else { work.potential };
-        let mut offers = Offers::new(work, self.block);
+        let moves = BlockMoves { work, block: self.block };
+        let mut offers = (is_playable && work.width >= LEAST_LISTED_WIDTH).then(|| Offers::new(moves));
         for (batch, positions) in self.block.positions.chunks(BATCH).enumerate() {
-            offers.list(if is_playable { positions } else { &[] });
+            if let Some(offers) = &mut offers {
+                offers.list(positions);
+            }
             for (number, position) in positions.iter().enumerate() {
                 let best = chunks_mut(&mut buffers.positions, (batch * BATCH + number) * work.width, work.width);
                 // A lost position keeps its potential, and any move is worth at least that.
                 best.fill([least + position.potential * work.averaging.steps_per_point(); CHUNK]);
-                while let Some(offered) = offers.next_of(number, &mut buffers.row) {
-                    match &permutations[usize::from(offered.view)] {
-                        Some(lanes) => lanes.gather_greater(offered.values, best, offered.upcoming),
-                        None => raise_to(best, chunks(offered.values, 0, work.width), offered.upcoming),
+                if let Some(offers) = &mut offers {
+                    while let Some(offered) = offers.next_of(number, &mut buffers.row) {
+                        self.raise(best, offered, permutations);
+                    }
+                    continue;
+                }
+                for slide in position.slides.iter().filter(|_| is_playable) {
+                    if let Some(offered) = moves.offered(position, slide, &mut buffers.row) {
+                        self.raise(best, offered, permutations);
                     }
                 }
             }
+        }
+    }
+
+    /// Raises a position's lanes to what a move offers.
+    #[inline(always)]
+    fn raise(&self, best: &mut [[u32; CHUNK]], offered: Offered, permutations: &Permutations) {
+        match &permutations[usize::from(offered.view)] {
+            Some(lanes) => lanes.gather_greater(offered.values, best, offered.upcoming),
+            None => raise_to(best, chunks(offered.values, 0, self.work.width), offered.upcoming),
         }
     }
 
