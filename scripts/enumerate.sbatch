@@ -53,8 +53,12 @@ if ((requeues >= max_requeues)); then
   echo "not requeued: the limit of $max_requeues is reached (TB2048_REQUEUES); submit the job again to continue" >&2
   exit "$stopped"
 fi
-# scontrol would revive a job that has just been cancelled.
-state=$(squeue --noheader --jobs="$job" --format=%T)
+# scontrol would revive a job that has just been cancelled. While Slurm delivers the warning, SIGNALING hides the state.
+for _ in {1..20}; do
+  state=$(squeue --noheader --jobs="$job" --format=%T)
+  [[ $state == SIGNALING ]] || break
+  sleep 1
+done
 if [[ $state != RUNNING ]]; then
   echo "not requeued: the job is ${state:-unknown to Slurm}; submit it again to continue" >&2
   exit "$stopped"
