@@ -59,6 +59,15 @@ def test_a_wrong_shape_or_dtype_is_named(database):
         tb2048.Game("3x3", goal=100)
 
 
+@pytest.fixture
+def ctrl_c():
+    """A shell starts a background job with SIGINT ignored, and Python then leaves it so."""
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, inherited)
+
+
+@pytest.mark.usefixtures("ctrl_c")
 def test_ctrl_c_stops_a_solve_and_the_same_call_continues_it(tmp_path):
     game = tb2048.Game("3x4", goal=16)
     with pytest.raises(KeyboardInterrupt):
