@@ -231,10 +231,8 @@ impl<'a, S: Spawner, C: Chance> Flow<'a, S, C> {
         let share = visits.len().div_ceil(rayon::current_num_threads()).max(BATCH);
         visits.par_chunks_mut(share).for_each(|visits| visits.sort_by_key(board_of));
         visits.par_sort_by_key(board_of);
-        let meetings: Vec<&[(S::Held, C)]> = visits.chunk_by(|(one, _), (other, _)| one == other).collect();
-        let totals: Vec<Option<C>> = meetings.par_iter().with_min_len(BATCH).map(|visits| C::total(visits)).collect();
-        let (boards, chances) =
-            meetings.iter().zip(totals).filter_map(|(visits, total)| Some((visits[0].0, total?))).unzip();
+        let meetings = visits.par_chunk_by(|(one, _), (other, _)| one == other);
+        let (boards, chances) = meetings.filter_map(|visits| Some((visits[0].0, C::total(visits)?))).unzip();
         Crowd { boards, chances }
     }
 }

@@ -95,13 +95,25 @@ fn a_table_keeps_its_size_and_its_bytes_depend_only_on_the_rounds() {
     let sandbox = Sandbox::new();
     let solved = sandbox.json(&format!("{CRAMPED} --threads 1"));
     assert!(solved["value"].is_null() && solved["bounds"][1] == 1.0);
-    assert!((0.9..0.939).contains(&number(&solved["bounds"][0])), "{solved}");
+    assert!((0.9..0.9392).contains(&number(&solved["bounds"][0])), "{solved}");
     assert!(number(&solved["estimate"]) >= number(&solved["bounds"][0]));
     assert!((12 << 10..=24 << 10).contains(&sandbox.json("info db")["bytes"].as_u64().unwrap()));
 
     let mut again = sandbox.command(&format!("{CRAMPED}-again --threads 3 --rounds {}", solved["rounds"]));
     assert!(again.env("TB2048_PORTABLE", "1").output().unwrap().status.success());
     assert_eq!(sandbox.files("db-again"), sandbox.files("db"));
+}
+
+#[test]
+fn rounds_at_full_size_go_on_gaining() {
+    let solved = Sandbox::new().json("solve 2x4 --goal 128 --focus 100K --rounds 158 -o db");
+    assert!(number(&solved["bounds"][0]) > 0.95, "{solved}");
+}
+
+#[test]
+fn on_a_roomy_board_play_is_kept_together() {
+    let solved = Sandbox::new().json("solve 4x4 --goal 32 --focus 1M --rounds 30 -o db");
+    assert!(number(&solved["bounds"][0]) > 0.7, "{solved}");
 }
 
 #[test]

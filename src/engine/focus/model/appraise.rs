@@ -1,6 +1,6 @@
 //! What the moves of some positions are proven to get, and what they are worth. Both steps of a round start here.
 
-use super::{Guide, LayerIndex, index::Known};
+use super::{Guide, LayerIndex, index::Known, memo::GuessMemo};
 use crate::rules::game::{Board, Game};
 use crate::rules::kernel::{BATCH, Batch, Kernel, Layout};
 use crate::storage::{Interval, Precision, Scale};
@@ -14,6 +14,13 @@ const CONTENT_WITHIN: f32 = 0.3;
 
 /// The greatest of several rough guesses is too great, and in a game for score that error would add up move by move.
 const SCORE_TRUST: f32 = 0.7;
+
+/// A board is roomy if it has this many free cells, of which the goal's chain of tiles leaves this many over.
+const ROOMY_CELLS: u32 = 12;
+const ROOMY_SPARE_CELLS: u32 = 4;
+/// On a roomy board, a guess loses this much divided by the goal, since a longer game leaves the table more often.
+const ROOMY_DOUBT: f32 = 40.0;
+const LEAST_ROOMY_TRUST: f32 = 0.9;
 
 /// Where the moves into one layer get their bounds and worths.
 #[derive(Clone, Copy)]
@@ -30,10 +37,9 @@ pub struct Appraisal {
     /// For each position, the greatest of its moves' bounds and worths, or those of a win.
     pub lower: [u32; BATCH],
     pub worth: [f32; BATCH],
-    /// The edges that the guide is asked about, their afterstates, and its answers.
+    /// The edges that the guide is asked about.
     unknown: Vec<usize>,
-    asked: Vec<u64>,
-    guesses: Vec<f32>,
+    memo: GuessMemo,
 }
 
 /// A game, as a focused solve counts its values.
@@ -62,6 +68,20 @@ fn greater(one: f32, other: f32) -> f32 {
     if one > other { one } else { other }
 }
 
+/// On a roomy board nearly every move wins, so play would spread over more boards than any table holds. A price on each
+/// move that leaves the table teaches the guide to keep play together.
+fn trust_in_guesses(game: &Game) -> f32 {
+    let options = game.options();
+    let free_cells = options.open_cells().count_ones() - options.large_count() as u32;
+    match options.goal.or(options.goal_sum) {
+        None => SCORE_TRUST,
+        Some(goal) if free_cells >= ROOMY_CELLS.max(goal.ilog2() + ROOMY_SPARE_CELLS) => {
+            (1.0 - ROOMY_DOUBT / goal as f32).max(LEAST_ROOMY_TRUST)
+        }
+        Some(_) => 1.0,
+    }
+}
+
 impl Appraiser {
     pub fn new(game: &Game, precision: Precision) -> Self {
         let most = |start: &Board| Interval::of_unknown(game, start).upper;
@@ -74,15 +94,14 @@ impl Appraiser {
             lower: [0; BATCH],
             worth: [0.0; BATCH],
             unknown: vec![0; MOST_MOVES],
-            asked: Vec::new(),
-            guesses: vec![0.0; MOST_MOVES],
+            memo: GuessMemo::new(),
         };
         Self {
             kernel: Self::kernel_for(game),
             scale,
             greatest,
             step_worth: (scale.step() / greatest) as f32,
-            trust: if game.has_goal() { 1.0 } else { SCORE_TRUST },
+            trust: trust_in_guesses(game),
             appraisals: PerThread::new(appraisal),
             spawns: PerThread::new(Batch::new),
         }
@@ -119,7 +138,7 @@ impl Appraiser {
         Knowledge { kept, guide }: Knowledge,
         appraisal: &mut Appraisal,
     ) {
-        let Appraisal { batch, moves, lower, worth, unknown, asked, guesses } = appraisal;
+        let Appraisal { batch, moves, lower, worth, unknown, memo } = appraisal;
         self.kernel.slides(positions, self.kernel.game.options().horizon(sum), !self.scale.chance, batch);
         let (tags, afterstates) = (batch.tags(), batch.targets());
         let moves = &mut moves[..tags.len()];
@@ -157,10 +176,8 @@ impl Appraiser {
             unknown[count] = edge;
             count += usize::from((known.board == 0) & (worth[lane] < enough[lane]));
         }
-        asked.clear();
-        asked.extend(unknown[..count].iter().map(|&edge| afterstates[edge]));
-        guide.guess(asked, &mut guesses[..count]);
-        for (&edge, &guess) in unknown[..count].iter().zip(guesses.iter()) {
+        let guesses = memo.guess(guide, unknown[..count].iter().map(|&edge| afterstates[edge]));
+        for (&edge, guess) in unknown[..count].iter().zip(guesses) {
             let lane = Batch::lane(tags[edge]);
             moves[edge].worth += self.trust * guess;
             worth[lane] = greater(worth[lane], moves[edge].worth);

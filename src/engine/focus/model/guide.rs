@@ -17,8 +17,8 @@ use crate::rules::kernel::{
 /// The boards whose weights are fetched together.
 const BOARDS_AT_ONCE: usize = 16;
 
-/// Each feature has a weight for about this many afterstates of the largest table, within these powers of two.
-const AFTERSTATES_PER_WEIGHT: u64 = 32;
+/// The size of each feature, whatever the table's. In a smaller one, untried boards share the weights of tried ones.
+const BITS_PER_CELL: u32 = 2;
 const FEWEST_BITS: u32 = 12;
 const MOST_BITS: u32 = 20;
 
@@ -55,22 +55,24 @@ pub struct Guide {
     opinion: Option<Opinion>,
     untried_log_odds: f32,
     isa: Isa,
+    /// Changes whenever the weights do.
+    edition: u64,
     pub weights: Vec<f32>,
     /// How often each weight has learnt, as far as a byte counts.
     pub lessons: Vec<u8>,
 }
 
 impl Guide {
-    fn bits_for(afterstates: u64) -> u32 {
-        (afterstates / AFTERSTATES_PER_WEIGHT).max(1).ilog2().clamp(FEWEST_BITS, MOST_BITS)
+    fn bits_for(kernel: &Kernel) -> u32 {
+        (BITS_PER_CELL * kernel.layout.varying_cells().count_ones()).clamp(FEWEST_BITS, MOST_BITS)
     }
 
-    pub fn bytes_for(afterstates: u64) -> u64 {
-        ((FEATURES * (size_of::<f32>() + size_of::<u8>())) << Self::bits_for(afterstates)) as u64
+    pub fn bytes_for(kernel: &Kernel) -> u64 {
+        ((FEATURES * (size_of::<f32>() + size_of::<u8>())) << Self::bits_for(kernel)) as u64
     }
 
-    /// For a table of up to this many afterstates. `greatest` is the value whose worth is 1.
-    pub fn new(kernel: &Kernel, afterstates: u64, leaves: Option<&Network>, greatest: f64) -> Self {
+    /// `greatest` is the value whose worth is 1.
+    pub fn new(kernel: &Kernel, leaves: Option<&Network>, greatest: f64) -> Self {
         let opinion = leaves.map(|network| {
             if !kernel.game.has_goal() {
                 return Opinion { network: network.clone(), power: 1.0, par: greatest as f32 };
@@ -78,10 +80,22 @@ impl Guide {
             let (start, _) = kernel.game.first_positions()[0];
             Opinion { network: network.clone(), power: ODDS_POWER, par: network.estimate(&start) as f32 + 1.0 }
         });
-        let features = GuideFeatures::new(kernel, Self::bits_for(afterstates));
+        let features = GuideFeatures::new(kernel, Self::bits_for(kernel));
         let count = features.weight_count();
         let untried_log_odds = if kernel.game.has_goal() { UNTRIED_CHANCE_LOG_ODDS } else { UNTRIED_SCORE_LOG_ODDS };
-        Self { features, opinion, untried_log_odds, isa: kernel.isa, weights: zeroed(count), lessons: zeroed(count) }
+        Self {
+            features,
+            opinion,
+            untried_log_odds,
+            isa: kernel.isa,
+            edition: 0,
+            weights: zeroed(count),
+            lessons: zeroed(count),
+        }
+    }
+
+    pub(super) fn edition(&self) -> u64 {
+        self.edition
     }
 
     /// Sets the log odds of each board to what they are before any weight.
@@ -126,6 +140,7 @@ impl Guide {
         if width == 0 {
             return;
         }
+        self.edition += 1;
         let stride = (STRIDE % width as u64) as usize;
         let mut place = scramble(seed) as usize % width;
         let mut boards = [0; BOARDS_AT_ONCE];

@@ -4,7 +4,7 @@
 //! | --- | --- | --- |
 //! | lower | What the kept afterstates prove, in whole steps | `value` |
 //! | worth | A guess at a value, as a share of the greatest. It only steers | `appraise` |
-//! | guide | The network that guesses the worth of an afterstate that is not kept | `guide`, `features` |
+//! | guide | The network that guesses the worth of an afterstate that is not kept | `guide`, `features`, `memo` |
 //! | stake | The chance of meeting a board, times its worth: what is lost by leaving it out | `choose` |
 //! | cutoff | The greatest stake that a layer left out | `choose`, `plan` |
 
@@ -14,6 +14,7 @@ mod features;
 mod guide;
 mod index;
 mod math;
+mod memo;
 mod plan;
 mod value;
 

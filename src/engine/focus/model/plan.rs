@@ -18,9 +18,12 @@ const BALANCING_POWER: f32 = 0.3;
 const LEAST_BALANCING: f32 = 0.6;
 const MOST_BALANCING: f32 = 2.0;
 
+/// A layer that had room for all it met may meet more, so it gets this many times its share.
+const SLACK: f64 = 1.3;
+
 /// No layer gets less than this share of the mean width, nor more than this many times it.
 const NARROWEST: f64 = 1.0 / 64.0;
-const WIDEST: f64 = 6.0;
+const WIDEST: f64 = 12.0;
 
 /// What a round kept of one layer.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -47,8 +50,6 @@ pub struct RoundPlan {
     /// For each layer of the last round, in ascending order of its sum.
     widths: Vec<(u32, usize)>,
     other_width: usize,
-    /// The most afterstates in all.
-    pub total: u64,
 }
 
 impl RoundPlan {
@@ -67,7 +68,6 @@ impl RoundPlan {
             recalled_share: if is_first { 0.0 } else { 0.25 },
             widths: Vec::new(),
             other_width: 0,
-            total: u64::MAX,
         };
         if done < SAMPLED_ROUNDS {
             let width = (FIRST_ROUNDS..=done).fold(FIRST_WIDTH, |width, _| width * SAMPLED_GROWTH);
@@ -79,9 +79,8 @@ impl RoundPlan {
             is_sampled: false,
             looseness: 0.03,
             taught_share: 0.5,
-            widths: balanced_widths(last, total, total / layers),
+            widths: within(balanced_widths(last, total, total / layers), room),
             other_width: (NARROWEST * total / layers).ceil() as usize,
-            total: room,
             ..sampled
         }
     }
@@ -96,7 +95,7 @@ impl RoundPlan {
 
     /// If it meets the layers that the last round met.
     pub fn expected_afterstates(&self, last: &[LayerRecord]) -> u64 {
-        last.iter().map(|layer| self.width(layer.sum) as u64).sum::<u64>().min(self.total)
+        last.iter().map(|layer| self.width(layer.sum) as u64).sum()
     }
 
     /// A different one for each layer.
@@ -116,9 +115,15 @@ fn balanced_widths(last: &[LayerRecord], total: f64, mean_width: f64) -> Vec<(u3
     };
     let per_claim = total / last.iter().map(claim).sum::<f64>().max(1.0);
     let width = |layer: &LayerRecord| {
-        // A layer that had room for all it met may meet more.
-        let slack = if layer.cutoff > 0.0 { 1.0 } else { MOST_BALANCING.into() };
+        let slack = if layer.cutoff > 0.0 { 1.0 } else { SLACK };
         (slack * per_claim * claim(layer)).clamp(NARROWEST * mean_width, WIDEST * mean_width).ceil() as usize
     };
     last.iter().map(|layer| (layer.sum, width(layer))).collect()
+}
+
+/// Narrows all layers alike. A bound on the round as a whole would starve the last, where games are won.
+fn within(widths: Vec<(u32, usize)>, room: u64) -> Vec<(u32, usize)> {
+    let wanted: usize = widths.iter().map(|&(_, width)| width).sum();
+    let share = (room as f64 / wanted as f64).min(1.0);
+    widths.into_iter().map(|(sum, width)| (sum, (share * width as f64).max(1.0) as usize)).collect()
 }

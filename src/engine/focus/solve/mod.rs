@@ -22,8 +22,6 @@ use round::{Candidate, RoundWork};
 use standing::Standing;
 use std::time::Duration;
 
-/// For the size of the guide, which must be chosen before any table shows the true figure.
-const USUAL_BYTES_PER_AFTERSTATE: u64 = 7;
 /// A round aims at this share of the size, so that it seldom comes out too large.
 const AIMED_SHARE: f64 = 0.98;
 /// More than a summary takes beside its description.
@@ -42,6 +40,7 @@ struct FocusDriver<'a> {
     allowance: Allowance,
     appraiser: Appraiser,
     guide: Guide,
+    guide_bytes: u64,
     standing: Standing,
     /// The names of the drafts that the checkpoint needs.
     saved_drafts: Vec<String>,
@@ -54,9 +53,9 @@ pub fn solve(session: &Session, encoding: Encoding, allowance: Allowance, leaves
     let began = Instant::now();
     let bytes = encoding.thinning.focus.expect("the encoding is that of a focused table").bytes;
     let appraiser = Appraiser::new(session.folder.game(), encoding.precision);
-    let afterstates = bytes / USUAL_BYTES_PER_AFTERSTATE;
-    session.job.check_memory(Guide::bytes_for(afterstates), "the guide")?;
-    let mut guide = Guide::new(&appraiser.kernel, afterstates, leaves, appraiser.greatest);
+    let guide_bytes = Guide::bytes_for(&appraiser.kernel);
+    session.job.check_memory(guide_bytes, "the guide")?;
+    let mut guide = Guide::new(&appraiser.kernel, leaves, appraiser.greatest);
     let standing = Standing::resume(session, &mut guide)?;
     let saved_drafts = standing.drafts().map(|draft| draft.name.clone()).collect();
     let earlier_seconds = standing.seconds;
@@ -67,6 +66,7 @@ pub fn solve(session: &Session, encoding: Encoding, allowance: Allowance, leaves
         allowance,
         appraiser,
         guide,
+        guide_bytes,
         standing,
         saved_drafts,
         began,
@@ -111,8 +111,7 @@ impl FocusDriver<'_> {
                 self.note_round();
             }
             let session = self.session;
-            let guide_bytes = Guide::bytes_for(self.bytes / USUAL_BYTES_PER_AFTERSTATE);
-            session.checkpoint(session.job.check_stop(), guide_bytes, || self.save())?;
+            session.checkpoint(session.job.check_stop(), self.guide_bytes, || self.save())?;
         }
         Ok(())
     }
@@ -137,8 +136,10 @@ impl FocusDriver<'_> {
         let session = self.session;
         let job = session.job;
         let plan = RoundPlan::new(self.standing.rounds, &self.standing.last.layers, self.room());
-        let guide_bytes = Guide::bytes_for(self.bytes / USUAL_BYTES_PER_AFTERSTATE);
-        job.check_memory(guide_bytes + plan.widest() as u64 * BYTES_PER_WIDTH, "the widest layer of the next round")?;
+        job.check_memory(
+            self.guide_bytes + plan.widest() as u64 * BYTES_PER_WIDTH,
+            "the widest layer of the next round",
+        )?;
 
         let round_began = Instant::now();
         let seconds_left = self.seconds_left();

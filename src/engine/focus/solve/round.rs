@@ -61,7 +61,6 @@ impl RoundWork<'_> {
         let mut reader = last.reader(session);
         let mut chooser = Chooser::new(appraiser, plan, session.job);
         let mut index = LayerIndex::empty();
-        let mut room = plan.total;
         while let Some(sum) = chooser.next_sum() {
             // The guide is small beside the table, so it is reminded of each layer just before it is asked about it.
             let earlier = if plan.recalled_share > 0.0 { reader.read(sum)? } else { Entries::default() };
@@ -71,9 +70,7 @@ impl RoundWork<'_> {
                 || index.fill(&earlier, appraiser.step_worth),
             );
             drop(earlier);
-            let width = (plan.width(sum) as u64).min(room) as usize;
-            let (layer, record) = chooser.choose(sum, width, &index, guide)?;
-            room -= record.afterstates;
+            let (layer, record) = chooser.choose(sum, plan.width(sum), &index, guide)?;
             writer.append(record, &layer)?;
             (self.advance)(record.afterstates)?;
         }
