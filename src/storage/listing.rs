@@ -34,11 +34,27 @@ pub trait Scan {
     ) -> Result<()>;
 }
 
-/// A layer's positions, for a table that lists only its afterstates.
+/// [`Scan::scan`], for a table that lists only its afterstates. `afterstates` lists those with a tile sum.
+pub fn scan_by_afterstates<L: Listing>(
+    table: &(dyn Table + 'static),
+    afterstates: impl Fn(u32) -> Result<L>,
+    side: Side,
+    sums: &[u32],
+    job: &Job,
+    visit: &mut dyn FnMut(&dyn Listing) -> Result<()>,
+) -> Result<()> {
+    table.fit_into(job)?;
+    sums.iter().try_for_each(|&sum| match side {
+        Side::Afterstates => visit(&afterstates(sum)?),
+        Side::Positions => visit(&PositionListing::new(table, sum, &afterstates)?),
+    })
+}
+
+/// A layer's positions, from the afterstates below it.
 ///
 /// The first place has the game's first positions. Then come the places of the afterstates two and four below, each
 /// with the positions that follow it and no afterstate before it.
-pub struct PositionListing<'a, L> {
+struct PositionListing<'a, L> {
     table: &'a dyn Table,
     sum: u32,
     /// Canonical, and in ascending order.
@@ -48,8 +64,7 @@ pub struct PositionListing<'a, L> {
 }
 
 impl<'a, L> PositionListing<'a, L> {
-    /// `afterstates` lists those with a tile sum.
-    pub fn new(table: &'a dyn Table, sum: u32, afterstates: impl Fn(u32) -> Result<L>) -> Result<Self> {
+    fn new(table: &'a dyn Table, sum: u32, afterstates: impl Fn(u32) -> Result<L>) -> Result<Self> {
         let game = table.game();
         let mut below = Vec::new();
         for exponent in game.new_exponents().filter(|&exponent| tile_of(exponent) <= sum) {

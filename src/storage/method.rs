@@ -65,7 +65,7 @@ impl Method {
         }
         let focus = self.encoding.thinning.focus;
         let leaves = focus.and_then(|focus| focus.leaves).map(|network| folder.network_path(network));
-        task.settings.extend(self.encoding.thinning.settings().into_iter().filter(|(name, _)| *name != "leaves"));
+        task.settings.extend(self.encoding.thinning.settings());
         task.settings.extend(leaves.map(|copy| ("leaves", copy.display().to_string())));
         task.settings.extend(self.allowance.minutes.map(|minutes| ("minutes", minutes.to_string())));
         task.settings.extend(self.allowance.rounds.map(|rounds| ("rounds", rounds.to_string())));

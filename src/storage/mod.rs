@@ -41,7 +41,7 @@ pub use folder::{Folder, SUMMARY};
 pub use format::{FileKind, encoding_of_any_part, foreign, remove_replaced_parts};
 pub use interval::{Interval, MoveIntervals};
 #[cfg(feature = "api")]
-pub use listing::{Listing, PositionListing, Scan};
+pub use listing::{Listing, Scan, scan_by_afterstates};
 pub use method::{Allowance, Method, unfinished_task};
 pub use outcome::{Finding, Outcome, Proven};
 pub use pack::Pack;

@@ -74,7 +74,7 @@ impl Thinning {
         Ok(())
     }
 
-    /// Each option that is not at its default, by the name that the front ends share.
+    /// Each option that is not at its default, by the name that the front ends share. A network needs a path, so it is left out.
     pub fn settings(self) -> Vec<(&'static str, String)> {
         let mut settings = Vec::new();
         settings.extend(self.floor.map(|floor| ("floor", format!("{floor:?}"))));
@@ -83,10 +83,7 @@ impl Thinning {
             settings.extend((margin > 0.0).then(|| ("margin", format!("{margin:?}"))));
             settings.extend((min_visit > 0.0).then(|| ("min_visit", format!("{min_visit:?}"))));
         }
-        if let Some(focus) = self.focus {
-            settings.push(("focus", focus.size_text()));
-            settings.extend(focus.leaves.map(|network| ("leaves", network.to_string())));
-        }
+        settings.extend(self.focus.map(|focus| ("focus", focus.size_text())));
         settings
     }
 }
@@ -95,7 +92,8 @@ impl fmt::Display for Thinning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let words =
             |(name, value): (&str, String)| format!("{} {value}", name.replace('_', "-")).trim_end().to_string();
-        let settings: Vec<String> = self.settings().into_iter().map(words).collect();
+        let leaves = self.focus.and_then(|focus| focus.leaves).map(|network| ("leaves", network.to_string()));
+        let settings: Vec<String> = self.settings().into_iter().chain(leaves).map(words).collect();
         if settings.is_empty() { f.pad("none") } else { f.pad(&settings.join(", ")) }
     }
 }

@@ -17,8 +17,7 @@ use crate::rules::kernel::Layout;
 use crate::storage::container::{FolderLock, atomic};
 use crate::storage::{Allowance, Encoding, Focus, Folder, Method, Part, Precision, Scope, Scratch, Table};
 use crate::sys::control::Job;
-use crate::sys::error::{AtPath, ErrorKind, Result};
-use crate::sys::platform::files;
+use crate::sys::error::{ErrorKind, Result};
 
 /// The database in the scratch folder where a table is made in today's format.
 const REPLACEMENT: &str = "replacement";
@@ -111,11 +110,11 @@ fn replace_whole(session: &Session, encoding: Encoding) -> Result<()> {
     let to = session.folder.solution_path();
     session.check_lock()?;
     for name in atomic::list(&from)?.iter().filter(|name| Part::is_file_name(name)) {
-        files::replace(&from.join(name), &to.join(name)).at(&to)?;
+        atomic::rename(&from.join(name), &to.join(name))?;
     }
-    files::sync_folder(&to).at(&to)?;
-    files::replace(&replacement.summary_path(), &session.folder.summary_path()).at(&to)?;
-    files::sync_folder(&to).at(&to)
+    atomic::sync_folder(&to)?;
+    atomic::rename(&replacement.summary_path(), &session.folder.summary_path())?;
+    atomic::sync_folder(&to)
 }
 
 /// Removes the lock of a solve that is dead.

@@ -4,7 +4,7 @@ use super::{FocusTable, block};
 use crate::engine::focus::model::Entries;
 use crate::rules::game::Board;
 use crate::storage::container::Container;
-use crate::storage::{Listing, PositionListing, Scan, Side, Table};
+use crate::storage::{Listing, Scan, Side, scan_by_afterstates};
 use crate::sys::control::Job;
 use crate::sys::error::Result;
 use rayon::prelude::*;
@@ -72,13 +72,6 @@ impl Scan for FocusTable {
         job: &Job,
         visit: &mut dyn FnMut(&dyn Listing) -> Result<()>,
     ) -> Result<()> {
-        (self as &dyn Table).fit_into(job)?;
-        for &sum in sums {
-            match side {
-                Side::Afterstates => visit(&self.listing(sum)?)?,
-                Side::Positions => visit(&PositionListing::new(self, sum, |sum| self.listing(sum))?)?,
-            }
-        }
-        Ok(())
+        scan_by_afterstates(self, |sum| self.listing(sum), side, sums, job, visit)
     }
 }

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::engine::lanes::model::{Family, Multiset, Skeleton};
 use crate::rules::game::Board;
-use crate::storage::{Listing, PositionListing, Scan, Side, Table};
+use crate::storage::{Listing, Scan, Side, Table, scan_by_afterstates};
 use crate::sys::control::Job;
 use crate::sys::error::{Error, Result};
 use std::{
@@ -128,13 +128,6 @@ impl Scan for LaneTable {
         job: &Job,
         visit: &mut dyn FnMut(&dyn Listing) -> Result<()>,
     ) -> Result<()> {
-        (self as &dyn Table).fit_into(job)?;
-        for &sum in sums {
-            match side {
-                Side::Afterstates => visit(&AfterstateListing::new(self, sum)?)?,
-                Side::Positions => visit(&PositionListing::new(self, sum, |sum| AfterstateListing::new(self, sum))?)?,
-            }
-        }
-        Ok(())
+        scan_by_afterstates(self, |sum| AfterstateListing::new(self, sum), side, sums, job, visit)
     }
 }
