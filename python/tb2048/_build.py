@@ -29,6 +29,7 @@ def solve(
     path: Path | None = None,
     *,
     engine: str | None = None,
+    counts: bool = False,
     focus: int | None = None,
     minutes: float | None = None,
     rounds: int | None = None,
@@ -40,7 +41,8 @@ def solve(
 ) -> Database:
     """Solves a game into a folder, and opens it. `memory` is in bytes.
 
-    `engine` is "auto", "bitmap" or "lanes". By default it is bitmap for all but huge games.
+    `engine` is "auto", "bitmap" or "lanes". By default it is lanes where that is much the faster.
+    `counts` gives a lane table its counts and its reachability, by one more pass.
 
     With `focus`, the table takes at most that many bytes, and has proven lower bounds in place of exact values.
     `minutes` or `rounds` ends that solve early, and `leaves` is a network for it to steer by.
@@ -50,10 +52,12 @@ def solve(
     if focus is None:
         if (minutes, rounds, leaves) != (None, None, None):
             raise ValueError("minutes, rounds and leaves are options of a focused solve; give focus too")
-        _native.solve(native, folder, engine, resources)
+        _native.solve(native, folder, engine, counts, resources)
         return Database(folder)
     if engine is not None:
         raise ValueError("a focused solve has an engine of its own; give either focus or engine")
+    if counts:
+        raise ValueError("a focused table has no counts; give either focus or counts")
     if path is None:
         folder = folder.removesuffix(".tb") + "-focus.tb"
     options = {"bytes": focus, "minutes": minutes, "rounds": rounds}

@@ -2,7 +2,7 @@
 
 use crate::engine::bitmap::table::BitmapTable;
 use crate::engine::focus::table::FocusTable;
-use crate::engine::lanes::table::LaneTable;
+use crate::engine::lanes::table::{LaneForm, LaneTable};
 use crate::storage::{FileKind, Folder, Table};
 use crate::sys::error::Result;
 
@@ -16,11 +16,15 @@ pub fn open_table(folder: &Folder) -> Result<Option<Box<dyn Table>>> {
         FileKind::Summary,
         FileKind::CompactSummary,
         FileKind::LaneSummary,
+        FileKind::BundledSummary,
         FileKind::PlayedSummary,
         FileKind::FocusSummary,
     ];
     Ok(Some(match FileKind::open_one_of(&kinds, folder, &path)? {
-        (FileKind::LaneSummary, summary) => Box::new(LaneTable::open(folder, summary)?),
+        (FileKind::LaneSummary, summary) => Box::new(LaneTable::open(folder, summary, LaneForm::PLAIN)?.with_reach()?),
+        (FileKind::BundledSummary, summary) => {
+            Box::new(LaneTable::open(folder, summary, LaneForm::BUNDLED)?.with_reach()?)
+        }
         (FileKind::FocusSummary, summary) => Box::new(FocusTable::open(folder, &summary)?),
         (FileKind::PlayedSummary, summary) => Box::new(BitmapTable::open_played(folder, &summary)?),
         (FileKind::Summary, summary) => Box::new(BitmapTable::open(folder, &summary, FileKind::Layers)?),

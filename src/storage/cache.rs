@@ -1,6 +1,6 @@
 //! What is costly to decode or to work out, shared by every thread, in a cache of bounded size.
 
-use crate::rules::kernel::indices::Indices;
+use crate::rules::kernel::{bundles::Permutation, landing::Landing};
 use quick_cache::{OptionsBuilder, Weighter, sync::Cache};
 use rustc_hash::FxBuildHasher;
 use std::{convert::Infallible, hash::Hash, sync::Arc};
@@ -22,9 +22,15 @@ impl<T> Decoded for Vec<T> {
     }
 }
 
-impl Decoded for Indices {
+impl Decoded for Landing {
     fn bytes(&self) -> usize {
-        Self::bytes_for(self.len() as u64) as usize
+        self.bytes()
+    }
+}
+
+impl Decoded for Permutation {
+    fn bytes(&self) -> usize {
+        self.bytes()
     }
 }
 

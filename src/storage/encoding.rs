@@ -1,6 +1,7 @@
 //! Which engine wrote a solution, and the other choices that its bytes depend on.
 
 use super::{Precision, Thinning};
+use crate::rules::game::Game;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -13,8 +14,15 @@ pub enum Engine {
     /// Finds the boards that games reach, and values those in 64 bits. Its table has counts, and decides reachability.
     Bitmap,
     /// Values every order of the big tiles at once, in 32 bits. It is the faster on large games. Its table also holds
-    /// boards that no game reaches, so it has no counts, and most boards' reachability is open.
+    /// boards that no game reaches, so it has counts and decides reachability only on request.
     Lanes,
+}
+
+impl Engine {
+    /// Whether the bitmap engine solves a game within seconds, so that no choice is worth a forecast.
+    pub(crate) fn is_bitmap_quick(game: &Game) -> bool {
+        game.estimated_positions() < 1e8
+    }
 }
 
 impl fmt::Display for Engine {

@@ -15,7 +15,7 @@ pub enum Version {
     One = 1,
     /// Adds compact bitmap tables, lane tables, thin tables, packs and networks.
     Two = 2,
-    /// Adds focused tables.
+    /// Adds focused tables, and lane tables with bundles, shares and reachability.
     Three = 3,
 }
 
@@ -49,10 +49,14 @@ pub enum FileKind {
     Training,
     FocusSummary,
     FocusLayers,
+    BundledSummary,
+    BundledLanes,
+    ReachSummary,
+    ReachLayers,
 }
 
 impl FileKind {
-    pub(super) const ALL: [Self; 15] = [
+    pub(super) const ALL: [Self; 19] = [
         Self::Summary,
         Self::Layers,
         Self::Shard,
@@ -68,6 +72,10 @@ impl FileKind {
         Self::Training,
         Self::FocusSummary,
         Self::FocusLayers,
+        Self::BundledSummary,
+        Self::BundledLanes,
+        Self::ReachSummary,
+        Self::ReachLayers,
     ];
 
     fn tag(self) -> [u8; 4] {
@@ -87,6 +95,10 @@ impl FileKind {
             Self::Training => *b"NTRN",
             Self::FocusSummary => *b"FSUM",
             Self::FocusLayers => *b"FLAY",
+            Self::BundledSummary => *b"BSUM",
+            Self::BundledLanes => *b"BLAN",
+            Self::ReachSummary => *b"RSUM",
+            Self::ReachLayers => *b"RLAY",
         }
     }
 
@@ -94,6 +106,7 @@ impl FileKind {
         match self {
             Self::Summary | Self::Layers | Self::Shard | Self::Request | Self::Scratch => Version::One,
             Self::FocusSummary | Self::FocusLayers => Version::Three,
+            Self::BundledSummary | Self::BundledLanes | Self::ReachSummary | Self::ReachLayers => Version::Three,
             _ => Version::Two,
         }
     }
@@ -209,7 +222,8 @@ struct AnyPart {
 }
 
 fn encoding_of_part(folder: &Folder, path: &Path) -> Result<Encoding> {
-    let kinds = [FileKind::Layers, FileKind::CompactLayers, FileKind::Lanes, FileKind::FocusLayers];
+    let kinds =
+        [FileKind::Layers, FileKind::CompactLayers, FileKind::Lanes, FileKind::BundledLanes, FileKind::FocusLayers];
     let (_, file) = FileKind::open_one_of(&kinds, folder, path)?;
     let AnyPart { scale, threshold, thinning } = file.description()?;
     Ok(Encoding { precision: scale.precision, threshold, thinning })

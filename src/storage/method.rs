@@ -60,10 +60,11 @@ impl Method {
         if self.encoding.precision != usual {
             task = task.with("precision", self.encoding.precision);
         }
-        if self.encoding.engine() != Engine::Bitmap {
+        let focus = self.encoding.thinning.focus;
+        let is_engine_sure = self.encoding.engine() == Engine::Bitmap && Engine::is_bitmap_quick(folder.game());
+        if focus.is_none() && !is_engine_sure {
             task = task.with("engine", self.encoding.engine());
         }
-        let focus = self.encoding.thinning.focus;
         let leaves = focus.and_then(|focus| focus.leaves).map(|network| folder.network_path(network));
         task.settings.extend(self.encoding.thinning.settings());
         task.settings.extend(leaves.map(|copy| ("leaves", copy.display().to_string())));

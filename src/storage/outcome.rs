@@ -4,7 +4,7 @@ use crate::storage::{Engine, Interval, Solved, Table};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-/// What a solve found. Counts are up to the game's symmetries, and null where the engine cannot know them.
+/// What a solve found. Counts are up to the game's symmetries, and null for a lane table that was not asked for them.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Outcome {
@@ -56,22 +56,24 @@ impl Finding {
 
 impl Outcome {
     pub(crate) fn of(table: &dyn Table) -> Self {
-        match table.solved() {
-            Some(solved) => Self::counted(solved),
-            None => Self::of_lanes(table.start_value(), table.computing_error()),
+        match (table.solved(), table.encoding().engine()) {
+            (Some(solved), Engine::Bitmap) => Self::counted(solved),
+            (solved, _) => Self::of_lanes(table.start_value(), table.computing_error()).with_counts(solved),
+        }
+    }
+
+    pub(crate) fn with_counts(self, solved: Option<Solved>) -> Self {
+        Self {
+            positions: solved.map(|solved| solved.positions),
+            lost: solved.map(|solved| solved.lost),
+            afterstates: solved.map(|solved| solved.afterstates),
+            top_tile: solved.map(|solved| solved.top_tile),
+            ..self
         }
     }
 
     pub(crate) fn counted(solved: Solved) -> Self {
-        Self {
-            value: solved.value,
-            positions: Some(solved.positions),
-            lost: Some(solved.lost),
-            afterstates: Some(solved.afterstates),
-            top_tile: Some(solved.top_tile),
-            engine: Engine::Bitmap,
-            computing_error: 0.0,
-        }
+        Self { engine: Engine::Bitmap, ..Self::of_lanes(solved.value, 0.0) }.with_counts(Some(solved))
     }
 
     pub(crate) fn of_lanes(value: f64, computing_error: f64) -> Self {

@@ -25,9 +25,28 @@ pub struct Part {
     pub first_sum: u32,
     pub last_sum: u32,
     pub scale: Scale,
+    /// If several ranks solved these layers of a lane table, each wrote a file with its own groups.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub share: Option<RankShare>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct RankShare {
+    /// From 0.
+    pub rank: usize,
+    pub ranks: usize,
 }
 
 impl Part {
+    pub fn new(first_sum: u32, last_sum: u32, scale: Scale) -> Self {
+        Self { first_sum, last_sum, scale, share: None }
+    }
+
+    /// The file that one of some ranks writes of these layers.
+    pub fn share_of(self, rank: usize, ranks: usize) -> Self {
+        Self { share: (ranks > 1).then_some(RankShare { rank, ranks }), ..self }
+    }
+
     /// Groups layers, given in ascending order as their sums and sizes, into files of at most `limit` each.
     /// A layer that is larger has a file of its own.
     pub fn cut(layers: impl IntoIterator<Item = (u32, u64)>, limit: u64, scale: Scale) -> Vec<Self> {
@@ -38,7 +57,7 @@ impl Part {
             match parts.last_mut() {
                 Some(part) if filled <= limit => part.last_sum = sum,
                 _ => {
-                    parts.push(Self { first_sum: sum, last_sum: sum, scale });
+                    parts.push(Self::new(sum, sum, scale));
                     filled = size;
                 }
             }
@@ -51,7 +70,8 @@ impl Part {
     }
 
     pub fn file_name(&self) -> String {
-        format!("layers-{:06}-{:06}.tbl", self.first_sum, self.last_sum)
+        let share = self.share.map_or(String::new(), |RankShare { rank, ranks }| format!("-rank{rank}of{ranks}"));
+        format!("layers-{:06}-{:06}{share}.tbl", self.first_sum, self.last_sum)
     }
 
     /// Whose file this is, for a message about one in the wrong place.
@@ -80,8 +100,8 @@ impl Decoded for Container {
     }
 }
 
-/// The parts that were opened most recently, by their first sums.
-pub struct OpenParts(BlockCache<u32, Container>);
+/// The parts that were opened most recently, by their first sums and their ranks.
+pub struct OpenParts(BlockCache<(u32, usize), Container>);
 
 impl OpenParts {
     pub fn new() -> Self {
@@ -99,10 +119,11 @@ impl OpenParts {
         open: impl FnOnce() -> Result<Container>,
         read: impl FnOnce(&Container) -> Result<T>,
     ) -> Result<T> {
-        let file = self.0.get(part.first_sum, open)?;
+        let key = (part.first_sum, part.share.map_or(0, |share| share.rank));
+        let file = self.0.get(key, open)?;
         let result = read(&file);
         if result.is_err() {
-            self.0.forget(&part.first_sum);
+            self.0.forget(&key);
         }
         result
     }

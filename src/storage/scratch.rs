@@ -17,7 +17,7 @@ use std::{
 };
 
 /// Raised whenever the meaning of a scratch file changes within a version of the package.
-const REVISION: u32 = 4;
+const REVISION: u32 = 5;
 
 const BLOCK_BYTES: usize = 1 << 18;
 
@@ -135,4 +135,10 @@ pub fn read_numbers<T: Pod>(file: &Container, group: u32, numbers: &mut [T]) -> 
         destination.copy_from_slice(&raw);
     }
     Ok(())
+}
+
+/// The same for a short group of any length.
+pub fn read_all_numbers<T: Pod>(file: &Container, group: u32) -> Result<Vec<T>> {
+    let blocks: Vec<Vec<u8>> = file.group(group).map(|block| file.read(block)).collect::<Result<_>>()?;
+    Ok(bytemuck::pod_collect_to_vec(&blocks.concat()))
 }

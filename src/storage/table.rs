@@ -156,6 +156,12 @@ impl Overview {
     pub fn part_of(&self, sum: u32) -> Option<&Part> {
         self.parts.get(self.parts.partition_point(|part| part.last_sum < sum))
     }
+
+    /// The files that share a layer.
+    pub fn parts_of(&self, sum: u32) -> &[Part] {
+        let from = &self.parts[self.parts.partition_point(|part| part.last_sum < sum)..];
+        &from[..from.iter().take_while(|part| part.holds(sum)).count()]
+    }
 }
 
 /// A finished solution.
@@ -179,6 +185,16 @@ pub trait Table: Scan + Upkeep + Any + Send + Sync + UnwindSafe + RefUnwindSafe 
     /// makes of it.
     fn lookup_all(&self, keys: &[u64], board: &(dyn Fn(u64) -> Board + Sync)) -> Result<Vec<Lookup>> {
         keys.par_iter().with_min_len(LOOKUPS_PER_TASK).map(|&key| self.lookup(&board(key))).collect()
+    }
+
+    /// Whether some game makes this afterstate by a move, if the table keeps that apart from its values.
+    fn is_reached(&self, _afterstate: &Board) -> Result<Option<bool>> {
+        Ok(None)
+    }
+
+    /// The files that it has beside its summary and its parts, each with its size.
+    fn other_files(&self) -> Result<Vec<(PathBuf, u64)>> {
+        Ok(Vec::new())
     }
 
     /// Bounds the memory that lookups keep, in place of any earlier bound.
@@ -324,17 +340,32 @@ impl dyn Table {
         Err(Error::invalid(problem).advise(Advice::UseWholeTable))
     }
 
-    /// Whether the table has just the boards that games reach.
+    /// Whether the table says of every board whether games reach it.
     pub fn decides_reachability(&self) -> bool {
-        self.overview().threshold.is_none() && self.thinning().played.is_none() && !self.is_focused()
+        self.solved().is_some() && self.thinning().played.is_none()
     }
 
     pub fn holds_only_reachable(&self) -> bool {
-        self.decides_reachability() || self.thinning().played.is_some() || self.is_focused()
+        self.overview().threshold.is_none() || self.thinning().played.is_some()
+    }
+
+    /// Fails unless the table has the value of every board that games reach, and says which those are.
+    pub fn require_counts(&self, work: &str) -> Result<Solved> {
+        self.require_whole(work)?;
+        self.solved().ok_or_else(|| {
+            let path = self.folder().path().display();
+            let problem =
+                format!("{work} must know which boards games reach, and the lane table in {path} does not say");
+            let task = self.folder().task("solve").with("counts", "");
+            Error::invalid(problem).advise(Advice::Run("to add that, run".into(), task))
+        })
     }
 
     /// Whether some game passes through an afterstate.
     pub fn reachability(&self, afterstate: &Board) -> Result<Reachability> {
+        if let Some(is_reached) = self.is_reached(afterstate)? {
+            return Ok((is_reached || self.game().is_start_afterstate(afterstate)).into());
+        }
         Ok(match self.lookup(afterstate)? {
             Lookup::Absent => Reachability::Unreachable,
             found if found.interval().is_some() && self.holds_only_reachable() => Reachability::Reachable,

@@ -3,4 +3,5 @@
 pub mod control;
 pub mod error;
 pub mod platform;
+pub mod team;
 pub mod units;

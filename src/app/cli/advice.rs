@@ -33,7 +33,6 @@ pub fn advise(advice: &Advice) -> String {
             format!("try --tiles 2-{most_tiles}, a range of --ranks, or one share at a time with --job 0/{jobs:.0}")
         }
         Advice::UseLanes => "--engine lanes does that".into(),
-        Advice::UseBitmap => "solve the game into another folder with --engine bitmap".into(),
         Advice::AskForBounds => "`tb2048 query` gives its bounds".into(),
         Advice::MoreDisk => "run it again with a greater --disk, or thin the table more".into(),
         Advice::RestoreNetwork => "`tb2048 enumerate` with the same --leaves restores it".into(),

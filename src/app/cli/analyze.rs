@@ -5,7 +5,6 @@ use super::{
     job::JobArguments,
     output::{Output, paragraphs, table},
 };
-use crate::engine::bitmap::table::BitmapTable;
 use crate::query::analysis::{self, Analysis, report};
 use crate::query::database::Shelf;
 use crate::storage::container::output;
@@ -51,7 +50,7 @@ pub fn run(arguments: Arguments, out: &mut Output) -> CommandResult {
         shelf.add(folder)?;
     }
     for database in &shelf.databases {
-        BitmapTable::whole(database.finished_table()?, "an analysis")?;
+        database.finished_table()?.require_whole("an analysis")?;
     }
     let mut analyses = Vec::new();
     arguments.job.control().run(|job| {

@@ -43,7 +43,7 @@ struct TableOffer {
 
 fn offer(name: &str, game: &Game) -> crate::Result<TableOffer> {
     let path = PathBuf::from(game.folder_name());
-    let whole = match Request::new(&crate::SolveOptions::default()).forecast(game, &path) {
+    let whole = match Request::new(&crate::SolveOptions::default()).forecast(game, &path, 1) {
         Ok(outlook) => outlook.fits,
         // The folder of that name holds something else, or the game is beyond any forecast.
         Err(error) if matches!(error.kind(), ErrorKind::Invalid | ErrorKind::DoesNotFit) => false,

@@ -23,6 +23,7 @@ mod play;
 mod progress;
 mod query;
 mod rank;
+mod ranks;
 mod reach;
 mod review;
 mod review_text;
@@ -208,11 +209,15 @@ pub(crate) fn run_command(words: impl Iterator<Item = OsString>) -> u8 {
         Err(Failure::Reported(kind)) => kind,
         Err(Failure::Error(error)) if out.is_closed && error.kind() == ErrorKind::Io => return 0,
         Err(Failure::Error(error)) => {
-            output::warn(format_args!("error: {}", advice::message(&error)));
+            report(&error);
             error.kind()
         }
     };
     exit_code(kind)
+}
+
+fn report(error: &Error) {
+    output::warn(format_args!("error: {}", advice::message(error)));
 }
 
 fn exit_code(kind: ErrorKind) -> u8 {

@@ -29,7 +29,7 @@ const TICK: Duration = Duration::from_millis(400);
 /// A process that computed for less than this in a tick was waiting.
 const LEAST_WORK: Duration = Duration::from_millis(20);
 
-static SCREEN: Mutex<Screen> = Mutex::new(Screen { meter: None, last_sign: None });
+static SCREEN: Mutex<Screen> = Mutex::new(Screen { meter: None, last_sign: None, is_unwatched: false });
 
 /// What the current stage has done. It is apart from the screen, so that rows are counted without a lock.
 static DONE: AtomicU64 = AtomicU64::new(0);
@@ -38,6 +38,7 @@ struct Screen {
     meter: Option<Meter>,
     /// When something last appeared on standard error.
     last_sign: Option<Instant>,
+    is_unwatched: bool,
 }
 
 impl Screen {
@@ -62,6 +63,11 @@ impl Screen {
 /// Writes a line to standard error, above any bar, whether or not anybody still reads it.
 pub fn warn(line: impl Display) {
     lock(&SCREEN).print(line);
+}
+
+/// For a rank whose leader shows the signs of life.
+pub fn stop_watching() {
+    lock(&SCREEN).is_unwatched = true;
 }
 
 /// Enters a stage whose size is not known, and whose items are told to [`count_one`].
@@ -204,7 +210,7 @@ fn watch(silence: Silence, ended: &mpsc::Receiver<()>) {
             screen.last_sign = Some(Instant::now());
         }
         let last_line = screen.last_sign.map_or(Duration::ZERO, |sign| sign.saturating_duration_since(began));
-        if began.elapsed() < next_line(last_line) {
+        if screen.is_unwatched || began.elapsed() < next_line(last_line) {
             continue;
         }
         let is_busy = busy_since.elapsed() >= FIRST_LINE;

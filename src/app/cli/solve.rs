@@ -6,11 +6,13 @@ use super::{
     info::{finding_lines, thinning_lines},
     job::{JobArguments, parse_bytes},
     output::{Output, field, warn},
+    progress, ranks,
     thin::ThinningArguments,
 };
 use crate::engine::solve::{Choice, Forecast, Outlook, Request};
 use crate::storage::{Finding, Thinning};
 use crate::sys::units::{bytes, duration};
+use crate::sys::{control::Control, error::invalid, team::Team};
 use crate::{Engine, FocusOptions, Network, SolveOptions};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -20,13 +22,18 @@ use std::{io::Write, path::PathBuf, time::Duration};
 pub struct Arguments {
     #[command(flatten)]
     destination: Destination,
-    /// auto, bitmap or lanes. Lanes is faster on large games, but gives no counts and no reachability [default: bitmap
-    /// for all but huge games]
+    /// auto, bitmap or lanes [default: lanes where it is much the faster, and on several ranks]
     #[arg(long, value_name = "ENGINE")]
     engine: Option<Choice>,
     /// Solve with lanes for the tiles from this one up: 8, 16, 32 or 64 [default: the fastest]
     #[arg(long, value_name = "TILE", value_parser = parse_threshold, conflicts_with = "engine")]
     lanes_from: Option<u8>,
+    /// Give a lane table its counts and its reachability, by one more pass. A bitmap table always has them
+    #[arg(long)]
+    counts: bool,
+    /// The processes that share the solve. 1 solves alone, and --dry-run takes any [default: those of mpirun or srun]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    ranks: Option<u16>,
     /// Print the value of the start, and keep no table
     #[arg(long)]
     value_only: bool,
@@ -54,7 +61,7 @@ pub struct Arguments {
 struct FocusArguments {
     /// Value only what good play meets, in a table of at most this size, such as 2G. Its values are proven lower bounds
     #[arg(long, value_name = "SIZE", value_parser = parse_bytes)]
-    #[arg(conflicts_with_all = ["engine", "lanes_from", "value_only", "dry_run", "floor", "played"])]
+    #[arg(conflicts_with_all = ["engine", "lanes_from", "counts", "value_only", "dry_run", "floor", "played"])]
     focus: Option<u64>,
     /// End within this time, with the best table so far
     #[arg(long, value_name = "M", requires = "focus", allow_negative_numbers = true)]
@@ -103,7 +110,17 @@ fn forecast_lines(forecast: &Forecast) -> Vec<String> {
 
 /// A machine that is too small gets only a warning, since a solve is often planned on another than it runs on.
 fn dry_run(outlook: Outlook, out: &mut Output) -> CommandResult {
-    out.result(&outlook, |outlook| forecast_lines(&outlook.forecast))?;
+    out.result(&outlook, |outlook| {
+        let mut lines = forecast_lines(&outlook.forecast);
+        if let Some(overhead) = &outlook.overhead {
+            lines.push(field(
+                "imbalance",
+                format_args!("{:.2}: the busiest rank's work over an even share", overhead.imbalance),
+            ));
+            lines.push(field("exchanged", format_args!("{:.1} bytes for each value", overhead.bytes_per_value)));
+        }
+        lines
+    })?;
     out.flush()?;
     match outlook.shortfall {
         Some(shortfall) if outlook.breaks_bound => return Err(shortfall.into()),
@@ -114,11 +131,24 @@ fn dry_run(outlook: Outlook, out: &mut Output) -> CommandResult {
 }
 
 pub fn run(arguments: Arguments, out: &mut Output) -> CommandResult {
-    let game = arguments.game.game()?;
+    let wanted = arguments.ranks.map(usize::from);
+    let ranks = if arguments.dry_run { 1 } else { ranks::count(wanted)? };
+    ranks::run(ranks, |team| run_rank(&arguments, team, out))
+}
+
+fn run_rank(arguments: &Arguments, team: Team, out: &mut Output) -> CommandResult {
+    if !team.leads() {
+        progress::stop_watching();
+    }
+    let game = team.agree(arguments.game.game())?;
+    if team.ranks > 1 && arguments.focus.focus.is_some() {
+        return Ok(team.agree(Err(invalid!("a focused solve runs as one process")))?);
+    }
     let options = SolveOptions {
         precision: arguments.destination.precision,
+        counts: arguments.counts,
         checkpoint_interval: arguments.checkpoint_every,
-        control: arguments.job.stoppable_control(),
+        control: Control { team, ..arguments.job.stoppable_control() },
     };
     let path_for = |thinning: Thinning| arguments.destination.path(&game, &arguments.game, thinning);
     let FocusArguments { focus, minutes, rounds, .. } = arguments.focus;
@@ -140,9 +170,9 @@ pub fn run(arguments: Arguments, out: &mut Output) -> CommandResult {
         };
         let path = path_for(request.thinning);
         if arguments.dry_run {
-            return dry_run(request.forecast(&game, &path)?, out);
+            return dry_run(request.forecast(&game, &path, arguments.ranks.map_or(1, usize::from))?, out);
         }
-        let outcome = request.solve(&game, &path)?;
+        let Some(outcome) = request.solve_in_team(&game, &path)? else { return Ok(()) };
         // This takes the progress bar off the terminal.
         drop(options);
         (path, Finding::Exact(outcome))

@@ -25,7 +25,6 @@ pub fn advise(advice: &Advice) -> String {
             format!("try tiles=(2, {most_tiles}), a range of ranks=, or one share at a time with job=(0, {jobs:.0})")
         }
         Advice::UseLanes => "engine=\"lanes\" does that".into(),
-        Advice::UseBitmap => "solve the game into another folder with engine=\"bitmap\"".into(),
         Advice::AskForBounds => "bounds, move_bounds and query(bounds=True) say what is known".into(),
         Advice::AddGoal => "add one, such as goal=128".into(),
         Advice::ReadAsLarge => "read the top tiles as large with large=".into(),

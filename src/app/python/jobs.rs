@@ -111,12 +111,19 @@ pub fn for_each_board<T: Send>(
 pub struct Resources(Option<u32>, Option<usize>, Option<u64>, Option<Py<PyAny>>);
 
 #[pyfunction]
-pub fn solve(py: Python, game: &PyGame, path: PathBuf, engine: Option<&str>, resources: Resources) -> PyResult<String> {
+pub fn solve(
+    py: Python,
+    game: &PyGame,
+    path: PathBuf,
+    engine: Option<&str>,
+    counts: bool,
+    resources: Resources,
+) -> PyResult<String> {
     let choice = engine.map(str::parse).transpose()?.unwrap_or_default();
     let Resources(precision, threads, memory, progress) = resources;
     let precision = precision.map(Precision::try_from).transpose()?;
     let solved = watched(py, threads, memory, progress, |control| {
-        let options = SolveOptions { precision, control, ..Default::default() };
+        let options = SolveOptions { precision, counts, control, ..Default::default() };
         Request { choice, ..Request::new(&options) }.solve(&game.0, &path)
     })?;
     Ok(json(&solved))

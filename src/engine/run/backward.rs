@@ -3,18 +3,20 @@
 //! An engine only values the layers of one file at a time, and saves and restores what it holds. Checkpoints fall
 //! between files, so they never move a file's bounds, and one is written only once the files above it are durable.
 
-use super::{committer::Committer, purpose::Purpose, session::Session, start_value::StartValue, stretch};
-use crate::storage::container::{Container, Writer, atomic};
-use crate::storage::{
-    FileKind, Part,
-    scratch::{Saved, Stamped},
+use super::{
+    checkpoint::{CHECKPOINT, Checkpoint, Stints},
+    committer::Committer,
+    purpose::Purpose,
+    session::Session,
+    start_value::StartValue,
+    stretch,
 };
+use crate::storage::container::{Container, Writer, atomic};
+use crate::storage::{FileKind, Part};
 use crate::sys::error::Result;
 use crate::sys::platform::files;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use std::thread;
-
-pub const CHECKPOINT: &str = "backward.tbl";
 
 /// A table of more raw bytes is kept out of the system's cache, so that its files use the same memory in turn.
 const MOST_CACHED_BYTES: u64 = 2 << 30;
@@ -44,24 +46,20 @@ pub trait Pass {
     /// Appends all that the layers below need of those above.
     fn save(&self, writer: &mut Writer) -> Result<()>;
 
-    /// The inverse of `save`, which was called when every layer from `done_from` up was valued.
-    fn restore(&mut self, checkpoint: &Container, done_from: u32) -> Result<()>;
+    /// The inverse of `save`, which was called when every layer from `done_from` up was valued. There is a file for each
+    /// rank that saved.
+    fn restore(&mut self, checkpoint: &[Container], done_from: u32) -> Result<()>;
 }
 
-#[derive(Serialize, Deserialize)]
-pub struct Checkpoint {
-    pub done_from: u32,
-    /// False if some files were skipped, so that it cannot vouch for them.
-    wrote_every_file: bool,
-    start: StartValue,
-}
-
-/// Goes down through `parts`, which are in ascending order, as far as the purpose needs.
-pub fn run<P: Pass>(pass: &mut P, session: &Session, mut parts: Vec<Part>, purpose: Purpose) -> Result<()> {
+/// Goes down through `all_parts`, which are in ascending order, as far as the purpose needs. Gives the table's files.
+pub fn run<P: Pass>(pass: &mut P, session: &Session, all_parts: Vec<Part>, purpose: Purpose) -> Result<Vec<Part>> {
     if let Purpose::Stretch(needed) = purpose {
-        return stretch::run(pass, session, &parts, needed);
+        return stretch::run(pass, session, &all_parts, needed).map(|()| all_parts);
     }
-    resume(pass, session, &mut parts, purpose)?;
+    let team = session.job.team;
+    let (done_from, mut stints) = resume(pass, session, &all_parts, purpose)?;
+    stints.begin(done_from, team.ranks);
+    let mut parts: Vec<Part> = all_parts.iter().copied().filter(|part| part.first_sum < done_from).collect();
     if let Some(repair) = purpose.repair() {
         // Nothing below the lowest damaged file is needed.
         parts.retain(|part| repair.parts.iter().any(|damaged| damaged.first_sum <= part.first_sum));
@@ -72,6 +70,7 @@ pub fn run<P: Pass>(pass: &mut P, session: &Session, mut parts: Vec<Part>, purpo
         for (number, &part) in parts.iter().enumerate().rev() {
             offer_spare_files(session, &parts[..number])?;
             if purpose.writes(&part) {
+                let part = part.share_of(team.rank, team.ranks);
                 let mut writer = pass.file_kind().create(&session.folder, &session.folder.solution_path())?;
                 pass.value_part(&part, Some(&mut writer))?;
                 let description = pass.description(&part);
@@ -89,12 +88,19 @@ pub fn run<P: Pass>(pass: &mut P, session: &Session, mut parts: Vec<Part>, purpo
             let Some(next) = parts[..number].last() else { break };
             let go_on = session.job.check_stop().and_then(|()| check_disk(pass, session, next, purpose));
             session.checkpoint(go_on, pass.checkpoint_bytes(), || {
-                committer.wait()?;
-                save(pass, session, CHECKPOINT, part.first_sum, purpose.is_whole_table())
+                team.agree(committer.wait())?;
+                let checkpoint = Checkpoint {
+                    done_from: part.first_sum,
+                    wrote_every_file: purpose.is_whole_table(),
+                    stints: stints.clone(),
+                    start: *pass.start(),
+                };
+                checkpoint.save(pass, session, CHECKPOINT)
             })?;
         }
-        committer.wait()
-    })
+        team.agree(committer.wait())
+    })?;
+    Ok(all_parts.into_iter().flat_map(|part| stints.files_of(part)).collect())
 }
 
 /// A run that was stopped must fit the bound that an undisturbed one fits. So the files that it left `below` the one in
@@ -111,34 +117,34 @@ fn offer_spare_files(session: &Session, below: &[Part]) -> Result<()> {
     Ok(())
 }
 
-/// Takes up a checkpoint and drops the parts above it, unless one of those still has to be written.
-fn resume(pass: &mut impl Pass, session: &Session, parts: &mut Vec<Part>, purpose: Purpose) -> Result<()> {
-    let Some(saved) = session.scratch.find::<Checkpoint>(CHECKPOINT, &pass.context())? else { return Ok(()) };
-    let done_from = saved.state.done_from;
-    for part in parts.iter().filter(|part| part.first_sum >= done_from && purpose.writes(part)) {
-        let is_vouched_for = saved.state.wrote_every_file && purpose.is_whole_table();
-        if !is_vouched_for || !atomic::exists(&part.path_in(&session.folder))? {
-            return Ok(());
+/// Takes up a checkpoint if it can. Gives the least tile sum that is done, and the runs that got there.
+fn resume(pass: &mut impl Pass, session: &Session, parts: &[Part], purpose: Purpose) -> Result<(u32, Stints)> {
+    let team = session.job.team;
+    let Some(checkpoint) = team.by_leader(|| usable_checkpoint(pass, session, parts, purpose))? else {
+        return Ok((u32::MAX, Stints::default()));
+    };
+    session.job.note(format!("resuming the backward pass below layer {}", checkpoint.done_from));
+    team.agree(checkpoint.restore(pass, session, CHECKPOINT))?;
+    Ok((checkpoint.done_from, checkpoint.stints))
+}
+
+/// `None` if a file above it still has to be written.
+fn usable_checkpoint(
+    pass: &impl Pass,
+    session: &Session,
+    parts: &[Part],
+    purpose: Purpose,
+) -> Result<Option<Checkpoint>> {
+    let Some(saved) = session.scratch.find::<Checkpoint>(CHECKPOINT, &pass.context())? else { return Ok(None) };
+    let checkpoint = saved.state;
+    let is_vouched_for = checkpoint.wrote_every_file && purpose.is_whole_table();
+    let above = parts.iter().filter(|part| part.first_sum >= checkpoint.done_from && purpose.writes(part));
+    for file in above.flat_map(|&part| checkpoint.stints.files_of(part)) {
+        if !is_vouched_for || !atomic::exists(&file.path_in(&session.folder))? {
+            return Ok(None);
         }
     }
-    session.job.note(format!("resuming the backward pass below layer {done_from}"));
-    restore(pass, &saved)?;
-    parts.retain(|part| part.first_sum < done_from);
-    Ok(())
-}
-
-pub fn restore(pass: &mut impl Pass, saved: &Saved<Checkpoint>) -> Result<()> {
-    *pass.start() = saved.state.start;
-    pass.restore(&saved.file, saved.state.done_from)?;
-    files::uncache(saved.file.path());
-    Ok(())
-}
-
-pub fn save(pass: &mut impl Pass, session: &Session, name: &str, done_from: u32, wrote_every_file: bool) -> Result<()> {
-    let mut writer = session.scratch.create()?;
-    pass.save(&mut writer)?;
-    let checkpoint = Checkpoint { done_from, wrote_every_file, start: *pass.start() };
-    session.commit_checkpoint(writer, name, &Stamped::new(&pass.context(), checkpoint))
+    Ok(Some(checkpoint))
 }
 
 /// Fails while there is still room for a checkpoint beside the last one.

@@ -3,7 +3,7 @@
 use crate::storage::{Part, Table};
 
 /// A small game still gets about this many files, and so as many chances to stop.
-const LEAST_PARTS: u64 = 6;
+pub const LEAST_PARTS: u64 = 6;
 /// Small files let a stretch fit a tight bound on the disk.
 const LEAST_STRETCH_PARTS: u64 = 64;
 

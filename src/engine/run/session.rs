@@ -4,7 +4,7 @@ use super::disk::Disk;
 use crate::storage::container::{FolderLock, Writer, atomic};
 use crate::storage::{Folder, Method, Scratch, method, scratch::Stamped};
 use crate::sys::control::{Job, lock};
-use crate::sys::error::{Advice, ErrorKind, Result, invalid};
+use crate::sys::error::{Advice, Error, ErrorKind, Hearing, Result, invalid};
 use crate::sys::platform::{Instant, files};
 use serde::Serialize;
 use std::{
@@ -24,7 +24,8 @@ pub struct Session<'a> {
     pub job: &'a Job,
     pub scratch: Scratch,
     pub disk: Arc<Disk>,
-    lock: FolderLock,
+    /// In a team, the leader holds it for all.
+    lock: Option<FolderLock>,
     /// When the next checkpoint is due. `None` is never.
     due_at: Mutex<Option<Instant>>,
 }
@@ -44,21 +45,40 @@ impl<'a> Session<'a> {
         let Some(lock) = FolderLock::acquire(folder.path(), || job.check_stop())? else {
             return Err(invalid!("another solve is running in {}; wait for it to end", folder.path().display()));
         };
-        let folder = folder.with_quota(disk.clone());
-        let scratch = Scratch::of(&folder);
+        let session = Self::new(disk, folder, checkpoint_interval, job, Some(lock));
         // With the lock ours, their writers are dead, on whichever machine they ran.
         atomic::clear_all(&folder.solution_path())?;
-        atomic::clear_all(scratch.path())?;
+        atomic::clear_all(session.scratch.path())?;
+        Ok(session)
+    }
+
+    /// For the other ranks, once their leader has begun.
+    #[cfg(feature = "cli")]
+    pub fn follow(folder: &Folder, checkpoint_interval: Duration, job: &'a Job) -> Self {
+        Self::new(Arc::new(Disk::new(folder.path(), None)), folder, checkpoint_interval, job, None)
+    }
+
+    fn new(
+        disk: Arc<Disk>,
+        folder: &Folder,
+        checkpoint_interval: Duration,
+        job: &'a Job,
+        lock: Option<FolderLock>,
+    ) -> Self {
+        let folder = folder.with_quota(disk.clone());
+        let scratch = Scratch::of(&folder);
         let due_at = Mutex::new(Instant::now().checked_add(checkpoint_interval));
-        Ok(Self { folder, checkpoint_interval, job, scratch, disk, lock, due_at })
+        Self { folder, checkpoint_interval, job, scratch, disk, lock, due_at }
     }
 
     /// Runs an engine. If that finds saved work damaged, it runs again with only the sound part.
     pub fn run<T>(&self, engine: impl Fn() -> Result<T>) -> Result<T> {
+        let team = self.job.team;
+        let is_known_to_all = |error: &Error| team.ranks == 1 || error.hearing() != Hearing::HereOnly;
         match engine() {
-            Err(error) if error.kind() == ErrorKind::Damaged => {
+            Err(error) if error.kind() == ErrorKind::Damaged && is_known_to_all(&error) => {
                 self.job.note(format!("{}; that work is done again", error.problem()));
-                self.scratch.remove_damaged()?;
+                team.by_leader(|| self.scratch.remove_damaged())?;
                 engine()
             }
             result => result,
@@ -73,7 +93,7 @@ impl<'a> Session<'a> {
 
     /// Must come before any file is named, so that a run which has lost the folder changes nothing in it.
     pub fn check_lock(&self) -> Result<()> {
-        self.lock.check()
+        self.lock.as_ref().map_or(Ok(()), FolderLock::check)
     }
 
     pub fn commit(&self, writer: Writer, name: &str, description: &impl Serialize) -> Result<()> {
@@ -116,10 +136,12 @@ impl<'a> Session<'a> {
     /// Stands between two steps of an engine. Saves a checkpoint of `bytes` if one is due or `go_on` has failed, and
     /// then passes that failure on, saying truly whether the work is saved.
     pub fn checkpoint(&self, go_on: Result<()>, bytes: u64, save: impl FnOnce() -> Result<()>) -> Result<()> {
-        if go_on.is_ok() && !self.is_checkpoint_due() {
+        let team = self.job.team;
+        let go_on = team.agree(go_on);
+        if go_on.is_ok() && !team.gather(self.is_checkpoint_due()).contains(&true) {
             return Ok(());
         }
-        let has_room = self.disk.check_free_for_lost_work("a checkpoint", bytes);
+        let has_room = team.agree(self.disk.check_free_for_lost_work("a checkpoint", bytes));
         let saved = has_room.and_then(|()| self.if_bound_allows(bytes, || self.save(save)));
         after_saving(go_on, saved)
     }

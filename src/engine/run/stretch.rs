@@ -5,7 +5,8 @@
 //! Files and checkpoints alike only save work, so any of them may be removed to make room.
 
 use super::{
-    backward::{self, CHECKPOINT, Checkpoint, Pass},
+    backward::Pass,
+    checkpoint::{CHECKPOINT, Checkpoint, Stints},
     disk::{Disk, bytes_in},
     purpose::Needed,
     session::Session,
@@ -60,7 +61,7 @@ pub fn run<P: Pass>(pass: &mut P, session: &Session, parts: &[Part], needed: Nee
             skipped += guess(raw_bytes);
             if is_far && pass.checkpoint_bytes() <= session.disk.room()? {
                 let name = kept_name(part.first_sum);
-                session.if_bound_allows(0, || backward::save(pass, session, &name, part.first_sum, false))?;
+                session.if_bound_allows(0, || save(pass, session, &name, part.first_sum))?;
                 atomic::remove_if_there(&session.scratch.path().join(CHECKPOINT))?;
                 skipped = 0;
             }
@@ -70,9 +71,7 @@ pub fn run<P: Pass>(pass: &mut P, session: &Session, parts: &[Part], needed: Nee
         let go_on = session.job.check_stop();
         let has_room = pass.checkpoint_bytes() + the_rest <= session.disk.room()?;
         if go_on.is_err() || has_room {
-            session.checkpoint(go_on, pass.checkpoint_bytes(), || {
-                backward::save(pass, session, CHECKPOINT, part.first_sum, false)
-            })?;
+            session.checkpoint(go_on, pass.checkpoint_bytes(), || save(pass, session, CHECKPOINT, part.first_sum))?;
         }
     }
     Ok(())
@@ -100,11 +99,16 @@ fn resume(pass: &mut impl Pass, session: &Session, needed: Needed) -> Result<u32
     let mut usable = Vec::new();
     for name in names {
         let saved = session.scratch.find::<Checkpoint>(&name, &pass.context())?;
-        usable.extend(saved.filter(|saved| saved.state.done_from > needed.last_sum));
+        usable.extend(saved.map(|saved| (saved.state, name)).filter(|(saved, _)| saved.done_from > needed.last_sum));
     }
-    let Some(lowest) = usable.into_iter().min_by_key(|saved| saved.state.done_from) else { return Ok(u32::MAX) };
-    backward::restore(pass, &lowest)?;
-    Ok(lowest.state.done_from)
+    let Some((lowest, name)) = usable.into_iter().min_by_key(|(saved, _)| saved.done_from) else { return Ok(u32::MAX) };
+    lowest.restore(pass, session, &name)?;
+    Ok(lowest.done_from)
+}
+
+fn save(pass: &mut impl Pass, session: &Session, name: &str, done_from: u32) -> Result<()> {
+    Checkpoint { done_from, wrote_every_file: false, stints: Stints::default(), start: *pass.start() }
+        .save(pass, session, name)
 }
 
 /// The files and checkpoints that such passes have left in a folder.

@@ -1,8 +1,8 @@
 //! Which engine solves a game: the one asked for, that of the work already in the folder, or one chosen by forecast.
 //!
 //! The engine decides the bytes, so it follows from the game and the options alone, never from the machine or the
-//! bounds on memory and disk. Left to itself, a solve keeps to the bitmap engine for all but huge games, because only
-//! its tables have counts and decide reachability.
+//! bounds on memory and disk. Left to itself, a solve takes the lane engine only where that gains much, because a bitmap
+//! table is smaller, and has its counts and its reachability at no cost.
 
 use super::{
     Request,
@@ -18,16 +18,16 @@ use crate::sys::error::{Advice, Error, ErrorKind, Result, ensure, invalid};
 use crate::sys::units;
 use std::str::FromStr;
 
-/// Below this guess at its positions, a game is solved within seconds, and no forecast is worth its time.
-const FEW_POSITIONS: f64 = 1e8;
-
 /// A game is huge if the bitmap engine is forecast to need more memory or more disk than this.
 const HUGE_MEMORY_BYTES: f64 = 16e9;
 const HUGE_DISK_BYTES: f64 = 100e9;
 
-/// A hint is given if the lane engine would be this many times as fast, and save this many seconds.
-const HINT_FACTOR: f64 = 3.0;
-const HINT_SECONDS: f64 = 30.0;
+/// The lane engine is much the faster if it is this many times as fast, and saves this many core-seconds.
+const MUCH_FASTER_FACTOR: f64 = 3.0;
+const MUCH_FASTER_SECONDS: f64 = 30.0;
+
+/// What the forward pass adds to the lane engine's time.
+const COUNTED_SLOWDOWN: f64 = 2.0;
 
 /// Forecasts are rough, so only a solve that looks this many times too large gets a warning.
 const HOPELESS_FACTOR: f64 = 4.0;
@@ -35,7 +35,7 @@ const HOPELESS_FACTOR: f64 = 4.0;
 /// How the engine is chosen.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Choice {
-    /// The bitmap engine, unless the game is huge.
+    /// The bitmap engine, unless the game is huge or the lane engine is much the faster.
     #[default]
     Usual,
     Fastest,
@@ -119,7 +119,7 @@ fn threshold(folder: &Folder, request: &Request, job: &Job) -> Result<Option<u8>
 }
 
 fn is_small_bitmap_solve(game: &Game, request: &Request) -> bool {
-    matches!(request.choice, Choice::Usual | Choice::Only(Engine::Bitmap)) && game.estimated_positions() < FEW_POSITIONS
+    matches!(request.choice, Choice::Usual | Choice::Only(Engine::Bitmap)) && Engine::is_bitmap_quick(game)
 }
 
 fn engine(game: &Game, prospects: &Prospects, request: &Request) -> Engine {
@@ -131,12 +131,14 @@ fn engine(game: &Game, prospects: &Prospects, request: &Request) -> Engine {
     let Some((lane_seconds, _)) = lane_cost.ok().filter(|_| !is_small_bitmap_solve(game, request)) else {
         return Engine::Bitmap;
     };
+    let lane_seconds = lane_seconds * if request.options.counts { COUNTED_SLOWDOWN } else { 1.0 };
     let bitmap = prospects.bitmap(precision, 1);
     let is_huge = bitmap.memory_bytes > HUGE_MEMORY_BYTES || bitmap.peak_disk_bytes > HUGE_DISK_BYTES;
     // With no table, the counts are all that the bitmap engine would add.
     let wants_fastest = request.choice == Choice::Fastest || request.is_value_only;
     let is_slower = lane_seconds < bitmap.seconds || check_solvable(game).is_err();
-    if is_huge || (wants_fastest && is_slower) { Engine::Lanes } else { Engine::Bitmap }
+    let is_much_slower = MUCH_FASTER_FACTOR * lane_seconds + MUCH_FASTER_SECONDS < bitmap.seconds;
+    if is_huge || is_much_slower || (wants_fastest && is_slower) { Engine::Lanes } else { Engine::Bitmap }
 }
 
 /// The most that the folder can come to hold.
@@ -152,13 +154,14 @@ pub fn forecast(folder: &Folder, prospects: &Prospects, request: &Request, job: 
         Engine::Bitmap => prospects.bitmap(precision, job.threads),
         Engine::Lanes => {
             check_lane_precision(precision.unwrap_or_default())?;
-            prospects.lanes(precision, job)?
+            let lanes = prospects.lanes(precision, job)?;
+            Forecast { seconds: lanes.seconds * if request.options.counts { COUNTED_SLOWDOWN } else { 1.0 }, ..lanes }
         }
     };
     Ok(if request.thinning.played.is_some() { whole.in_stretches(disk_for(folder, request)? as f64) } else { whole })
 }
 
-/// Says which engine was chosen where the user left that open, and whether the other would do much better.
+/// Says which engine was chosen where the user left that open, and whether only the other would fit.
 fn explain(prospects: &Prospects, chosen: Forecast, request: &Request, job: &Job) {
     let time = units::duration(chosen.seconds.max(1.0));
     if request.choice.engine().is_some() {
@@ -168,12 +171,7 @@ fn explain(prospects: &Prospects, chosen: Forecast, request: &Request, job: &Job
         return job.note(format!("solving with the {} engine, in about {time}", chosen.engine));
     }
     let Ok(lanes) = prospects.lanes(request.table_precision(), job) else { return };
-    let lanes_time = units::duration(lanes.seconds);
-    if chosen.seconds > HINT_FACTOR * lanes.seconds + HINT_SECONDS {
-        let words =
-            format!("this takes about {time}, and would take about {lanes_time} without counts and reachability");
-        job.hint(&words, &Advice::UseLanes);
-    } else if chosen.memory_bytes > job.memory as f64 && lanes.memory_bytes <= job.memory as f64 {
-        job.hint("this may not fit the memory, and would without counts and reachability", &Advice::UseLanes);
+    if chosen.memory_bytes > job.memory as f64 && lanes.memory_bytes <= job.memory as f64 {
+        job.hint("this may not fit the memory, and would if its layers could go through files", &Advice::UseLanes);
     }
 }

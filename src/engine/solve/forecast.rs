@@ -5,7 +5,10 @@
 
 use crate::engine::bitmap::model::cost::{always_empty, bitmap_cost, crowding, share_of_full_size};
 use crate::engine::lanes::model::Design;
+#[cfg(feature = "cli")]
+use crate::engine::lanes::model::{Overhead, Owners, Schedule};
 use crate::engine::lanes::solve::MemoryPlan;
+use crate::engine::run::session::CHECKPOINT_INTERVAL;
 use crate::rules::game::Game;
 use crate::storage::{Engine, Precision};
 use crate::sys::control::Job;
@@ -29,6 +32,9 @@ const SECONDS_PER_WRITTEN_VALUE: f64 = 11e-9;
 const DISK_BYTES_PER_VALUE: f64 = 1.5;
 /// Where large tiles roam free, most boards are hopeless, and their values take next to no room.
 const FREE_FORMATION_DISK_SHARE: f64 = 0.45;
+
+/// The frontier's bytes for each value of the widest layer: its rows, their means, and a slice of the next layer.
+const FRONTIER_BYTES_PER_VALUE: f64 = 9.0;
 
 /// Layers that do not fit the memory pass through the system's files at every step.
 const SPILLED_SLOWDOWN: f64 = 2.0;
@@ -128,18 +134,41 @@ impl<'a> Prospects<'a> {
 
     /// Fails if the lane engine cannot solve the game.
     pub fn lanes(&self, precision: Option<Precision>, job: &Job) -> Result<Forecast> {
+        let Design { size, geometry, .. } = self.design.as_ref().map_err(Clone::clone)?;
+        let frontier_bytes = FRONTIER_BYTES_PER_VALUE * size.widest_layer * size.kept_share(geometry.threshold);
+        self.lanes_with(frontier_bytes, frontier_bytes, precision, job)
+    }
+
+    /// The same on several ranks, each with the job's threads and memory. The time leaves out that of the network.
+    #[cfg(feature = "cli")]
+    pub fn lanes_on(&self, ranks: usize, precision: Option<Precision>, job: &Job) -> Result<(Forecast, Overhead)> {
+        let design = self.design.as_ref().map_err(Clone::clone)?;
+        let geometry = &design.geometry;
+        let maps = &design.estimated_maps();
+        let owners = &Owners::new(geometry, maps, ranks);
+        // The leader has the largest multiset.
+        let schedule = Schedule { geometry, maps, owners, rank: 0, slice_values: maps.slice_values() };
+        let (own, overhead) = rayon::join(|| schedule.rehearse(0).length, || schedule.overhead(ranks));
+        let all_bytes =
+            FRONTIER_BYTES_PER_VALUE * design.size.widest_layer * design.size.kept_share(geometry.threshold);
+        let alone = self.lanes_with(own as f64 * size_of::<u32>() as f64, all_bytes, precision, job)?;
+        Ok((Forecast { seconds: alone.seconds * overhead.imbalance / ranks as f64, ..alone }, overhead))
+    }
+
+    /// With the bytes of one rank's frontier, and those of all.
+    fn lanes_with(&self, own_bytes: f64, all_bytes: f64, precision: Option<Precision>, job: &Job) -> Result<Forecast> {
         let size = self.design.as_ref().map_err(Clone::clone)?.size;
-        let memory = MemoryPlan::new(&size, job);
+        let memory = MemoryPlan::new(&size, own_bytes, job);
         let (core_seconds, disk_bytes) = self.lane_cost(precision)?;
-        // A checkpoint is half of the frontier, and there are two while one is written.
-        let scratch_bytes = memory.frontier_bytes * if memory.is_spilled { 2.0 } else { 1.0 };
-        let slowdown = if memory.is_spilled { SPILLED_SLOWDOWN } else { 1.0 };
+        let seconds = core_seconds / job.threads as f64 * if memory.is_spilled { SPILLED_SLOWDOWN } else { 1.0 };
+        // A checkpoint is coded to about half, and there are two while one is written.
+        let checkpoints_bytes = if seconds > CHECKPOINT_INTERVAL.as_secs_f64() { all_bytes } else { 0.0 };
         Ok(Forecast {
             engine: Engine::Lanes,
-            seconds: slowdown * core_seconds / job.threads as f64,
+            seconds,
             memory_bytes: BASE_MEMORY_BYTES + memory.heap_bytes,
             disk_bytes,
-            peak_disk_bytes: disk_bytes + scratch_bytes,
+            peak_disk_bytes: disk_bytes + checkpoints_bytes + if memory.is_spilled { all_bytes } else { 0.0 },
         })
     }
 }

@@ -7,6 +7,7 @@
 //! | Decide how to solve | `forecast`, `choice`, and `outlook` for a dry run |
 //! | Keep less than the whole table | `thin`, `played/` |
 //! | Prove bounds on what good play meets | `focus` |
+//! | Share a solve among ranks | `ranks` |
 //! | Write damaged files again | `repair` |
 
 mod choice;
@@ -15,6 +16,8 @@ mod forecast;
 #[cfg(feature = "cli")]
 mod outlook;
 mod played;
+#[cfg(feature = "cli")]
+mod ranks;
 #[cfg(feature = "cli")]
 mod repair;
 #[cfg(test)]
@@ -33,7 +36,6 @@ pub(crate) use {
     thin::thin,
 };
 
-use crate::engine::bitmap::table::BitmapTable;
 use crate::engine::open::open_table;
 use crate::engine::run::{
     purpose::Purpose,
@@ -56,6 +58,8 @@ use std::{path::Path, time::Duration};
 pub struct SolveOptions {
     /// By default that of the work already in the folder, or else 32 bits.
     pub precision: Option<Precision>,
+    /// Gives a lane table its counts and its reachability, by one more pass. A bitmap table always has them.
+    pub counts: bool,
     /// How often work is saved. The default is 30 seconds.
     pub checkpoint_interval: Duration,
     /// Threads, memory, stopping and progress.
@@ -64,7 +68,7 @@ pub struct SolveOptions {
 
 impl Default for SolveOptions {
     fn default() -> Self {
-        Self { precision: None, checkpoint_interval: CHECKPOINT_INTERVAL, control: Control::default() }
+        Self { precision: None, counts: false, checkpoint_interval: CHECKPOINT_INTERVAL, control: Control::default() }
     }
 }
 
@@ -82,7 +86,7 @@ pub fn solve(game: &Game, folder: impl AsRef<Path>, options: &SolveOptions) -> R
     let folder = Folder::for_build(folder.as_ref(), game)?;
     options.control.run(|job| {
         let table = solve_in(&folder, options, job)?;
-        Ok(BitmapTable::whole(&*table, "a count of the positions")?.solved())
+        table.require_counts("a count of the positions")
     })
 }
 
@@ -147,6 +151,10 @@ impl<'a> Request<'a> {
 
     fn check(&self, game: &Game) -> Result<()> {
         ensure!(!self.is_value_only || self.thinning.is_whole(), "a solve for the value only keeps no table to thin");
+        ensure!(
+            !self.options.counts || self.thinning.played.is_none(),
+            "a played table keeps no reachability; count a whole one"
+        );
         self.thinning.check(game)
     }
 
@@ -162,38 +170,68 @@ impl<'a> Request<'a> {
     }
 
     fn solve_in(&self, folder: &Folder, job: &Job) -> Result<Outcome> {
+        self.carry_out(self.begin(folder, job)?, folder, job)
+    }
+
+    /// Claims the folder. `None` if its solve is finished.
+    fn begin<'j>(&self, folder: &Folder, job: &'j Job) -> Result<Option<(Session<'j>, Method)>> {
         // A finished solve that tidied up after itself needs no lock, so its folder may be read-only.
         let is_untidy = Scratch::of(folder).exists() || FolderLock::is_left_in(folder.path());
         if !is_untidy && atomic::exists(&folder.summary_path())? {
             atomic::clear_stale(folder.path())?;
-            return self.check_finished(folder);
+            return Ok(None);
         }
         // Chosen before anything is written, so that a game which is refused leaves no folder.
         let method = choice::method(folder, self, job)?;
         folder.create()?;
         atomic::clear_stale(folder.path())?;
-        let session = Session::begin(folder, self.options.checkpoint_interval, self.disk, job)?;
+        let session = self.session(folder, job)?;
         // Another solve may have begun or finished before we had the lock.
         if open_table(folder)?.is_some() {
             check_no_repair_is_begun(folder)?;
             finish(session)?;
-            return self.check_finished(folder);
+            return Ok(None);
         }
         let method = if Method::surviving(folder)?.is_some() { choice::method(folder, self, job)? } else { method };
         session.record(method)?;
-        if self.is_value_only {
-            let outcome = run_engine(&session, method.encoding, Purpose::Value)?;
-            session.end()?;
-            folder.remove_if_unused()?;
-            return Ok(outcome);
+        Ok(Some((session, method)))
+    }
+
+    fn session<'j>(&self, folder: &Folder, job: &'j Job) -> Result<Session<'j>> {
+        Session::begin(folder, self.options.checkpoint_interval, self.disk, job)
+    }
+
+    fn carry_out(&self, begun: Option<(Session, Method)>, folder: &Folder, job: &Job) -> Result<Outcome> {
+        if let Some((session, method)) = begun {
+            if self.is_value_only {
+                return self.find_value(session, method.encoding);
+            }
+            write_table(&session, method.encoding, Purpose::Table)?;
+            finish(session)?;
         }
-        write_table(&session, method.encoding, Purpose::Table)?;
-        finish(session)?;
-        self.check_finished(folder)
+        let table = self.check_finished(folder)?;
+        let lacks_counts = self.options.counts && table.solved().is_none() && table.thinning().played.is_none();
+        let Some(threshold) = table.encoding().threshold.filter(|_| lacks_counts) else {
+            return Ok(Outcome::of(&*table));
+        };
+        let counts = lanes::solve::count(&self.session(folder, job)?, threshold, !self.is_value_only)?;
+        Ok(Outcome::of(&*table).with_counts(Some(counts.with_value(table.start_value()))))
+    }
+
+    fn find_value(&self, session: Session, encoding: Encoding) -> Result<Outcome> {
+        let mut outcome = run_engine(&session, encoding, Purpose::Value)?;
+        if let Some(threshold) = encoding.threshold.filter(|_| self.options.counts) {
+            let counts = lanes::solve::count(&session, threshold, false)?;
+            outcome = outcome.with_counts(Some(counts.with_value(outcome.value)));
+        }
+        let folder = session.folder.clone();
+        session.end()?;
+        folder.remove_if_unused()?;
+        Ok(outcome)
     }
 
     /// Fails unless the folder's solution is the one asked for, and all its files are there.
-    fn check_finished(&self, folder: &Folder) -> Result<Outcome> {
+    fn check_finished(&self, folder: &Folder) -> Result<Box<dyn Table>> {
         let table = finished_table(folder)?;
         method::check_precision(folder, table.scale().precision, self.options.precision)?;
         // Any table but a focused one knows the value of the start.
@@ -202,7 +240,7 @@ impl<'a> Request<'a> {
         for part in table.parts() {
             table.file_bytes(part)?;
         }
-        Ok(Outcome::of(&*table))
+        Ok(table)
     }
 }
 

@@ -5,6 +5,7 @@ use super::{
     choice::{disk_for, forecast},
     focus::advise_focus,
 };
+use crate::engine::lanes::model::Overhead;
 use crate::rules::game::Game;
 use crate::storage::{Folder, Method};
 use crate::sys::control::Job;
@@ -20,6 +21,9 @@ pub struct Outlook {
     pub forecast: Forecast,
     /// Whether the forecast is within the memory and the disk that this machine and the given bounds allow.
     pub fits: bool,
+    /// For several ranks. The memory is then that of one, and the time leaves out that of the network.
+    #[serde(flatten)]
+    pub overhead: Option<Overhead>,
     #[serde(skip)]
     pub shortfall: Option<Error>,
     /// Whether it is a given bound that is too tight, so that no other machine would do.
@@ -29,25 +33,27 @@ pub struct Outlook {
 
 impl Request<'_> {
     /// What the whole solve takes, with the engine of any work already in the folder. It writes nothing.
-    pub fn forecast(&self, game: &Game, path: &Path) -> Result<Outlook> {
+    pub fn forecast(&self, game: &Game, path: &Path, ranks: usize) -> Result<Outlook> {
         self.check(game)?;
         let folder = Folder::for_build(path, game)?;
-        let mut request = *self;
+        let mut request = self.for_ranks(ranks)?;
         if let Some(begun) = Method::surviving(&folder)? {
-            self.check_begun(&folder, begun.encoding)?;
+            request.check_begun(&folder, begun.encoding)?;
             request.choice = Choice::Only(begun.encoding.engine());
             request.threshold = begun.encoding.threshold;
         }
         let prospects = Prospects::of(game, request.threshold);
         self.options
             .control
-            .run(|job| outlook(&folder, &prospects, &request, job))
+            .run(|job| outlook(&folder, &prospects, &request, ranks, job))
             .map_err(|error| advise_focus(error, &folder))
     }
 }
 
-fn outlook(folder: &Folder, prospects: &Prospects, request: &Request, job: &Job) -> Result<Outlook> {
-    let forecast = forecast(folder, prospects, request, job)?;
+fn outlook(folder: &Folder, prospects: &Prospects, request: &Request, ranks: usize, job: &Job) -> Result<Outlook> {
+    let shared = (ranks > 1).then(|| prospects.lanes_on(ranks, request.table_precision(), job)).transpose()?;
+    let (shared, overhead) = shared.unzip();
+    let forecast = shared.unwrap_or(forecast(folder, prospects, request, job)?);
     let memory_bound = request.options.control.memory.map_or(u64::MAX, |_| job.spare_memory());
     let of_bounds = forecast.shortfall(1.0, memory_bound, request.disk.unwrap_or(u64::MAX));
     let breaks_bound = of_bounds.is_some();
@@ -56,5 +62,5 @@ fn outlook(folder: &Folder, prospects: &Prospects, request: &Request, job: &Job)
         let error = Error::new(ErrorKind::DoesNotFit, format!("this solve will not fit: {shortfall}"));
         advise_focus(error.advise(Advice::SmallerGame), folder)
     };
-    Ok(Outlook { forecast, fits: shortfall.is_none(), shortfall: shortfall.map(as_error), breaks_bound })
+    Ok(Outlook { forecast, overhead, fits: shortfall.is_none(), shortfall: shortfall.map(as_error), breaks_bound })
 }

@@ -6,7 +6,7 @@
 use super::{finish, write_table};
 use crate::engine::bitmap::table::layout_hash;
 use crate::engine::focus::{self, table::rounds_of_any_part};
-use crate::engine::lanes::solve::todays_layout;
+use crate::engine::lanes::{self, solve::todays_layout, table::ReachTable};
 use crate::engine::open::open_table;
 use crate::engine::run::{
     purpose::{DamagedFiles, Purpose},
@@ -36,6 +36,9 @@ pub struct Repair<'a> {
 impl Repair<'_> {
     pub fn run(self, folder: &Folder, job: &Job) -> Result<()> {
         let session = Session::begin(folder, CHECKPOINT_INTERVAL, self.disk, job)?;
+        if count_again_if_damaged(&session)? {
+            return Ok(());
+        }
         let table = match open_table(folder) {
             Err(error) if error.kind() == ErrorKind::Damaged => None,
             opened => opened?,
@@ -73,6 +76,19 @@ impl Repair<'_> {
     }
 }
 
+/// A lane table's reachability needs no value, so it is put right by itself. Says whether it was.
+fn count_again_if_damaged(session: &Session) -> Result<bool> {
+    let folder = &session.folder;
+    match ReachTable::open(folder).and_then(|reach| reach.map_or(Ok(()), |reach| reach.check())) {
+        Err(error) if error.kind() == ErrorKind::Damaged => {}
+        checked => return checked.map(|()| false),
+    }
+    let Some(threshold) = Method::former(folder, None)?.encoding.threshold else {
+        return atomic::remove_if_there(&ReachTable::summary_path(folder)).map(|()| false);
+    };
+    lanes::solve::count(session, threshold, true).map(|_| true)
+}
+
 /// Marks the folder as being repaired.
 fn record(session: &Session, encoding: Encoding, scope: Scope) -> Result<()> {
     record_with(session, Method { encoding, repair: Some(scope), ..Method::default() })
@@ -86,7 +102,7 @@ fn record_with(session: &Session, method: Method) -> Result<()> {
     session.record(method)
 }
 
-/// Whether a file that is written today would not fit in among the table's own.
+/// Whether a file that one rank writes today would not fit in among the table's own.
 fn is_outdated(table: &dyn Table, job: &Job) -> Result<bool> {
     let today = match table.encoding().threshold.filter(|_| table.thinning().played.is_none()) {
         Some(threshold) => todays_layout(table.game(), threshold, job)?,
@@ -95,7 +111,7 @@ fn is_outdated(table: &dyn Table, job: &Job) -> Result<bool> {
             layout_hash(layout.cells(), layout.alphabet())
         }
     };
-    Ok(table.overview().layout != Some(today))
+    Ok(table.overview().layout != Some(today) || table.parts().iter().any(|part| part.share.is_some()))
 }
 
 /// Makes the table beside the old one, and only then moves its files in, with the summary last.

@@ -67,7 +67,8 @@ impl Check<'_> {
     }
 
     fn solution(&mut self, table: &dyn Table) -> Result<()> {
-        self.findings.checked.files += 1 + table.parts().len() as u64;
+        self.findings.checked.files +=
+            (1 + table.parts().len() + table.other_files().map_or(0, |files| files.len())) as u64;
         table.fit_into(self.job)?;
         if Method::recorded(table.folder())?.is_some_and(|method| method.repair == Some(Scope::Everything)) {
             // What it had found may show in no checksum.

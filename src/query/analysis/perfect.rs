@@ -4,10 +4,9 @@ use super::{
     follow::{NO_MOVE, follow},
     fours::ByFours,
 };
-use crate::engine::bitmap::table::BitmapTable;
 use crate::play::players::Optimal;
 use crate::rules::game::{Board, Game, cells_of, tile_of};
-use crate::storage::Table;
+use crate::storage::{Solved, Table};
 use crate::sys::control::Job;
 use crate::sys::error::Result;
 use schemars::JsonSchema;
@@ -144,7 +143,8 @@ impl Endings {
     }
 }
 
-pub fn perfect_play(solution: &dyn Table, reached: &BitmapTable, job: &Job) -> Result<PerfectPlay> {
+/// `layers` are pairs of a tile sum and its positions.
+pub fn perfect_play(solution: &dyn Table, layers: &[(u32, u64)], solved: Solved, job: &Job) -> Result<PerfectPlay> {
     let game = solution.game();
     let cells = game.size().cells();
     let mut endings = Endings { top_cells: vec![0.0; cells], ..Endings::default() };
@@ -157,13 +157,13 @@ pub fn perfect_play(solution: &dyn Table, reached: &BitmapTable, job: &Job) -> R
                 }
             }
             if let Some(sum) = positions.boards.first().map(Board::tile_sum) {
-                let passed = reached.layers().iter().take_while(|layer| layer.sum <= sum);
-                job.progress("play", passed.map(|layer| layer.positions).sum(), reached.solved().positions);
+                let passed = layers.iter().take_while(|&&(layer, _)| layer <= sum);
+                job.progress("play", passed.map(|(_, positions)| positions).sum(), solved.positions);
             }
             Ok(())
         })?;
     }
-    let top_exponent = reached.solved().top_tile.max(1).ilog2() as u8;
+    let top_exponent = solved.top_tile.max(1).ilog2() as u8;
     let tile_chance = |exponent: u8| (tile_of(exponent), endings.top_exponents.at_least(exponent.into()));
     Ok(PerfectPlay {
         tile_chances: (1..=top_exponent).map(tile_chance).collect(),

@@ -1,7 +1,6 @@
 //! All that `analyze` tells of a solved game.
 
 use super::{perfect, survey};
-use crate::engine::bitmap::table::BitmapTable;
 use crate::query::database::{Database, ValueKind};
 use crate::storage::Solved;
 use crate::sys::control::Job;
@@ -29,14 +28,15 @@ pub struct Analysis {
 
 pub fn analyze(database: &Database, job: &Job) -> Result<Analysis> {
     let solution = database.finished_table()?;
-    let reached = BitmapTable::whole(solution, "an analysis")?;
+    solution.require_whole("an analysis")?;
+    let (survey, solved) = survey::survey(solution, job)?;
     Ok(Analysis {
         game: database.game_name().into(),
         cells: database.game().options().open_cells().count_ones(),
         columns: database.game().size().columns(),
-        solved: reached.solved(),
+        solved,
         value_kind: ValueKind::of(solution.scale()),
-        survey: survey::survey(solution.game(), reached, job)?,
-        perfect: perfect::perfect_play(solution, reached, job)?,
+        perfect: perfect::perfect_play(solution, &survey.positions_by_layer, solved, job)?,
+        survey,
     })
 }

@@ -1,11 +1,13 @@
-//! What any game can do: the extremes of score and length, carried forward over every edge of the solution.
+//! What any game can do: the extremes of score and length, carried forward over every edge of the game.
 //!
-//! Only maxima are taken, so threads may raise a board's extremes in any order.
+//! It finds the boards by the bitmap engine's own steps, so it serves the tables of any engine. Only maxima are taken, so
+//! threads may raise a board's extremes in any order.
 
-use crate::engine::bitmap::model::{IndexedLayer, Layer, Piece, Sweeper};
-use crate::engine::bitmap::table::{BitmapTable, LayerCounts, Positions};
-use crate::rules::game::{Board, Game, MAX_CELLS, tile_of};
-use crate::storage::Side;
+use crate::engine::bitmap::model::{IndexedLayer, Layer, Piece, Starts, Sweeper};
+use crate::engine::bitmap::table::{BitmapTable, LayerCounts};
+use crate::rules::game::{MAX_CELLS, tile_of};
+use crate::rules::kernel::{Layout, check_solvable};
+use crate::storage::{Side, Solved, Table};
 use crate::sys::control::Job;
 use crate::sys::error::Result;
 use rayon::prelude::*;
@@ -50,13 +52,16 @@ struct Tracked {
 }
 
 impl Tracked {
-    fn new(layer: Layer, sweeper: &Sweeper, starts: &[(Board, f64)]) -> Self {
+    fn new(layer: Layer, sweeper: &Sweeper, starts: &[u64]) -> Self {
         let tracked = Self { index: sweeper.index(&layer), extremes: bytemuck::zeroed_vec(layer.len()), layer };
-        let here = starts.iter().filter(|(start, _)| start.tile_sum() == tracked.layer.sum);
-        for packed in here.filter_map(|(start, _)| sweeper.kernel.layout.pack_canonical(start)) {
+        for &packed in starts {
             tracked.raise(tracked.index.index_of(&sweeper.numbering, packed), START);
         }
         tracked
+    }
+
+    fn bytes(&self) -> u64 {
+        bytes_of_layer(&self.layer)
     }
 
     fn get(&self, index: usize) -> Extremes {
@@ -112,12 +117,12 @@ impl Totals {
         tracked.layer.pieces.par_iter().map(of_piece).reduce(Self::default, Self::merge)
     }
 
-    fn into_survey(self, layers: &[LayerCounts]) -> Survey {
+    fn into_survey(self, positions_by_layer: Vec<(u32, u64)>) -> Survey {
         let mut survey = Survey {
             max_score: 0,
             max_moves: 0,
             score_ranges: Vec::new(),
-            positions_by_layer: layers.iter().map(|layer| (layer.sum, layer.positions)).collect(),
+            positions_by_layer,
             positions_by_t: self.by_tiles.into_iter().enumerate().filter(|&(_, count)| count > 0).collect(),
         };
         for (exponent, [least_inverted, max_score, moves]) in (0..).zip(self.by_top_exponent) {
@@ -136,11 +141,19 @@ impl Totals {
     }
 }
 
+/// What tracking so many boards takes.
+fn bytes_of(boards: u64, words: u64) -> u64 {
+    size_of::<Extremes>() as u64 * boards + BYTES_PER_WORD * words + IndexedLayer::max_bytes(words)
+}
+
+fn bytes_of_layer(layer: &Layer) -> u64 {
+    bytes_of(layer.len() as u64, layer.words.len() as u64)
+}
+
 /// Three layers of afterstates are held, and one of positions, whose words are about as full.
 fn bytes_held(layer: &LayerCounts) -> u64 {
     let boards = layer.positions + 3 * layer.afterstates;
-    let words = (boards as f64 * layer.words as f64 / layer.afterstates.max(1) as f64) as u64;
-    size_of::<Extremes>() as u64 * boards + BYTES_PER_WORD * words + IndexedLayer::max_bytes(words)
+    bytes_of(boards, (boards as f64 * layer.words as f64 / layer.afterstates.max(1) as f64) as u64)
 }
 
 /// A new tile changes neither the score nor the number of moves.
@@ -163,29 +176,71 @@ fn carry_over_moves(positions: &Tracked, afterstates: &Tracked, sweeper: &Sweepe
     });
 }
 
-pub fn survey(game: &Game, reached: &BitmapTable, job: &Job) -> Result<Survey> {
-    let most_bytes = reached.layers().iter().map(bytes_held).max().unwrap_or(0);
-    job.check_memory(most_bytes, "the analysis of the widest layer")?;
-    let finder = Positions::new(reached, job);
-    let sweeper = finder.sweeper();
-    let start_positions = game.start_positions();
-    let start_afterstates = game.start_afterstates();
+/// The positions and the afterstates with the next tile sum, and how many of those positions are won and lost.
+fn next_layers(sum: u32, below: &[Tracked], starts: &Starts, sweeper: &Sweeper) -> Result<([Tracked; 2], u64, u64)> {
+    let starts_at = |side: Side| starts.at(side, sum).map_or(&[][..], |starts| &starts.boards);
+    let words: u64 = below.iter().map(|source| source.layer.words.len() as u64).sum();
+    let source_for = |exponent: u8| {
+        Some((&below.iter().find(|source| source.layer.sum + tile_of(exponent) == sum)?.layer, exponent))
+    };
+    let held = below.iter().map(Tracked::bytes).sum();
 
+    let collector = sweeper.collector(sum, words, held)?;
+    sweeper.collect_boards(starts_at(Side::Positions), &collector)?;
+    sweeper.collect_positions(
+        &sweeper.kernel.game.new_exponents().filter_map(source_for).collect::<Vec<_>>(),
+        &collector,
+    )?;
+    let positions = collector.finish();
+    if !positions.is_empty() {
+        sweeper.kernel.layout.check_sum(&sweeper.kernel.game, sum)?;
+    }
+
+    let collector = sweeper.collector(sum, words / 2, held + positions.bytes())?;
+    sweeper.collect_boards(starts_at(Side::Afterstates), &collector)?;
+    let (won, lost) = sweeper.collect_afterstates(&positions, &collector)?;
+    let afterstates = collector.finish();
+
+    let bytes = held + bytes_of_layer(&positions) + bytes_of_layer(&afterstates);
+    sweeper.job.check_memory(bytes, format_args!("the analysis of layer {sum}, which may not be the widest,"))?;
+    let positions = Tracked::new(positions, sweeper, starts_at(Side::Positions));
+    Ok(([positions, Tracked::new(afterstates, sweeper, starts_at(Side::Afterstates))], won, lost))
+}
+
+/// Also gives the counts, which a lane table may lack.
+pub fn survey(solution: &dyn Table, job: &Job) -> Result<(Survey, Solved)> {
+    let game = solution.game();
+    check_solvable(game)?;
+    let known_layers = BitmapTable::whole(solution).map_or(&[][..], BitmapTable::layers);
+    job.check_memory(known_layers.iter().map(bytes_held).max().unwrap_or(0), "the analysis of the widest layer")?;
+    let sweeper = &Sweeper::new(game, Layout::for_game(game), job);
+    let starts = Starts::new(&sweeper.kernel);
+
+    let mut solved = Solved { value: solution.start_value(), positions: 0, lost: 0, afterstates: 0, top_tile: 0 };
+    let mut positions_by_layer = Vec::new();
     let mut totals = Totals::default();
     let mut below: Vec<Tracked> = Vec::new();
     let mut done = 0;
-    for counts in reached.layers() {
-        let positions = Tracked::new(finder.layer(counts.sum)?, sweeper, &start_positions);
+    for &sum in solution.sums() {
+        let ([positions, afterstates], won, lost) = next_layers(sum, &below, &starts, sweeper)?;
         carry_over_spawns(&below, &positions, sweeper);
-        let afterstates = Tracked::new(reached.read_layer(counts.sum)?, sweeper, &start_afterstates);
         carry_over_moves(&positions, &afterstates, sweeper);
 
         totals = totals.merge(Totals::of(&positions, sweeper, Side::Positions));
         totals = totals.merge(Totals::of(&afterstates, sweeper, Side::Afterstates));
-        below.retain(|source| source.layer.sum + 2 == counts.sum);
+        let playing = positions.layer.len() as u64 - won;
+        if !positions.layer.is_empty() || !afterstates.layer.is_empty() {
+            positions_by_layer.push((sum, playing));
+        }
+        solved.positions += playing;
+        solved.lost += lost;
+        solved.afterstates += afterstates.layer.len() as u64;
+        below.retain(|source| source.layer.sum + 2 == sum);
         below.push(afterstates);
-        done += counts.positions;
-        job.progress("survey", done, reached.solved().positions);
+        done += solution.stored_values_in(sum);
+        job.progress("survey", done, solution.stored_values());
     }
-    Ok(totals.into_survey(reached.layers()))
+    let survey = totals.into_survey(positions_by_layer);
+    solved.top_tile = survey.score_ranges.last().map_or(0, |range| range.top_tile);
+    Ok((survey, solved))
 }

@@ -18,7 +18,7 @@ pub struct Info {
     pub fingerprint: String,
     /// Whether everything that was asked for is built.
     pub complete: bool,
-    /// The solution, once it is finished. It is `None` for a lane table or a focused one, which have no counts.
+    /// The solution, once it is finished. It is `None` for a table that has no counts.
     #[serde(skip)]
     pub solution: Option<SolutionInfo>,
     /// The finished solution of any engine.
@@ -89,7 +89,7 @@ impl TableInfo {
             error_bound: table.error_bound(),
             layers: table.sums().len(),
             stored_values: table.stored_values(),
-            bytes: part_bytes + table.index_bytes(),
+            bytes: part_bytes + table.index_bytes() + table.other_files()?.iter().map(|(_, bytes)| bytes).sum::<u64>(),
             thinning: table.thinning(),
             share_inside: table.share_inside(),
         })

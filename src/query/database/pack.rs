@@ -40,6 +40,7 @@ impl Database {
                 table.file_bytes(part)?;
                 files.push(part.path_in(&self.folder));
             }
+            files.extend(table.other_files()?.into_iter().map(|(path, _)| path));
         }
         for catalog in self.catalogs() {
             // Several catalogs may share a network.

@@ -98,6 +98,20 @@ pub fn prefetch<T>(items: &[T], index: usize) {
     }
 }
 
+/// As [`prefetch`], for more than the first-level cache holds.
+#[inline(always)]
+#[allow(unsafe_code)]
+pub fn prefetch_far<T>(items: &[T], index: usize) {
+    // SAFETY: as for `prefetch`.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T1>(items.as_ptr().wrapping_add(index).cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    prefetch(items, index);
+}
+
 /// Zeroed memory for random access. Large blocks ask for huge pages, which spare most TLB misses and page faults.
 #[allow(unsafe_code)]
 pub fn zeroed<T: Zeroable>(length: usize) -> Vec<T> {

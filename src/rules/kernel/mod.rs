@@ -11,18 +11,20 @@
 //! | edge | A step from a board to a successor: a move or a new tile | `slides`, `spawns`, `batch` |
 //! | canonical | The least packed form among a board's symmetric images | `images` |
 //!
-//! `machine` holds all that depends on the processor. Vector code is `#[inline(always)]` throughout, because only what
+//! `bundles`, `vectors` and `landing` move the lane engine's values. `machine` holds the rest of what depends on the processor. Vector code is `#[inline(always)]` throughout, because only what
 //! is inlined into a `dispatch!` is compiled for the instruction set that it chose.
 
 mod batch;
+pub mod bundles;
 mod choice;
 mod images;
-pub mod indices;
+pub mod landing;
 mod layout;
 pub mod machine;
 mod planes;
 mod slides;
 mod spawns;
+pub mod vectors;
 
 pub use batch::{BATCH, Batch, MAX_EDGES};
 pub use layout::{Layout, SLOT_BITS, SLOT_MASK, SUFFIX_BITS, SUFFIX_CELLS, check_solvable};

@@ -5,7 +5,7 @@
 
 use crate::sys::error::{Advice, Adviser, Error, ErrorKind, Result, ensure, invalid};
 use crate::sys::platform::{HAS_THREADS, Instant, MEBIBYTE, allotment};
-use crate::sys::units;
+use crate::sys::{team::Team, units};
 use std::{
     fmt,
     sync::{
@@ -79,6 +79,7 @@ pub struct Control {
     pub observer: Option<Arc<Observer>>,
     /// Words the advice in notes. By default it names no flag.
     pub(crate) adviser: Option<Adviser>,
+    pub(crate) team: Team,
 }
 
 impl fmt::Debug for Control {
@@ -108,7 +109,8 @@ impl Control {
         let job = Job {
             control: self.clone(),
             threads: threads.min(MOST_THREADS_PER_CORE * cores),
-            memory: self.memory.unwrap_or_else(|| heap_share(allotment::memory())),
+            memory: self.memory.unwrap_or_else(|| heap_share(allotment::memory(self.team.on_machine as u64))),
+            team: self.team,
             is_short_of_address_space: false,
             stop_seen: OnceLock::new(),
         };
@@ -130,6 +132,7 @@ pub struct Job {
     control: Control,
     pub threads: usize,
     pub memory: u64,
+    pub team: Team,
     /// Whether `memory` comes from a limit on address space, which no greater bound can lift.
     is_short_of_address_space: bool,
     stop_seen: OnceLock<Instant>,
@@ -225,8 +228,9 @@ impl Job {
         self.note(format!("warning: {}", problem.explain(adviser)));
     }
 
+    /// The leader speaks for a team.
     fn tell(&self, event: Event) {
-        if let Some(observer) = &self.control.observer {
+        if let Some(observer) = self.control.observer.as_ref().filter(|_| self.team.leads()) {
             observer(event);
         }
     }

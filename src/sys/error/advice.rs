@@ -46,10 +46,8 @@ pub enum Advice {
         jobs: f64,
     },
 
-    /// The lane engine would be much faster.
+    /// The lane engine would fit the memory.
     UseLanes,
-    /// The work needs a table of the bitmap engine.
-    UseBitmap,
     /// The work needs values that a thin table leaves out.
     UseWholeTable,
     /// A caller that takes only exact values met some bounds.
@@ -131,7 +129,6 @@ impl fmt::Display for Advice {
                 write!(f, "try at most {most_tiles} tiles, a range of ranks, or one of {jobs:.0} shares at a time")
             }
             Self::UseLanes => write!(f, "the lane engine does that"),
-            Self::UseBitmap => write!(f, "solve the game into another folder with the bitmap engine"),
             Self::UseWholeTable => write!(f, "use the game's whole table"),
             Self::AskForBounds => write!(f, "a query for bounds says what is known"),
             Self::MoreDisk => write!(f, "run it again with a greater bound on the disk"),

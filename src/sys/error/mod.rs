@@ -10,13 +10,14 @@ mod task;
 pub use advice::{Advice, Adviser};
 pub use task::Task;
 
+use serde::{Deserialize, Serialize};
 use std::{fmt, io, panic::AssertUnwindSafe, path::Path, sync::Arc};
 
 /// The result of anything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What went wrong, as far as a caller can act on it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum ErrorKind {
     /// Reading or writing failed.
@@ -46,6 +47,17 @@ pub struct Error {
     /// The errors that together make this one, such as each database's refusal of a board.
     reasons: Vec<Error>,
     source: Option<Arc<Cause>>,
+    hearing: Hearing,
+}
+
+/// Which of a job's ranks know of an error.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Hearing {
+    HereOnly,
+    /// It arose here, and all ranks have failed with it.
+    ByAll,
+    /// It arose on another rank, which has its words.
+    FromAnother,
 }
 
 /// A source is only ever read, so a panic cannot leave it half changed.
@@ -59,7 +71,14 @@ impl Error {
 
     /// An error of your own, such as a [`Player`](crate::Player) may return.
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, problem: message.into(), advice: None, reasons: Vec::new(), source: None }
+        Self {
+            kind,
+            problem: message.into(),
+            advice: None,
+            reasons: Vec::new(),
+            source: None,
+            hearing: Hearing::HereOnly,
+        }
     }
 
     pub(crate) fn invalid(problem: impl Into<String>) -> Self {
@@ -91,6 +110,14 @@ impl Error {
 
     pub(crate) fn with_reasons(self, reasons: Vec<Error>) -> Self {
         Self { reasons, ..self }
+    }
+
+    pub(crate) fn heard(self, hearing: Hearing) -> Self {
+        Self { hearing, ..self }
+    }
+
+    pub(crate) fn hearing(&self) -> Hearing {
+        self.hearing
     }
 
     /// Says where the error arose, such as a file and a line.

@@ -10,7 +10,7 @@
 //! | Hold a finished layer | `words` |
 //! | Gather a layer from many threads | `collector`, by `space` in a small game, else by `word_cache` and `hashed_set` |
 //! | Find a board's index | `indexed`, by `trie` where that fits, else by `table` |
-//! | Run the kernel over a layer | `sweep` (what the passes share), `successors` (forward), `values` (backward) |
+//! | Run the kernel over a layer | `sweep` (what the passes share), `successors` (forward), `values` (backward), from the `starts` |
 //!
 //! A layer's words and values depend on its boards alone: not on the number of threads, nor on which way was taken to
 //! gather or to index it. Nothing here touches a file.
@@ -22,6 +22,7 @@ mod hashed_set;
 mod indexed;
 mod numbering;
 mod space;
+mod starts;
 mod successors;
 mod sweep;
 mod table;
@@ -33,6 +34,7 @@ mod words;
 pub use collector::Collector;
 pub use indexed::IndexedLayer;
 pub use numbering::Numbering;
+pub use starts::Starts;
 pub use sweep::Sweeper;
 pub use table::{MISSING, Probe, Slot, WordTable, home, next};
 pub use words::{Layer, Piece, Word, cut};

@@ -118,13 +118,13 @@ impl Pass for Backward<'_> {
         Ok(())
     }
 
-    fn restore(&mut self, checkpoint: &Container, done_from: u32) -> Result<()> {
+    fn restore(&mut self, checkpoint: &[Container], done_from: u32) -> Result<()> {
         let layers_done = self.trail.layers().iter().filter(|layer| layer.sum >= done_from);
         self.positions_done = layers_done.clone().map(|layer| layer.positions.boards).sum();
         for layer in layers_done.filter(|layer| layer.sum <= done_from + 2) {
             let positions = self.trail.read(layer.sum, Side::Positions)?;
             let mut values = zeroed(positions.len());
-            scratch::read_numbers(checkpoint, layer.sum, &mut values)?;
+            scratch::read_numbers(&checkpoint[0], layer.sum, &mut values)?;
             self.frontier.push(ValuedLayer { sum: layer.sum, index: self.solver.sweeper.index(&positions), values });
         }
         Ok(())

@@ -6,17 +6,15 @@
 mod backward;
 mod forward;
 mod plan;
-mod starts;
 mod trail;
 
-use crate::engine::bitmap::model::Sweeper;
+use crate::engine::bitmap::model::{Starts, Sweeper};
 use crate::engine::run::{backward::Pass, purpose::Purpose, session::Session};
 use crate::rules::game::Game;
 use crate::rules::kernel::Layout;
 use crate::storage::{Encoding, Solved};
 use crate::sys::error::Result;
 use backward::Backward;
-use starts::Starts;
 
 /// What both passes work with.
 struct Solver<'a> {
@@ -38,7 +36,7 @@ pub fn solve(session: &Session, encoding: Encoding, purpose: Purpose) -> Result<
     let scale = plan::scale(&solver, &trail, precision)?;
     let parts = purpose.parts(|least_parts| plan::parts(trail.layers(), scale, least_parts));
     let mut pass = Backward::new(&solver, &trail, encoding);
-    crate::engine::run::backward::run(&mut pass, session, parts.clone(), purpose)?;
+    let parts = crate::engine::run::backward::run(&mut pass, session, parts, purpose)?;
 
     let solved = plan::solved(&trail, pass.start().mean(scale.chance));
     if purpose.writes_summary() {

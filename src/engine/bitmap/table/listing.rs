@@ -9,7 +9,7 @@ use crate::sys::error::{Error, Result};
 use std::{collections::BTreeMap, ops::Range};
 
 /// Finds the positions of any layer, by the forward pass's own step.
-pub struct Positions<'a> {
+struct Positions<'a> {
     table: &'a BitmapTable,
     sweeper: Sweeper<'a>,
     /// The packed start positions, by tile sum.
@@ -24,11 +24,6 @@ impl<'a> Positions<'a> {
             starts.entry(start.tile_sum()).or_default().extend(table.layout().pack_canonical(&start));
         }
         Self { table, sweeper: Sweeper::new(game, table.layout().clone(), job), starts }
-    }
-
-    #[cfg(feature = "cli")]
-    pub fn sweeper(&self) -> &Sweeper<'a> {
-        &self.sweeper
     }
 
     /// The positions with this tile sum: the starts, and those that follow afterstates which are not won.

@@ -15,8 +15,6 @@ mod unpacked;
 mod upkeep;
 pub mod word_block;
 
-#[cfg(feature = "cli")]
-pub use listing::Positions;
 pub use played::{Kept, PlayedSummary};
 pub use reader::{BitmapTable, layout_hash};
 pub use summary::{LayerCounts, PartDescription, Summary};

@@ -49,7 +49,8 @@ impl PlayedSummary {
     pub fn new(whole: &dyn Table, thinning: Thinning, layout: &Layout, kept: Kept) -> Self {
         Self {
             value: whole.start_value(),
-            solved: whole.solved(),
+            // A solve has no counts of a lane table at this point, and must write the same bytes.
+            solved: whole.solved().filter(|_| whole.encoding().threshold.is_none()),
             threshold: whole.encoding().threshold,
             error_per_layer: whole.error_per_layer(),
             scale: whole.scale(),

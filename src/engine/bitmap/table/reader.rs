@@ -13,7 +13,7 @@ use crate::storage::{
     BlockCache, Decoded, FileKind, Folder, Lookup, OpenParts, Overview, Part, Scale, Solved, Table, foreign,
 };
 use crate::sys::control::Job;
-use crate::sys::error::{Advice, Error, Result};
+use crate::sys::error::Result;
 use std::{any::Any, sync::OnceLock};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -243,15 +243,9 @@ impl BitmapTable {
 
 /// For work that visits every edge of a game, which would be far too slow a lookup at a time.
 impl BitmapTable {
-    /// Fails unless a table has the value of just the boards that games reach.
-    pub fn whole<'a>(table: &'a dyn Table, work: &str) -> Result<&'a Self> {
-        table.require_whole(work)?;
-        (table as &dyn Any).downcast_ref().ok_or_else(|| {
-            let path = table.folder().path().display();
-            let problem =
-                format!("{work} must know which boards games reach, and the lane table in {path} does not say");
-            Error::invalid(problem).advise(Advice::UseBitmap)
-        })
+    /// `None` for a table of another kind, or one that is not whole.
+    pub fn whole(table: &dyn Table) -> Option<&Self> {
+        (table as &dyn Any).downcast_ref().filter(|_| table.is_whole())
     }
 
     pub fn solved(&self) -> Solved {

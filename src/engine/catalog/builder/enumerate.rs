@@ -4,7 +4,6 @@
 //! folder always shows what it lacks.
 
 use super::{CatalogForecast, exact, rebuild};
-use crate::engine::bitmap::table::BitmapTable;
 use crate::engine::catalog::table::{
     Catalog, CatalogKind, CatalogRequest, DealtRun, Selection, Shard, TileCounts, USUAL_EFFORT, deal, requests,
 };
@@ -164,7 +163,7 @@ impl<'a> Enumeration<'a> {
         let plan = &self.catalog.plan;
         let built = self.catalog.built_shards()?;
         let positions = match &self.solution {
-            Some(table) => BitmapTable::whole(&**table, exact::WORK)?.solved().positions as f64,
+            Some(table) => table.require_counts(exact::WORK)?.positions as f64,
             None => plan.game.estimated_positions(),
         };
         let needs_solve = self.options.depth.is_none() && self.solution.is_none();

@@ -1,4 +1,4 @@
-//! Entries from a solution, which must hold just the boards that games reach.
+//! Entries from a solution, which must say which boards games reach.
 //!
 //! The two ways give the same entries: one a board at a time by the scalar rules, and one by the batch.
 
@@ -23,15 +23,17 @@ const VALUES_PER_PLACE: u64 = 256;
 
 pub struct Exact<'a> {
     solution: &'a dyn Table,
-    /// Without it, each board is looked up in the compressed solution: the better way for a few boards of a large game.
+    /// Without it, each board is looked up in the compressed solution: the better way for a few boards of a large game,
+    /// and the only one for a lane table.
     batched: Option<Batched<'a>>,
 }
 
 impl<'a> Exact<'a> {
     pub fn new(solution: &'a dyn Table, places: u128, job: &Job) -> Result<Self> {
-        BitmapTable::whole(solution, WORK)?;
+        solution.require_counts(WORK)?;
         let is_worth_unpacking = places >= u128::from(solution.stored_values() / VALUES_PER_PLACE);
-        Ok(Self { solution, batched: is_worth_unpacking.then(|| Batched::new(solution, job)).transpose()? })
+        let unpackable = BitmapTable::whole(solution).filter(|_| is_worth_unpacking);
+        Ok(Self { solution, batched: unpackable.map(|reached| Batched::new(reached, job)).transpose()? })
     }
 }
 
@@ -61,7 +63,7 @@ impl EntrySource for Exact<'_> {
 impl Entry {
     /// What an exact catalog holds for a board, by the scalar rules.
     pub fn from_solution(solution: &dyn Table, position: &Board) -> Result<Self> {
-        BitmapTable::whole(solution, WORK)?;
+        solution.require_counts(WORK)?;
         if solution.reaches(position)? != Reachability::Reachable {
             return Ok(Self::NOTHING);
         }
@@ -102,8 +104,8 @@ struct PackedBoards {
 
 impl<'a> Batched<'a> {
     /// Unpacks onto the heap if the bound allows, and else into a nameless file.
-    fn new(solution: &'a dyn Table, job: &Job) -> Result<Self> {
-        let reached = BitmapTable::whole(solution, WORK)?;
+    fn new(reached: &'a BitmapTable, job: &Job) -> Result<Self> {
+        let solution: &dyn Table = reached;
         let kernel = Kernel::new(solution.game(), reached.layout().clone());
         Ok(Self { solution, numbering: reached.numbering(), kernel, unpacked: Unpacked::within_bound(reached, job)? })
     }

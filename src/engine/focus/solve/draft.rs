@@ -92,7 +92,7 @@ impl<'a> DraftWriter<'a> {
             Some(open) => open,
             None => {
                 let writer = FileKind::FocusLayers.create(&self.session.folder, &self.draft.folder(self.session))?;
-                (writer, Part { first_sum: sum, last_sum: sum, scale: self.form.scale }, 0)
+                (writer, Part::new(sum, sum, self.form.scale), 0)
             }
         };
         append_layer(&mut writer, sum, layer, self.form.coding)?;

@@ -7,10 +7,9 @@
 //! Rows are worked in whole chunks. An operation may read and write past a row's end, up to the end of its last chunk.
 
 use crate::rules::game::Game;
-use crate::rules::kernel::{indices::CHUNK, machine::prefetch};
 
-/// What an array of rows needs after its last row.
-pub const PADDING: usize = CHUNK;
+/// Rows are worked this many lanes at a time. It is less than a row's padding.
+const CHUNK: usize = 16;
 
 /// The bits of the double 2^52, whose lowest bits hold a whole number exactly.
 const WHOLE_NUMBER_BITS: u64 = 0x4330 << 48;
@@ -19,24 +18,23 @@ const TWO_TO_52: f64 = f64::from_bits(WHOLE_NUMBER_BITS);
 /// The potential of a 4.
 const FOUR_POTENTIAL: f64 = 4.0;
 
-/// The chunks of a row that starts at `first`.
 #[inline(always)]
-pub fn chunks(values: &[u32], first: usize, width: usize) -> &[[u32; CHUNK]] {
-    values[first..][..width.next_multiple_of(CHUNK)].as_chunks().0
+fn chunks(row: &[u32], width: usize) -> &[[u32; CHUNK]] {
+    row[..width.next_multiple_of(CHUNK)].as_chunks().0
 }
 
 #[inline(always)]
-pub fn chunks_mut(values: &mut [u32], first: usize, width: usize) -> &mut [[u32; CHUNK]] {
-    values[first..][..width.next_multiple_of(CHUNK)].as_chunks_mut().0
+fn chunks_mut(row: &mut [u32], width: usize) -> &mut [[u32; CHUNK]] {
+    row[..width.next_multiple_of(CHUNK)].as_chunks_mut().0
 }
 
-/// Prefetches as much of `upcoming` on the way.
 #[inline(always)]
-pub fn raise_to(best: &mut [[u32; CHUNK]], offered: &[[u32; CHUNK]], upcoming: &[u32]) {
-    for (chunk, (best, offered)) in best.iter_mut().zip(offered).enumerate() {
-        prefetch(upcoming, chunk * CHUNK);
-        *best = std::array::from_fn(|lane| best[lane].max(offered[lane]));
+fn widened(values: &[u32; CHUNK]) -> [u64; CHUNK] {
+    let mut wide = [0; CHUNK];
+    for lane in 0..CHUNK {
+        wide[lane] = values[lane].into();
     }
+    wide
 }
 
 /// The rows of the positions that one new tile makes of an afterstate.
@@ -83,20 +81,31 @@ impl Averaging {
         if self.is_chance { 0 } else { self.steps_per_unit as u32 }
     }
 
-    /// The mean of the positions after a new 4.
+    /// The mean of the positions after a new 4. `spare` is a row to work in.
     #[inline(always)]
-    pub fn mean(self, fours: &Spawned, out: &mut [[u32; CHUNK]]) {
+    pub fn mean<'a>(self, fours: &Spawned<'a>, spare: &'a mut [u32]) -> &'a [u32] {
+        if let [only] = fours.rows {
+            return &fours.row(*only)[..fours.width];
+        }
         let blend = self.blend(fours.rows.len(), 1.0, 0.0);
-        for (chunk, out) in out.iter_mut().enumerate() {
+        for (chunk, out) in chunks_mut(spare, fours.width).iter_mut().enumerate() {
             *out = blend.apply(fours.total(chunk), [0; CHUNK]);
         }
+        &spare[..fours.width]
     }
 
     /// An afterstate's value, from the positions after a new 2 and the mean of those after a new 4.
     #[inline(always)]
-    pub fn finish(self, twos: &Spawned, mean_of_fours: &[[u32; CHUNK]], out: &mut [[u32; CHUNK]]) {
+    pub fn finish(self, twos: &Spawned, mean_of_fours: &[u32], out: &mut [u32]) {
         let blend = self.blend(twos.rows.len(), 1.0 - self.four_chance, self.four_chance);
-        for (chunk, (out, &fours)) in out.iter_mut().zip(mean_of_fours).enumerate() {
+        let pairs = chunks_mut(out, twos.width).iter_mut().zip(chunks(mean_of_fours, twos.width));
+        if let [only] = twos.rows {
+            for ((out, &fours), values) in pairs.zip(chunks(twos.row(*only), twos.width)) {
+                *out = blend.apply(widened(values), fours);
+            }
+            return;
+        }
+        for (chunk, (out, &fours)) in pairs.enumerate() {
             *out = blend.apply(twos.total(chunk), fours);
         }
     }
@@ -116,13 +125,20 @@ impl Averaging {
     }
 }
 
-impl Spawned<'_> {
+impl<'a> Spawned<'a> {
+    #[inline(always)]
+    fn row(&self, row: u32) -> &'a [u32] {
+        &self.values[row as usize * self.width..]
+    }
+
     #[inline(always)]
     fn total(&self, chunk: usize) -> [u64; CHUNK] {
         let mut total = [0; CHUNK];
         for &row in self.rows {
-            let values = &self.values[row as usize * self.width + chunk * CHUNK..][..CHUNK];
-            total = std::array::from_fn(|lane| total[lane] + u64::from(values[lane]));
+            let values = &self.row(row)[chunk * CHUNK..][..CHUNK];
+            for lane in 0..CHUNK {
+                total[lane] += u64::from(values[lane]);
+            }
         }
         total
     }
@@ -171,8 +187,8 @@ mod tests {
         values[..5].copy_from_slice(&[0, 0, ONE, ONE, 1000]);
         let mut fours = [0; CHUNK];
         fours[..5].copy_from_slice(&[0, 1, ONE - 1, ONE, 7]);
-        let mut out = [[0; CHUNK]];
-        averaging.finish(&Spawned { values: &values, rows: &[0, 0], width: 5 }, &[fours], &mut out);
-        assert_eq!(out[0][..5], [0, 1, ONE - 1, ONE, 1000]);
+        let mut out = [0; CHUNK];
+        averaging.finish(&Spawned { values: &values, rows: &[0, 0], width: 5 }, &fours, &mut out);
+        assert_eq!(out[..5], [0, 1, ONE - 1, ONE, 1000]);
     }
 }

@@ -4,19 +4,28 @@
 //! of it costs time and changes nothing.
 
 use super::{
-    Family, Geometry, Multiset,
+    Family, Geometry, Multiset, Plan,
+    bundling::{Bundling, LaneShape},
     census::Census,
+    closure::Closure,
     edges::{Edges, NO_ROW},
     geometry::SlotOrder,
     merges::Merges,
-    orders::{Orders, Placing},
+    multiset::{Kind, kind_of},
+    orders::Orders,
+    passage::{Passage, Slots},
     rows::Rows,
-    skeleton::{Births, Pairs, Slid},
+    skeleton::{Births, Pairs, Skeleton, Slid},
 };
-use crate::rules::game::{MAX_CELLS, tile_of};
-use crate::rules::kernel::indices::Indices;
+use crate::rules::game::{MAX_CELLS, RuleSet, tile_of};
+use crate::rules::kernel::{
+    bundles::{MOST_BUNDLE_LANES, Permutation},
+    landing::Landing,
+};
 use crate::storage::BlockCache;
-use std::sync::{Arc, OnceLock};
+use crate::sys::{control::Job, error::Result};
+use rayon::prelude::*;
+use std::sync::{Arc, OnceLock, atomic::Ordering::Relaxed};
 
 pub struct Atlas {
     pub geometry: Geometry,
@@ -24,29 +33,54 @@ pub struct Atlas {
     /// By the number of slots, and then by half the sum of the small tiles.
     rows: Vec<Vec<OnceLock<Rows>>>,
     edges: BlockCache<Family, Edges>,
-    orders: BlockCache<Multiset, Orders>,
+    orders: BlockCache<LaneShape, Orders>,
     /// By a shape, and the order of its slots.
-    permutations: BlockCache<(Multiset, SlotOrder), Indices>,
+    permutations: BlockCache<(LaneShape, SlotOrder), Permutation>,
+    landings: BlockCache<Passage, Landing>,
     merges: BlockCache<(Multiset, Births), Merges>,
 }
 
 impl Atlas {
-    pub fn new(geometry: Geometry, cache_bytes: u64) -> Self {
+    /// It caches nothing until it is given a bound.
+    pub fn new(geometry: Geometry) -> Self {
         let half_sums = MAX_CELLS * tile_of(geometry.threshold - 1) as usize / 2 + 3;
-        let sixteenth = cache_bytes / 16;
         Self {
             census: Census::new(&geometry),
             rows: (0..=MAX_CELLS).map(|_| (0..half_sums).map(|_| OnceLock::new()).collect()).collect(),
-            edges: BlockCache::of_large_entries(6 * sixteenth),
-            orders: BlockCache::of_large_entries(sixteenth),
-            permutations: BlockCache::of_large_entries(6 * sixteenth),
-            merges: BlockCache::of_large_entries(Self::merges_share(cache_bytes)),
+            edges: BlockCache::of_large_entries(0),
+            orders: BlockCache::of_large_entries(0),
+            permutations: BlockCache::of_large_entries(0),
+            landings: BlockCache::of_large_entries(0),
+            merges: BlockCache::of_large_entries(0),
             geometry,
         }
     }
 
+    pub fn cache_up_to(&mut self, bytes: u64) {
+        let sixteenth = bytes / 16;
+        self.edges = BlockCache::of_large_entries(8 * sixteenth);
+        self.orders = BlockCache::of_large_entries(sixteenth);
+        self.permutations = BlockCache::of_large_entries(3 * sixteenth);
+        self.landings = BlockCache::of_large_entries(2 * sixteenth);
+        self.merges = BlockCache::of_large_entries(Self::merges_share(bytes));
+    }
+
     pub(super) fn merges_share(cache_bytes: u64) -> u64 {
-        3 * (cache_bytes / 16)
+        cache_bytes / 8
+    }
+
+    /// Keeps only the rows that some game might get to. No edges must have been made.
+    pub fn narrow(&mut self, plan: &Plan, job: &Job) -> Result<()> {
+        let closure = Closure::new(self, plan, job)?;
+        for (slots, by_sum) in self.rows.iter_mut().enumerate() {
+            by_sum.par_iter_mut().enumerate().with_max_len(1).for_each(|(half_sum, rows)| {
+                // A family outside the plan still says which moves that win are legal.
+                let Some(met) = closure.of(Family { slots, small_sum: 2 * half_sum as u32 }) else { return };
+                let all = rows.take().unwrap_or_default();
+                *rows = all.narrowed(&self.geometry, |source| met[source].load(Relaxed)).into();
+            });
+        }
+        Ok(())
     }
 
     pub fn rows(&self, family: Family) -> &Rows {
@@ -69,16 +103,38 @@ impl Atlas {
         self.merges.get_or_make((tiles, births), || Merges::new(tiles, births, self.geometry.threshold))
     }
 
-    pub(super) fn map_lanes(&self, placing: &Placing) -> Indices {
-        let orders = |tiles: Multiset| self.orders.get_or_make(tiles.shape(), || Orders::new(tiles.shape()));
-        orders(placing.tiles).map_into(&orders(placing.within), placing)
+    /// How a solve numbers the lanes of a group.
+    pub fn bundling(tiles: Multiset) -> Bundling {
+        Bundling::new(tiles, MOST_BUNDLE_LANES as u64)
     }
 
-    /// For each lane in the frame, its lane in a view that has the slots in this order.
-    pub(super) fn permutation(&self, shape: Multiset, order: &SlotOrder) -> Arc<Indices> {
-        let make =
-            || self.map_lanes(&Placing { tiles: shape, within: shape, slots: &order[..shape.len()], fixed: &[] });
-        self.permutations.get_or_make((shape, *order), make)
+    pub(super) fn landing(&self, passage: Passage) -> Landing {
+        Landing::clone(&self.landings.get_or_make(passage, || passage.landing()))
+    }
+
+    /// Fills a row from one that has the tile of each slot in the slot that `order` gives for it.
+    pub(super) fn permutation(&self, shape: LaneShape, order: &SlotOrder) -> Arc<Permutation> {
+        let orders = || self.orders.get_or_make(shape, || Orders::new(shape));
+        self.permutations.get_or_make((shape, *order), || orders().permutation(order))
+    }
+
+    /// Where the goal counts only on some cells, the lanes that have it on each of those, for these slots in the frame.
+    pub(super) fn won_lanes(&self, tiles: Multiset, slots: Skeleton) -> Vec<Landing> {
+        let options = self.geometry.game.options();
+        let Some(goal) = options.goal else { return Vec::new() };
+        let counts = |&kind: &Kind| options.rules == RuleSet::Standard || kind == kind_of(goal.ilog2() as u8);
+        let mut won_lanes = Vec::new();
+        for kind in tiles.kinds_from(goal).filter(counts) {
+            for goal_slot in self.geometry.goal_slots(slots) {
+                let mut slots = Slots::default();
+                for slot in 0..tiles.len() {
+                    slots.push((slot == usize::from(goal_slot)).then_some(kind));
+                }
+                let end = (&Self::bundling(tiles), &slots);
+                won_lanes.push(self.landing(Passage::new(tiles.without(kind, 1), end, end)));
+            }
+        }
+        won_lanes
     }
 
     /// Whether any group of a family has two big tiles that are not large.

@@ -4,17 +4,17 @@
 //! of which has its overhead. The constants are rough fits to measured solves.
 
 use super::{
-    Atlas, Family, Geometry, Multiset, Plan,
+    Atlas, Family, Geometry, LayerMaps, Multiset, Plan, RowCounts,
     census::{Census, LONGEST_LINE},
     edges::Edges,
     geometry::THRESHOLDS,
     group::Group,
     multiset::LEAST_BIG_EXPONENT,
+    plan::first_afterstates,
     rows::Rows,
 };
 use crate::rules::game::{Board, Game, Move, tile_of};
 use crate::sys::error::{Advice, Error, ErrorKind, Result, ensure};
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Core-seconds for each stored value.
@@ -34,6 +34,14 @@ const POSITIONS_PER_ROW: f64 = 1.5;
 
 /// About this share of the families take part in any one step.
 const FAMILIES_IN_USE: f64 = 0.125;
+
+/// The rows are narrowed if there are no more than this, or if each has at least so many values.
+const FEW_SKELETONS: f64 = 2e4;
+const NARROWED_VALUES_PER_SKELETON: f64 = 2000.0;
+
+/// About this share of the rows outlasts that, and this share of all rows are first rows.
+const NARROWED_SHARE: f64 = 0.75;
+const FIRST_ROW_SHARE: f64 = 0.75;
 
 /// A guess of this many positions shows a game to be out of reach, without planning it.
 const HOPELESS_POSITIONS: f64 = 1e16;
@@ -64,6 +72,17 @@ pub struct DesignSize {
 }
 
 impl DesignSize {
+    /// Whether following the skeletons through a game saves more than it takes. With 2s and 4s alone it rules none out.
+    pub fn is_worth_narrowing(&self, threshold: u8) -> bool {
+        threshold > LEAST_BIG_EXPONENT
+            && self.skeletons <= FEW_SKELETONS.max(self.values / NARROWED_VALUES_PER_SKELETON)
+    }
+
+    /// The rows that a solve has, as a share of the estimate.
+    pub fn kept_share(&self, threshold: u8) -> f64 {
+        if self.is_worth_narrowing(threshold) { NARROWED_SHARE } else { 1.0 }
+    }
+
     /// What an atlas with this bound comes to hold.
     pub fn cached_bytes(&self, bound: f64) -> f64 {
         let merges_bound = Atlas::merges_share(bound as u64) as f64;
@@ -138,6 +157,17 @@ impl Design {
         best.ok_or_else(too_large)
     }
 
+    /// The groups of every layer, with their rows estimated.
+    pub fn estimated_maps(&self) -> LayerMaps {
+        let census = Census::new(&self.geometry);
+        let kept = self.size.kept_share(self.geometry.threshold);
+        let counts_of = |family: Family| {
+            let rows = kept * census.estimate(family);
+            RowCounts { rows: rows.ceil() as usize, sources: (rows * FIRST_ROW_SHARE).ceil() as usize }
+        };
+        LayerMaps::new(&self.plan, self.plan.sums(&self.geometry.game), counts_of)
+    }
+
     fn new(game: &Game, threshold: u8, first_afterstates: &[Board]) -> Option<Self> {
         let geometry = Geometry::new(game, threshold)?;
         let census = Census::new(&geometry);
@@ -145,26 +175,6 @@ impl Design {
         let size = measure(&geometry, &census, &plan);
         (size.widest_row <= MAX_WIDTH as f64).then_some(Self { geometry, plan, size })
     }
-}
-
-/// One afterstate of the first move for each multiset of tiles.
-fn first_afterstates(game: &Game) -> Vec<Board> {
-    let sorted_afterstates = |(position, _): (Board, f64)| {
-        let mut afterstates: Vec<Board> = game.slides(&position).map(|(_, slide)| slide.afterstate).collect();
-        afterstates.dedup_by_key(|afterstate| sorted_tiles(afterstate));
-        afterstates
-    };
-    let mut afterstates: Vec<Board> =
-        game.first_positions().into_par_iter().flat_map_iter(sorted_afterstates).collect();
-    afterstates.par_sort_by_cached_key(sorted_tiles);
-    afterstates.dedup_by_key(|afterstate| sorted_tiles(afterstate));
-    afterstates
-}
-
-fn sorted_tiles(board: &Board) -> [u8; crate::rules::game::MAX_CELLS] {
-    let mut tiles = board.cells;
-    tiles.sort_unstable();
-    tiles
 }
 
 fn measure(geometry: &Geometry, census: &Census, plan: &Plan) -> DesignSize {
@@ -187,7 +197,7 @@ fn measure(geometry: &Geometry, census: &Census, plan: &Plan) -> DesignSize {
             size.widest_merges_bytes = size.widest_merges_bytes.max(merges_bytes);
             size.widest_row = size.widest_row.max(width);
             layer += rows * width;
-            shapes.insert(tiles.shape(), width);
+            shapes.insert(Atlas::bundling(tiles).shape.counts, width);
         }
         size.groups += groups.len() as f64;
         size.values += layer;

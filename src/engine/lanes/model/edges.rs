@@ -44,9 +44,9 @@ pub struct Position {
 /// The spawns of one new tile, on the block of the family below that has the same slots.
 #[derive(Default)]
 pub struct Spawns {
-    /// That block's sources and rows.
+    /// That block's sources, and their spare rows.
     pub sources: Range<usize>,
-    pub rows: Range<usize>,
+    pub spare_rows: Range<usize>,
     /// The positions that follow each source, end to end.
     positions: Vec<u32>,
     ends: Vec<u32>,
@@ -65,8 +65,8 @@ impl Spawns {
 /// The positions with the same slots.
 pub struct EdgeBlock {
     pub slots: Skeleton,
-    /// For each view, unless it keeps the slots in order.
-    pub slot_orders: [Option<SlotOrder>; MAX_VIEWS],
+    /// For each view.
+    pub slot_orders: [SlotOrder; MAX_VIEWS],
     pub positions: Vec<Position>,
     pub targets: Vec<u32>,
     pub twos: Spawns,
@@ -132,7 +132,7 @@ impl Edges {
             positions.extend(piece.positions);
             targets.extend(piece.targets);
         }
-        let slot_orders = std::array::from_fn(|view| atlas.geometry.views.get(view)?.slot_order(slots));
+        let slot_orders = atlas.geometry.slot_orders(slots);
         self.blocks.push(EdgeBlock { slots, slot_orders, positions, targets, twos, fours });
     }
 }
@@ -154,7 +154,7 @@ fn spawn(atlas: &Atlas, slots: Skeleton, below: [Option<&Rows>; 2]) -> (Vec<Skel
         let Some(rows) = below[tile] else { continue };
         let Some(found) = find_block(rows, slots) else { continue };
         spawns[tile].sources = found.sources.clone();
-        spawns[tile].rows = found.rows.clone();
+        spawns[tile].spare_rows = found.spare_rows.clone();
         if !atlas.geometry.game.new_exponents().any(|new| new == exponent) {
             continue;
         }

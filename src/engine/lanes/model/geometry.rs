@@ -78,18 +78,26 @@ pub struct View {
 /// For each slot in the frame, its number in a view.
 pub type SlotOrder = [u8; MAX_CELLS];
 
+pub const IN_ORDER: SlotOrder = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
+
 impl View {
-    /// `None` if the view keeps these slots in order.
-    pub fn slot_order(&self, slots: Skeleton) -> Option<SlotOrder> {
+    pub fn slot_order(&self, slots: Skeleton) -> SlotOrder {
         let viewed = slots.reordered(&self.from_frame);
-        let mut order = [0; MAX_CELLS];
-        let mut count = 0;
-        for place in slots.places_of(SLOT, MAX_CELLS) {
-            order[count] = viewed.places_of(SLOT, self.to_frame[place].into()).count() as u8;
-            count += 1;
+        let mut order = IN_ORDER;
+        for (slot, place) in slots.places_of(SLOT, MAX_CELLS).enumerate() {
+            order[slot] = viewed.places_of(SLOT, self.to_frame[place].into()).count() as u8;
         }
-        (!order[..count].is_sorted()).then_some(order)
+        order
     }
+}
+
+/// For each slot in a view, its number in the frame.
+pub fn inverse(order: &SlotOrder) -> SlotOrder {
+    let mut inverse = IN_ORDER;
+    for (slot, &viewed) in (0..).zip(order) {
+        inverse[usize::from(viewed)] = slot;
+    }
+    inverse
 }
 
 /// A board as one view sees it.
@@ -154,6 +162,10 @@ impl Geometry {
         self.views.iter().enumerate().filter(|(_, view)| view.course == 0)
     }
 
+    pub fn slot_orders(&self, slots: Skeleton) -> [SlotOrder; MAX_VIEWS] {
+        std::array::from_fn(|view| self.views.get(view).map_or(IN_ORDER, |view| view.slot_order(slots)))
+    }
+
     /// Slides a skeleton in the frame, with no big tiles merging. Gives the number of the view in which the result is
     /// upright, and the result there.
     pub fn slide(&self, position: Skeleton, direction: Move) -> (usize, Slid) {
@@ -194,7 +206,6 @@ impl Geometry {
     }
 
     /// The inverse of [`Self::split`], for a course's own view. `None` unless there is a tile for each slot.
-    #[cfg(feature = "api")]
     pub fn join(&self, course: usize, skeleton: Skeleton, order: &[Kind]) -> Option<Board> {
         let mut board = Board::empty(self.game.size());
         let mut big_tiles = order.iter();

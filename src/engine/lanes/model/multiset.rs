@@ -1,21 +1,28 @@
-//! The big tiles of a board, their order ignored, and the numbering of their orders.
-//!
-//! A multiset's **symbols** are its kinds of tile by falling count, and then by rising value. Its **lanes** are its
-//! orders, numbered lexicographically by symbol. Multisets of one **shape** (the same counts) therefore number their
-//! lanes alike, and can share every table of lanes.
+//! The big tiles of a board, their order ignored, and the lexicographic numbering of their orders.
 
-use crate::rules::game::{LARGE, MAX_EXPONENT, tile_of};
+use crate::rules::game::{LARGE, MAX_CELLS, MAX_EXPONENT, tile_of};
+use std::{cmp::Reverse, num::NonZero};
 
 /// The least tile that can be big. A new 4 must be small, so that a spawn changes only the skeleton.
 pub const LEAST_BIG_EXPONENT: u8 = 3;
 
-/// A kind of big tile: its exponent less 3, or 15 for a large tile. In a shape, it is a symbol.
+/// A kind of big tile: its exponent less 3, or 15 for a large tile. In a shape, it is a label.
 pub type Kind = u8;
 
-const KINDS: Kind = 16;
+pub const KINDS: Kind = 16;
 const LARGE_KIND: Kind = KINDS - 1;
 const COUNT_BITS: u8 = 4;
 const MAX_COUNT: u64 = 15;
+
+const FACTORIALS: [u64; MAX_CELLS + 1] = {
+    let mut factorials = [1; _];
+    let mut number = 1;
+    while number <= MAX_CELLS {
+        factorials[number] = factorials[number - 1] * number as u64;
+        number += 1;
+    }
+    factorials
+};
 
 pub fn kind_of(exponent: u8) -> Kind {
     debug_assert!(exponent == LARGE || (LEAST_BIG_EXPONENT..=MAX_EXPONENT).contains(&exponent));
@@ -50,16 +57,43 @@ impl Multiset {
     }
 
     /// The kinds that are present, in ascending order.
-    pub fn kinds(self) -> impl Iterator<Item = Kind> {
-        (0..KINDS).filter(move |&kind| self.count(kind) > 0)
+    pub fn kinds(self) -> impl Iterator<Item = Kind> + Clone {
+        let mut rest = self.0;
+        std::iter::from_fn(move || {
+            let kind = NonZero::new(rest)?.trailing_zeros() as Kind / COUNT_BITS;
+            rest &= !(MAX_COUNT << (COUNT_BITS * kind));
+            Some(kind)
+        })
+    }
+
+    pub fn greatest_kind(self) -> Option<Kind> {
+        Some(self.0.checked_ilog2()? as Kind / COUNT_BITS)
+    }
+
+    /// Large tiles aside.
+    pub fn top_exponent(self) -> u8 {
+        self.kinds().filter(|&kind| kind != LARGE_KIND).last().map_or(0, exponent_of)
     }
 
     pub fn len(self) -> usize {
-        self.kinds().map(|kind| self.count(kind)).sum()
+        const LOW_NIBBLES: u64 = 0x0f0f_0f0f_0f0f_0f0f;
+        let by_bytes = (self.0 & LOW_NIBBLES) + (self.0 >> COUNT_BITS & LOW_NIBBLES);
+        // The product's top byte is the sum of all bytes.
+        by_bytes.wrapping_mul(u64::MAX / 0xff).to_be_bytes()[0].into()
     }
 
     pub fn tile_sum(self) -> u32 {
         self.kinds().map(|kind| self.count(kind) as u32 * tile_of(exponent_of(kind))).sum()
+    }
+
+    /// Sorts the groups of a layer so that a slide leads only to later ones, and those of one family are neighbours.
+    pub fn turn(self) -> (u32, Reverse<usize>, Self) {
+        (self.tile_sum(), Reverse(self.len()), self)
+    }
+
+    /// Whether groups with these tiles and the others have the same rows, in any layer.
+    pub fn is_of_family(self, other: Self) -> bool {
+        self.len() == other.len() && self.tile_sum() == other.tile_sum()
     }
 
     /// As `Board::potential`.
@@ -90,89 +124,61 @@ impl Multiset {
         results
     }
 
-    /// The kind of each symbol.
-    pub fn symbols(self) -> Vec<Kind> {
-        let mut kinds: Vec<Kind> = self.kinds().collect();
-        kinds.sort_by_key(|&kind| std::cmp::Reverse(self.count(kind)));
-        kinds
-    }
-
-    /// The same counts, by symbol.
-    pub fn shape(self) -> Self {
-        (0..).zip(self.symbols()).fold(Self::default(), |shape, (symbol, kind)| shape.with(symbol, self.count(kind)))
-    }
-
-    /// The number of lanes.
+    /// The number of orders.
     pub fn width(self) -> u64 {
-        let mut width = 1;
-        let mut placed = 0;
-        for kind in self.kinds() {
-            for copy in 1..=self.count(kind) as u64 {
-                placed += 1;
-                width = width * placed / copy;
-            }
-        }
-        width
+        FACTORIALS[self.len()] / self.kinds().map(|kind| FACTORIALS[self.count(kind)]).product::<u64>()
     }
 
-    /// The lane of one order of these tiles.
-    pub fn lane_of(self, order: &[Kind]) -> u64 {
-        debug_assert_eq!(Self::of(order), self);
-        let symbols = self.symbols();
-        let mut rest = self;
-        let mut rest_width = self.width();
-        let mut lane = 0;
-        for (slot, &kind) in order.iter().enumerate() {
-            // The orders that go on with a symbol are its share of the tiles that are left.
-            let left = (order.len() - slot) as u64;
-            let earlier: usize =
-                symbols.iter().take_while(|&&symbol| symbol != kind).map(|&symbol| rest.count(symbol)).sum();
-            lane += rest_width * earlier as u64 / left;
-            rest_width = rest_width * rest.count(kind) as u64 / left;
-            rest = rest.without(kind, 1);
-        }
-        lane
-    }
-
-    /// The inverse of [`Self::lane_of`].
-    #[cfg(feature = "api")]
-    pub fn order_of(self, mut lane: u64) -> Vec<Kind> {
-        debug_assert!(lane < self.width());
-        let symbols = self.symbols();
+    /// The order with this number.
+    pub fn order_of(self, mut number: u64) -> Vec<Kind> {
+        debug_assert!(number < self.width());
         let mut rest = self;
         let mut rest_width = self.width();
         let mut order = Vec::new();
         for left in (1..=self.len() as u64).rev() {
-            for &kind in &symbols {
+            for kind in rest.kinds() {
                 let going_on = rest_width * rest.count(kind) as u64 / left;
-                if lane < going_on {
+                if number < going_on {
                     order.push(kind);
                     rest = rest.without(kind, 1);
                     rest_width = going_on;
                     break;
                 }
-                lane -= going_on;
+                number -= going_on;
             }
         }
         order
     }
 }
 
+/// Numbers an order of some tiles as they are put down.
+#[derive(Clone, Copy)]
+pub struct OrderCounter {
+    rest: Multiset,
+    left: u64,
+    rest_width: u64,
+    /// That of the first order which starts with the tiles so far.
+    pub number: u64,
+}
+
+impl OrderCounter {
+    pub fn new(tiles: Multiset) -> Self {
+        Self { rest: tiles, left: tiles.len() as u64, rest_width: tiles.width(), number: 0 }
+    }
+
+    pub fn push(&mut self, kind: Kind) {
+        // The orders that go on with a kind are its share of the tiles that are left.
+        let earlier = Multiset(self.rest.0 & !(u64::MAX << (COUNT_BITS * kind))).len() as u64;
+        self.number += self.rest_width * earlier / self.left;
+        self.rest_width = self.rest_width * self.rest.count(kind) as u64 / self.left;
+        self.rest = self.rest.without(kind, 1);
+        self.left -= 1;
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn lanes_number_the_orders_by_falling_count() {
-        let tiles = Multiset::of(&[0, 4, 4]);
-        let orders: Vec<_> = (0..tiles.width()).map(|lane| tiles.order_of(lane)).collect();
-        assert_eq!(orders, [[4, 4, 0], [4, 0, 4], [0, 4, 4]]);
-        assert_eq!(tiles.shape(), Multiset::of(&[0, 0, 1]));
-
-        let tiles = Multiset::of(&[1, 2, 2, 5, 15, 15, 15]);
-        assert_eq!(tiles.width(), 420);
-        assert!((0..420).all(|lane| tiles.lane_of(&tiles.order_of(lane)) == lane));
-    }
 
     #[test]
     fn a_tile_merges_once_a_slide_and_a_large_one_never() {

@@ -1,172 +1,222 @@
-//! Tables that map lanes to lanes, built in about a nanosecond an entry.
+//! The permutations of lanes that follow from moving the slots, built in about two nanoseconds a bundle.
 //!
-//! An order is cut into a head and a tail. Its lane is the first lane with that head, plus its tail's number, and both
-//! are looked up by the digits' code. A code is a sum over slots, so moving the tiles to other slots only changes the
-//! weights: the codes of all heads and all tails are found once, and each lane then costs an addition and two lookups.
+//! The order of a bundle's outer tiles is cut into a head and a tail. Its number is the first number with that head,
+//! plus its tail's number, and both are looked up by the digits' code. A code is a sum over slots, so moving the tiles
+//! to other slots only changes the weights: the codes of all heads and all tails are found once, and each bundle then
+//! costs an addition and two lookups.
 
-use super::multiset::{Kind, Multiset};
-use crate::rules::kernel::{indices::Indices, machine::zeroed};
+use super::{
+    bundling::LaneShape,
+    geometry::SlotOrder,
+    multiset::{Kind, Multiset},
+};
+use crate::rules::game::cells_of;
+use crate::rules::kernel::{bundles::Permutation, vectors::Shuffle};
 use crate::storage::Decoded;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 
-const SYMBOL_BITS: usize = 4;
+const LABEL_BITS: usize = 4;
 
 /// A code holds the head's digits above this bit, and the tail's below it.
 const HEAD_SHIFT: u32 = 32;
 
-/// Symbols, the first in the lowest nibble.
-#[derive(Clone, Copy)]
-struct Symbols(u64);
+/// A label for each slot, the first in the lowest nibble.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct LabelWord(u64);
 
-impl Symbols {
-    fn symbol(self, place: usize) -> usize {
-        (self.0 >> (SYMBOL_BITS * place)) as usize % (1 << SYMBOL_BITS)
+impl LabelWord {
+    pub fn of(labels: impl Iterator<Item = Kind>) -> Self {
+        labels.enumerate().fold(Self(0), |word, (slot, label)| word.with(slot, label))
+    }
+
+    pub fn at(self, slot: usize) -> Kind {
+        (self.0 >> (LABEL_BITS * slot)) as Kind % (1 << LABEL_BITS)
+    }
+
+    /// The slot must hold 0.
+    fn with(self, slot: usize, label: Kind) -> Self {
+        Self(self.0 | u64::from(label) << (LABEL_BITS * slot))
     }
 }
 
-struct Head {
-    word: Symbols,
-    /// The tails that can follow it.
-    tails: Range<usize>,
+/// A head or a tail.
+#[derive(Clone, Copy)]
+struct HalfOrder {
+    word: LabelWord,
+    /// A bit for each slot with a bundled tile.
+    bundled: u16,
 }
 
 /// Every order of one shape.
 pub struct Orders {
-    slots: usize,
-    head_slots: usize,
-    symbols: u64,
-    width: usize,
-    /// In the order of their lanes.
-    heads: Vec<Head>,
-    tails: Vec<Symbols>,
-    /// By a head's code, its first lane.
-    first_lanes: Vec<u32>,
+    head_slots: Range<usize>,
+    tail_slots: Range<usize>,
+    shape: LaneShape,
+    /// In the order of their bundles, each with the tails that can follow it.
+    heads: Vec<(HalfOrder, Range<usize>)>,
+    tails: Vec<HalfOrder>,
+    bundles: usize,
+    /// By a head's code, its first bundle.
+    first_bundles: Vec<u32>,
     /// By a tail's code, its number among the tails with the same tiles.
     tail_numbers: Vec<u32>,
+    /// For each lane of a bundle, the order of the bundled tiles.
+    inner: Vec<LabelWord>,
 }
 
-/// How the orders of some tiles are placed among the slots of a multiset that has those tiles and perhaps more.
-pub struct Placing<'a> {
-    pub tiles: Multiset,
-    pub within: Multiset,
-    /// The slot there of each of the tiles' own slots.
-    pub slots: &'a [u8],
-    /// What the other slots hold.
-    pub fixed: &'a [(u8, Kind)],
-}
-
-/// Visits, in lexicographic order, each way to draw `length` symbols, with what is left.
-fn draw(rest: Multiset, length: usize, place: usize, drawn: Symbols, visit: &mut impl FnMut(Symbols, Multiset)) {
-    if place == length {
-        return visit(drawn, rest);
-    }
-    for symbol in rest.kinds() {
-        let longer = Symbols(drawn.0 | u64::from(symbol) << (SYMBOL_BITS * place));
-        draw(rest.without(symbol, 1), length, place + 1, longer, visit);
+/// Visits, in lexicographic order, each way to fill some slots, with the tiles that are left.
+fn draw(rest: Multiset, mut slots: Range<usize>, drawn: LabelWord, visit: &mut impl FnMut(LabelWord, Multiset)) {
+    let Some(slot) = slots.next() else { return visit(drawn, rest) };
+    for label in rest.kinds() {
+        draw(rest.without(label, 1), slots.clone(), drawn.with(slot, label), visit);
     }
 }
 
 impl Decoded for Orders {
     fn bytes(&self) -> usize {
-        let lists = size_of_val(&self.heads[..]) + size_of_val(&self.tails[..]);
-        lists + size_of_val(&self.first_lanes[..]) + size_of_val(&self.tail_numbers[..])
+        let halves = size_of_val(&self.heads[..]) + size_of_val(&self.tails[..]);
+        halves + size_of_val(&self.first_bundles[..]) + size_of_val(&self.tail_numbers[..])
     }
 }
 
 impl Orders {
-    pub fn new(shape: Multiset) -> Self {
-        let slots = shape.len();
-        let head_slots = slots / 2;
-        let tail_slots = slots - head_slots;
-        let symbols = shape.kinds().count().max(1);
+    pub fn new(shape: LaneShape) -> Self {
+        let head_slots = 0..shape.counts.len() / 2;
+        let tail_slots = head_slots.end..shape.counts.len();
+        let codes = |slots: &Range<usize>| bytemuck::zeroed_vec((usize::from(shape.loose) + 1).pow(slots.len() as u32));
         let mut orders = Self {
-            slots,
-            head_slots,
-            symbols: symbols as u64,
-            width: 0,
+            first_bundles: codes(&head_slots),
+            tail_numbers: codes(&tail_slots),
+            head_slots: head_slots.clone(),
+            tail_slots,
+            shape,
             heads: Vec::new(),
             tails: Vec::new(),
-            first_lanes: bytemuck::zeroed_vec(symbols.pow(head_slots as u32)),
-            tail_numbers: bytemuck::zeroed_vec(symbols.pow(tail_slots as u32)),
+            bundles: 0,
+            inner: Vec::new(),
         };
+        draw(shape.inner(), 0..shape.inner().len(), LabelWord(0), &mut |order, _| orders.inner.push(order));
         let mut tails_of: FxHashMap<Multiset, Range<usize>> = FxHashMap::default();
-        draw(shape, head_slots, 0, Symbols(0), &mut |head, rest| {
-            let tails = tails_of.entry(rest).or_insert_with(|| orders.add_tails(rest, tail_slots)).clone();
-            let code = orders.code(head, head_slots);
-            orders.first_lanes[code] = orders.width as u32;
-            orders.width += tails.len();
-            orders.heads.push(Head { word: head, tails });
+        draw(shape.outer(), head_slots.clone(), LabelWord(0), &mut |head, rest| {
+            let tails = tails_of.entry(rest).or_insert_with(|| orders.add_tails(rest)).clone();
+            let code = orders.code(head, head_slots.clone()) >> HEAD_SHIFT;
+            orders.first_bundles[code as usize] = orders.bundles as u32;
+            orders.bundles += tails.len();
+            orders.heads.push((orders.half(head, head_slots.clone()), tails));
         });
-        debug_assert_eq!(orders.width as u64, shape.width());
+        debug_assert_eq!((orders.bundles * orders.inner.len()) as u64, shape.counts.width());
         orders
     }
 
-    fn add_tails(&mut self, tiles: Multiset, length: usize) -> Range<usize> {
+    fn add_tails(&mut self, tiles: Multiset) -> Range<usize> {
         let first = self.tails.len();
-        draw(tiles, length, 0, Symbols(0), &mut |tail, _| {
-            let code = self.code(tail, length);
-            self.tail_numbers[code] = (self.tails.len() - first) as u32;
-            self.tails.push(tail);
+        draw(tiles, self.tail_slots.clone(), LabelWord(0), &mut |tail, _| {
+            let code = self.code(tail, self.tail_slots.clone());
+            self.tail_numbers[code as usize] = (self.tails.len() - first) as u32;
+            self.tails.push(self.half(tail, self.tail_slots.clone()));
         });
         first..self.tails.len()
     }
 
-    fn code(&self, word: Symbols, length: usize) -> usize {
-        (0..length).rev().fold(0, |code, place| code * self.symbols as usize + word.symbol(place))
+    fn half(&self, word: LabelWord, slots: Range<usize>) -> HalfOrder {
+        HalfOrder { word, bundled: slots.filter(|&slot| word.at(slot) == self.shape.loose).map(|slot| 1 << slot).sum() }
     }
 
-    /// What a symbol is multiplied by in this slot.
-    fn weight(&self, slot: u8) -> u64 {
-        match usize::from(slot).checked_sub(self.head_slots) {
-            Some(place) => self.symbols.pow(place as u32),
-            None => self.symbols.pow(slot.into()) << HEAD_SHIFT,
+    fn code(&self, word: LabelWord, slots: Range<usize>) -> u64 {
+        slots.map(|slot| self.weight(slot) * u64::from(word.at(slot))).sum()
+    }
+
+    /// What a label is multiplied by in this slot.
+    fn weight(&self, slot: usize) -> u64 {
+        let base = u64::from(self.shape.loose) + 1;
+        match slot.checked_sub(self.head_slots.end) {
+            Some(place) => base.pow(place as u32),
+            None => base.pow(slot as u32) << HEAD_SHIFT,
         }
     }
 
-    /// For each lane of `placing.tiles`, whose orders these are, its lane among the orders of `placing.within`.
-    pub fn map_into(&self, within: &Orders, placing: &Placing) -> Indices {
-        debug_assert_eq!(placing.slots.len(), self.slots);
-        debug_assert_eq!(placing.slots.len() + placing.fixed.len(), within.slots);
-        let symbols_there = placing.within.symbols();
-        let symbol_there = |kind: Kind| symbols_there.iter().take_while(|&&other| other != kind).count() as u64;
-        let digits: Vec<u64> = placing.tiles.symbols().into_iter().map(symbol_there).collect();
-        let weights: Vec<u64> = placing.slots.iter().map(|&slot| within.weight(slot)).collect();
-        let (head_weights, tail_weights) = weights.split_at(self.head_slots);
-        let code_there = |word: Symbols, weights: &[u64]| -> u64 {
-            weights.iter().enumerate().map(|(place, weight)| weight * digits[word.symbol(place)]).sum()
+    /// Fills a row from one that has the tile of each slot in the slot that `order` gives for it.
+    pub fn permutation(&self, order: &SlotOrder) -> Permutation {
+        const NO_TURN: u16 = u16::MAX;
+        let weights: Vec<u64> = order[..self.tail_slots.end].iter().map(|&slot| self.weight(slot.into())).collect();
+        let code_there = |half: &HalfOrder, slots: &Range<usize>| -> u64 {
+            slots.clone().map(|slot| weights[slot] * u64::from(half.word.at(slot))).sum()
         };
-        let fixed_code: u64 = placing.fixed.iter().map(|&(slot, kind)| within.weight(slot) * symbol_there(kind)).sum();
-        let tail_codes: Vec<u64> = self.tails.iter().map(|&tail| code_there(tail, tail_weights)).collect();
-
-        let mut lanes: Vec<u32> = zeroed(Indices::padded(self.width));
-        let mut rest = &mut lanes[..];
-        for head in &self.heads {
-            let head_code = fixed_code + code_there(head.word, head_weights);
-            let run = rest.split_off_mut(..head.tails.len()).expect("the heads' tails add up to the width");
-            for (lane, tail_code) in run.iter_mut().zip(&tail_codes[head.tails.clone()]) {
-                let code = head_code + tail_code;
-                *lane = within.first_lanes[(code >> HEAD_SHIFT) as usize] + within.tail_numbers[code as u32 as usize];
-            }
+        let tail_codes: Vec<u64> = self.tails.iter().map(|tail| code_there(tail, &self.tail_slots)).collect();
+        let lanes = self.inner.len() as u32;
+        let mut shuffles = Shuffles::default();
+        let mut turns_by_bundled = vec![NO_TURN; 1 << self.tail_slots.end];
+        let mut read = Vec::with_capacity(self.bundles);
+        let mut turns = Vec::with_capacity(self.bundles);
+        for (head, tails) in &self.heads {
+            let head_code = code_there(head, &self.head_slots);
+            read.extend(tail_codes[tails.clone()].iter().map(|tail_code| lanes * self.bundle(head_code + tail_code)));
+            turns.extend(self.tails[tails.clone()].iter().map(|tail| {
+                let bundled = head.bundled | tail.bundled;
+                let turn = &mut turns_by_bundled[usize::from(bundled)];
+                if *turn == NO_TURN {
+                    *turn = shuffles.turn(&self.inner, bundled, order);
+                }
+                *turn
+            }));
         }
-        Indices::new(lanes, self.width)
+        Permutation::new(read, turns, shuffles.all, self.inner.len())
+    }
+
+    #[inline(always)]
+    fn bundle(&self, code: u64) -> u32 {
+        self.first_bundles[(code >> HEAD_SHIFT) as usize] + self.tail_numbers[code as u32 as usize]
+    }
+}
+
+/// Those of one permutation.
+#[derive(Default)]
+struct Shuffles {
+    all: Vec<Shuffle>,
+    /// By the place that each bundled tile comes to have among them.
+    turns: FxHashMap<LabelWord, u16>,
+}
+
+impl Shuffles {
+    /// For the bundles that have their bundled tiles in these slots.
+    #[inline(never)]
+    fn turn(&mut self, inner: &[LabelWord], bundled: u16, order: &SlotOrder) -> u16 {
+        let moved: u16 = cells_of(bundled).map(|slot| 1 << order[slot]).sum();
+        let places =
+            LabelWord::of(cells_of(bundled).map(|slot| (moved & ((1 << order[slot]) - 1)).count_ones() as Kind));
+        *self.turns.entry(places).or_insert_with(|| {
+            let mut shuffle = Shuffle::default();
+            for (read, own) in shuffle.0.iter_mut().zip(inner) {
+                let seat = |there: LabelWord, tile: usize| there.with(places.at(tile).into(), own.at(tile));
+                let there = (0..bundled.count_ones() as usize).fold(LabelWord(0), seat);
+                *read = inner.iter().position(|&lane| lane == there).expect("a bundle has every order") as u8;
+            }
+            self.all.push(shuffle);
+            (self.all.len() - 1) as u16
+        })
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::engine::lanes::model::{Bundling, geometry::IN_ORDER};
 
     #[test]
-    fn a_map_agrees_with_numbering_each_order_by_itself() {
-        let tiles = Multiset::of(&[0, 3, 3, 7]);
-        let within = tiles.with(0, 2);
-        let placing = Placing { tiles, within, slots: &[5, 0, 3, 4], fixed: &[(1, 0), (2, 0)] };
-        let map = Orders::new(tiles.shape()).map_into(&Orders::new(within.shape()), &placing);
-        let expected = (0..tiles.width()).map(|lane| {
-            let own = tiles.order_of(lane);
-            within.lane_of(&[own[1], 0, 0, own[2], own[3], own[0]]) as u32
-        });
-        assert_eq!(map.as_slice(), expected.collect::<Vec<u32>>());
+    fn a_permutation_agrees_with_numbering_each_order_by_itself() {
+        let mut order = IN_ORDER;
+        order[..6].copy_from_slice(&[5, 0, 3, 4, 2, 1]);
+        for tiles in [[0, 0, 3, 3, 7, 8], [0, 1, 2, 3, 4, 5], [15, 15, 15, 15, 1, 1]] {
+            let bundling = Bundling::new(Multiset::of(&tiles), 24);
+            let permutation = Orders::new(bundling.shape).permutation(&order);
+            let read =
+                permutation.bundles().flat_map(|(first, lanes)| lanes.iter().map(move |&lane| first + lane as usize));
+            let expected = (0..Multiset::of(&tiles).width()).map(|lane| {
+                let own = bundling.order_of(lane);
+                bundling.lane_of(&[own[1], own[5], own[4], own[2], own[3], own[0]]) as usize
+            });
+            assert!(read.eq(expected), "{tiles:?}");
+        }
     }
 }

@@ -1,8 +1,11 @@
 //! The rows of a group, which depend only on its family: its number of slots, and the sum of its small tiles.
 //!
-//! A stored row is an afterstate as seen along one course. Its values are computed in the frame, on the image with the
-//! least slots, which is its **source**. Rows whose sources have the same slots are a **block**. They are neighbours,
-//! and one task computes them all, with the same few permutations of lanes.
+//! A row is an afterstate as seen along one course. Its values are computed in the frame, on the image with the least
+//! slots, which is its **source**. Sources with the same slots are a **block**. They are neighbours, and one task
+//! computes them all, with the same few permutations of lanes.
+//!
+//! A source's first row has the source's own number. An afterstate that several moves can leave has **spare** rows too.
+//! They come after all first rows, and no table keeps them.
 
 use super::{Geometry, Multiset, census::Census, skeleton::Skeleton};
 use rustc_hash::FxHashMap;
@@ -24,14 +27,13 @@ impl Family {
 /// An afterstate in the frame.
 pub struct SourceRow {
     pub skeleton: Skeleton,
-    /// The rows that copy it.
-    pub rows: Range<u32>,
+    pub spare_rows: Range<u32>,
 }
 
 pub struct SlotBlock {
     pub slots: Skeleton,
     pub sources: Range<usize>,
-    pub rows: Range<usize>,
+    pub spare_rows: Range<usize>,
 }
 
 #[derive(Default)]
@@ -74,32 +76,64 @@ impl Rows {
         census.list(geometry, family, |course, stored| found.push(Found::new(geometry, course, stored)));
         found.sort_unstable();
         found.dedup();
+        Self::of(geometry, &found)
+    }
 
+    /// The rows of the sources with some numbers.
+    pub fn narrowed(&self, geometry: &Geometry, keeps: impl Fn(usize) -> bool) -> Self {
+        let mut found = Vec::new();
+        for (number, source) in self.sources.iter().enumerate().filter(|&(number, _)| keeps(number)) {
+            for row in [number as u32].into_iter().chain(source.spare_rows.clone()) {
+                let view = self.views[row as usize];
+                let stored = source.skeleton.reordered(&geometry.views[usize::from(view)].from_frame);
+                found.push(Found { slots: source.skeleton.slots(), source: source.skeleton, view, stored });
+            }
+        }
+        Self::of(geometry, &found)
+    }
+
+    fn of(geometry: &Geometry, found: &[Found]) -> Self {
+        let is_same_source = |a: &Found, b: &Found| a.source == b.source;
         let mut rows = Self { numbers: vec![FxHashMap::default(); geometry.courses.len()], ..Self::default() };
+        for copies in found.chunk_by(is_same_source) {
+            rows.add_row(geometry, &copies[0]);
+        }
+        rows.sources.reserve_exact(rows.len());
         for block in found.chunk_by(|a, b| a.slots == b.slots) {
             let first_source = rows.sources.len();
             let first_row = rows.len();
-            for copies in block.chunk_by(|a, b| a.source == b.source) {
+            for copies in block.chunk_by(is_same_source) {
                 rows.add_source(geometry, copies);
             }
             let sources = first_source..rows.sources.len();
-            rows.blocks.push(SlotBlock { slots: block[0].slots, sources, rows: first_row..rows.len() });
+            rows.blocks.push(SlotBlock { slots: block[0].slots, sources, spare_rows: first_row..rows.len() });
         }
-        rows.sources.shrink_to_fit();
         rows
     }
 
     fn add_source(&mut self, geometry: &Geometry, copies: &[Found]) {
         let first_row = self.len() as u32;
-        for (row, copy) in (first_row..).zip(copies) {
-            self.numbers[geometry.views[usize::from(copy.view)].course].insert(copy.stored, row);
-            self.views.push(copy.view);
+        for copy in &copies[1..] {
+            self.add_row(geometry, copy);
         }
-        self.sources.push(SourceRow { skeleton: copies[0].source, rows: first_row..self.len() as u32 });
+        self.sources.push(SourceRow { skeleton: copies[0].source, spare_rows: first_row..self.len() as u32 });
+    }
+
+    fn add_row(&mut self, geometry: &Geometry, found: &Found) {
+        let row = self.len() as u32;
+        self.numbers[geometry.views[usize::from(found.view)].course].insert(found.stored, row);
+        self.views.push(found.view);
     }
 
     pub fn len(&self) -> usize {
         self.views.len()
+    }
+
+    pub fn source_of(&self, row: u32) -> u32 {
+        if (row as usize) < self.sources.len() {
+            return row;
+        }
+        self.sources.partition_point(|source| source.spare_rows.end <= row) as u32
     }
 
     /// `None` for a skeleton that no legal move leaves.
@@ -107,9 +141,10 @@ impl Rows {
         self.numbers[course].get(&skeleton).copied()
     }
 
-    /// Each skeleton of one course with its row, in ascending order.
+    /// Each skeleton of one course that has a first row, with that row, in ascending order.
     pub fn index(&self, course: usize) -> Vec<(Skeleton, u32)> {
         let mut index: Vec<_> = self.numbers[course].iter().map(|(&skeleton, &row)| (skeleton, row)).collect();
+        index.retain(|&(_, row)| (row as usize) < self.sources.len());
         index.sort_unstable();
         index
     }

@@ -97,7 +97,11 @@ impl Skeleton {
 
     #[inline(always)]
     pub fn reordered(self, sources: &Reordering) -> Self {
-        (0..MAX_CELLS).fold(Self(0), |image, place| image.with(place, self.at(usize::from(sources[place]) % MAX_CELLS)))
+        let mut image = Self(0);
+        for (place, &source) in sources.iter().enumerate() {
+            image.0 |= u64::from(self.at(usize::from(source) % MAX_CELLS)) << (BITS * place);
+        }
+        image
     }
 
     /// Takes out the tile at a place, and moves the rest of its line up. The line ends at `line_end`.
@@ -122,6 +126,10 @@ impl Skeleton {
     /// The exponents of the small tiles.
     fn small_tiles(self) -> impl Iterator<Item = u8> {
         (0..MAX_CELLS).map(move |place| self.at(place)).filter(|&nibble| is_small(nibble))
+    }
+
+    pub fn top_exponent(self) -> u8 {
+        self.small_tiles().max().unwrap_or(0)
     }
 
     /// As `Board::potential`, of the small tiles.

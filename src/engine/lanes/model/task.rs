@@ -1,185 +1,185 @@
-//! The work on one block of one group: its positions are valued in a buffer, and averaged into the afterstates below.
+//! The work on one block of one family: its positions are valued in a buffer, and averaged into the afterstates below.
 //!
 //! A task reads only finished layers and writes only its own rows, so the order of tasks changes no value.
 
-use super::multiset::kind_of;
 use super::{
-    Arrays, LayerMap, PADDING,
-    arithmetic::{Spawned, chunks, chunks_mut, raise_to},
+    Arrays, Family, Group, PADDING,
+    arithmetic::Spawned,
     edges::EdgeBlock,
-    geometry::{MAX_VIEWS, SlotOrder},
-    offers::{BlockMoves, Offered, Offers},
-    orders::Placing,
-    work::GroupWork,
+    offers::{Lookahead, MoveList},
+    views::Permutations,
+    work::{FamilyWork, Member},
 };
-use crate::rules::game::{Horizon, RuleSet};
+use crate::rules::game::Horizon;
 use crate::rules::kernel::{
-    indices::{CHUNK, Indices},
-    machine,
+    bundles::take_greatest,
+    machine::{self, Isa},
 };
 use std::sync::Arc;
-
-/// The positions whose moves are listed together.
-const BATCH: usize = 256;
-
-/// For narrower rows, listing the moves costs more than prefetching saves.
-const LEAST_LISTED_WIDTH: usize = 64;
 
 /// One thread's buffers.
 #[derive(Default)]
 pub struct Buffers {
-    /// A row for each position of the block.
+    /// For each member, a row for each position of the block, and padding.
     positions: Vec<u32>,
-    /// Two rows for work in hand.
-    row: Vec<u32>,
-    spare_row: Vec<u32>,
+    /// A row for each move of a position.
+    rows: [Vec<u32>; 4],
 }
 
-/// One block of one group.
+fn fit(buffer: &mut Vec<u32>, length: usize) {
+    if buffer.len() < length {
+        *buffer = Vec::new();
+        *buffer = machine::zeroed(length);
+    }
+}
+
+/// What a task writes of one member.
+struct BlockOutput<'a> {
+    first_rows: &'a mut [u32],
+    spare_rows: &'a mut [u32],
+    means: &'a mut [u32],
+}
+
+/// One block of the groups of one family.
 pub struct BlockTask<'a> {
-    /// Shared, so that a group's lists of merges go with its last task.
-    work: Arc<GroupWork<'a>>,
+    /// Shared, so that a family's maps of merges go with its last task.
+    work: Arc<FamilyWork<'a>>,
     block: &'a EdgeBlock,
-    pub finished: &'a mut [u32],
-    pub next_means: &'a mut [u32],
+    outputs: Vec<BlockOutput<'a>>,
 }
-
-/// For each view, the lane there of each lane in the frame. `None` where they are the same.
-type Permutations = [Option<Arc<Indices>>; MAX_VIEWS];
 
 impl<'a> BlockTask<'a> {
-    /// Takes the block's rows off the front of each output.
-    pub fn new<'o: 'a>(work: Arc<GroupWork<'a>>, block: &'a EdgeBlock, outputs: &mut Arrays<&'o mut [u32]>) -> Self {
-        let take = |output: &mut &'o mut [u32], layer: &LayerMap, rows: usize| {
-            let values = if layer.find(work.tiles).is_some() { rows * work.width } else { 0 };
-            output.split_off_mut(..values).expect("the blocks' rows add up to the layer")
+    /// Adds a task for each block that has rows in the arrays of the members.
+    pub fn share_out(work: FamilyWork<'a>, groups: &'a mut [(Group, Arrays<&mut [u32]>)], tasks: &mut Vec<Self>) {
+        let work = Arc::new(work);
+        let whole = |(group, arrays): &'a mut (Group, Arrays<&mut [u32]>)| {
+            let (first_rows, spare_rows) = arrays.values.split_at_mut(group.stored);
+            (*group, BlockOutput { first_rows, spare_rows, means: arrays.means })
         };
-        let layers = work.inputs.layers;
-        let finished = take(&mut outputs.afterstates, layers.before_two, block.twos.rows.len());
-        let next_means = take(&mut outputs.means, layers.before_four, block.fours.sources.len());
-        Self { work, block, finished, next_means }
-    }
-
-    #[inline(always)]
-    pub fn run(&mut self, buffers: &mut Buffers) {
-        let work = &*self.work;
-        let permutation = |order: &SlotOrder| work.atlas.permutation(work.shape, order);
-        let permutations: Permutations =
-            self.block.slot_orders.each_ref().map(|order| order.as_ref().filter(|_| work.width > 1).map(permutation));
-        let lengths = [self.block.positions.len() * work.width, work.width, work.width];
-        for (buffer, length) in
-            [&mut buffers.positions, &mut buffers.row, &mut buffers.spare_row].into_iter().zip(lengths)
-        {
-            if buffer.len() < length + PADDING {
-                *buffer = machine::zeroed(length + PADDING);
+        let mut rests: Vec<(Group, BlockOutput)> = groups.iter_mut().map(whole).collect();
+        for block in &work.edges.blocks {
+            let own_share = |(group, rest): &mut (Group, BlockOutput<'a>)| {
+                let take = |array: &mut &'a mut [u32], length: usize, rows: usize| {
+                    let values = if length == 0 { 0 } else { rows * group.width };
+                    array.split_off_mut(..values).expect("the blocks' rows add up to the group")
+                };
+                BlockOutput {
+                    first_rows: take(&mut rest.first_rows, group.lengths.values, block.twos.sources.len()),
+                    spare_rows: take(&mut rest.spare_rows, group.lengths.values, block.twos.spare_rows.len()),
+                    means: take(&mut rest.means, group.lengths.means, block.fours.sources.len()),
+                }
+            };
+            let outputs: Vec<BlockOutput> = rests.iter_mut().map(own_share).collect();
+            if outputs.iter().any(|output| !output.first_rows.is_empty() || !output.means.is_empty()) {
+                tasks.push(Self { work: work.clone(), block, outputs });
             }
         }
-        self.value_positions(&permutations, buffers);
-        self.finish_afterstates(&permutations, buffers);
-        self.take_means(buffers);
+    }
+
+    pub fn run(&mut self, buffers: &mut Buffers) {
+        let members = &self.work.members;
+        let room = |member: &Member| self.block.positions.len() * member.width + PADDING;
+        let widest = members.iter().map(|member| member.width).max().unwrap_or(0);
+        fit(&mut buffers.positions, members.iter().map(room).sum());
+        buffers.rows.iter_mut().for_each(|row| fit(row, widest + PADDING));
+        let mut rest = &mut buffers.positions[..];
+        let mut positions: Vec<&mut [u32]> =
+            members.iter().filter_map(|member| rest.split_off_mut(..room(member))).collect();
+        Isa::widest().run_widest(
+            #[inline(always)]
+            || {
+                self.value_positions(&mut positions, &mut buffers.rows);
+                for (member, positions) in positions.iter().enumerate() {
+                    self.finish_afterstates(member, positions, &mut buffers.rows[0]);
+                    self.take_means(member, positions, &mut buffers.rows[0]);
+                }
+            },
+        );
     }
 
     /// Rows are valued in ascending order, so what spills past one is overwritten by the next.
     #[inline(always)]
-    fn value_positions(&self, permutations: &Permutations, buffers: &mut Buffers) {
-        let work = &*self.work;
-        let horizon = work.atlas.geometry.game.options().horizon(work.inputs.sum);
+    fn value_positions(&self, positions: &mut [&mut [u32]], spare_rows: &mut [Vec<u32>; 4]) {
+        let Self { work, block, .. } = self;
+        let horizon = work.atlas.geometry.game.options().horizon(work.sum);
         let is_playable = matches!(horizon, Horizon::Ahead | Horizon::LastMove);
-        let least = if horizon == Horizon::Won { work.averaging.won() } else { work.potential };
-        let moves = BlockMoves { work, block: self.block };
-        let mut offers = (is_playable && work.width >= LEAST_LISTED_WIDTH).then(|| Offers::new(moves));
-        for (batch, positions) in self.block.positions.chunks(BATCH).enumerate() {
-            if let Some(offers) = &mut offers {
-                offers.list(positions);
+        let into_frame: Vec<_> = work
+            .members
+            .iter()
+            .map(|member| Permutations::into_frame(work.atlas, member.bundling.shape, &block.slot_orders))
+            .collect();
+        let mut ahead = Lookahead::default();
+        let mut moves = MoveList::default();
+        let mut next_moves = MoveList::default();
+        let mut unlisted = block.positions.iter().filter(|_| is_playable);
+        if let Some(first) = unlisted.next() {
+            next_moves.list(work, block, first, &mut ahead);
+        }
+        for (number, position) in block.positions.iter().enumerate() {
+            ahead.finish();
+            std::mem::swap(&mut moves, &mut next_moves);
+            if let Some(next) = unlisted.next() {
+                next_moves.list(work, block, next, &mut ahead);
             }
-            for (number, position) in positions.iter().enumerate() {
-                let best = chunks_mut(&mut buffers.positions, (batch * BATCH + number) * work.width, work.width);
+            for (place, member) in work.members.iter().enumerate() {
+                let mut offers = [None; 4];
+                let mut count = 0;
+                for (listed, spare) in spare_rows.iter_mut().enumerate().take(moves.len()) {
+                    ahead.advance(member.width);
+                    if let Some((view, row)) = moves.offered(work, place, listed, spare) {
+                        offers[count] = Some(into_frame[place].of(view, row));
+                        count += 1;
+                    }
+                }
                 // A lost position keeps its potential, and any move is worth at least that.
-                best.fill([least + position.potential * work.averaging.steps_per_point(); CHUNK]);
-                if let Some(offers) = &mut offers {
-                    while let Some(offered) = offers.next_of(number, &mut buffers.row) {
-                        self.raise(best, offered, permutations);
-                    }
-                    continue;
-                }
-                for slide in position.slides.iter().filter(|_| is_playable) {
-                    if let Some(offered) = moves.offered(position, slide, &mut buffers.row) {
-                        self.raise(best, offered, permutations);
-                    }
-                }
+                let potential = member.potential + position.potential * work.averaging.steps_per_point();
+                let least = if horizon == Horizon::Won { work.averaging.won() } else { potential };
+                take_greatest(least, offers, &mut positions[place][number * member.width..], member.width);
             }
         }
     }
 
-    /// Raises a position's lanes to what a move offers.
     #[inline(always)]
-    fn raise(&self, best: &mut [[u32; CHUNK]], offered: Offered, permutations: &Permutations) {
-        match &permutations[usize::from(offered.view)] {
-            Some(lanes) => lanes.gather_greater(offered.values, best, offered.upcoming),
-            None => raise_to(best, chunks(offered.values, 0, self.work.width), offered.upcoming),
+    fn finish_afterstates(&mut self, member: usize, positions: &[u32], row: &mut [u32]) {
+        let Self { work, block, outputs } = self;
+        let BlockOutput { first_rows, spare_rows, .. } = &mut outputs[member];
+        let member = &work.members[member];
+        if first_rows.is_empty() {
+            return;
         }
-    }
-
-    #[inline(always)]
-    fn finish_afterstates(&mut self, permutations: &Permutations, buffers: &mut Buffers) {
-        let work = &*self.work;
-        let Some(group) = work.inputs.layers.before_two.find(work.tiles) else { return };
-        let rows = work.atlas.rows(group.family);
-        let won_lanes = self.won_lanes();
-        let is_dead_end = work.atlas.geometry.game.options().horizon(work.inputs.sum - 2) == Horizon::LastMove;
-        let mut outputs = self.finished.chunks_exact_mut(work.width);
-        for (number, source) in self.block.twos.sources.clone().enumerate() {
-            let twos = Spawned { values: &buffers.positions, rows: self.block.twos.of(number), width: work.width };
-            let means = chunks(work.inputs.means, group.first_of_sources + source * work.width, work.width);
-            work.averaging.finish(&twos, means, chunks_mut(&mut buffers.row, 0, work.width));
+        let width = member.width;
+        let rows = work.atlas.rows(Family::of(member.tiles, work.sum - 2));
+        let into_view = Permutations::into_view(work.atlas, member.bundling.shape, &block.slot_orders);
+        let won_lanes = work.atlas.won_lanes(member.tiles, block.slots);
+        let is_dead_end = work.atlas.geometry.game.options().horizon(work.sum - 2) == Horizon::LastMove;
+        for (number, source) in block.twos.sources.clone().enumerate() {
+            let twos = Spawned { values: positions, rows: block.twos.of(number), width };
+            work.averaging.finish(&twos, &member.means[source * width..], row);
             if is_dead_end {
-                chunks_mut(&mut buffers.row, 0, work.width).fill([0; CHUNK]);
+                row[..width].fill(0);
             }
             for lanes in &won_lanes {
-                lanes.scatter_one(work.averaging.won(), &mut buffers.row);
+                lanes.fill(work.averaging.won(), row);
             }
-            for (row, output) in rows.sources[source].rows.clone().zip(&mut outputs) {
-                let viewed = match &permutations[usize::from(rows.views[row as usize])] {
-                    Some(lanes) => {
-                        // Scattering straight into the layer would miss the cache all over the row.
-                        lanes.scatter(&buffers.row, &mut buffers.spare_row, output);
-                        &buffers.spare_row
-                    }
-                    None => &buffers.row,
-                };
-                output.copy_from_slice(&viewed[..work.width]);
-            }
-        }
-    }
-
-    /// Where the goal counts only on some cells, the lanes that have it on each of those.
-    fn won_lanes(&self) -> Vec<Indices> {
-        let work = &*self.work;
-        let Some(goal) = work.atlas.geometry.game.options().goal else { return Vec::new() };
-        let mut won_lanes = Vec::new();
-        let takes_greater = work.atlas.geometry.game.options().rules == RuleSet::Standard;
-        for kind in work.tiles.kinds_from(goal).filter(|&kind| takes_greater || kind == kind_of(goal.ilog2() as u8)) {
-            for slot in work.atlas.geometry.goal_slots(self.block.slots) {
-                let others: Vec<u8> = (0..work.family.slots as u8).filter(|&other| other != slot).collect();
-                let tiles = work.tiles.without(kind, 1);
-                won_lanes.push(work.atlas.map_lanes(&Placing {
-                    tiles,
-                    within: work.tiles,
-                    slots: &others,
-                    fixed: &[(slot, kind)],
-                }));
+            let viewed = |number: usize| [Some(into_view.of(rows.views[number], row)), None, None, None];
+            take_greatest(0, viewed(source), &mut first_rows[number * width..], width);
+            for spare in rows.sources[source].spare_rows.clone().map(|spare| spare as usize) {
+                take_greatest(
+                    0,
+                    viewed(spare),
+                    &mut spare_rows[(spare - block.twos.spare_rows.start) * width..],
+                    width,
+                );
             }
         }
-        won_lanes
     }
 
     #[inline(always)]
-    fn take_means(&mut self, buffers: &mut Buffers) {
-        let work = &*self.work;
-        for (number, output) in self.next_means.chunks_exact_mut(work.width).enumerate() {
-            let fours = Spawned { values: &buffers.positions, rows: self.block.fours.of(number), width: work.width };
-            work.averaging.mean(&fours, chunks_mut(&mut buffers.row, 0, work.width));
-            output.copy_from_slice(&buffers.row[..work.width]);
+    fn take_means(&mut self, member: usize, positions: &[u32], row: &mut [u32]) {
+        let width = self.work.members[member].width;
+        for (number, output) in self.outputs[member].means.chunks_exact_mut(width).enumerate() {
+            let fours = Spawned { values: positions, rows: self.block.fours.of(number), width };
+            output.copy_from_slice(self.work.averaging.mean(&fours, row));
         }
     }
 }

@@ -1,119 +1,133 @@
-//! All that the lane engine needs of the layers above: the last layer's values, and the means for the next.
+//! All that a rank needs of the layers above: its own groups of the last layer, with their means for the next.
 //!
-//! A step writes into spare arrays, which then change places with these. Values are whole numbers, so a checkpoint of
-//! them is exact.
+//! Values are whole numbers, so a checkpoint of them is exact. It names its groups, so any rank can take up any of them.
 
-use super::MemoryPlan;
-use crate::engine::lanes::model::{Arrays, LaneSweeper, LayerMap, Layers, PADDING, StepBack};
-use crate::engine::lanes::table::{Narrowing, append_values, read_values};
+use crate::engine::lanes::model::{Arrays, Blank, Group, GroupStore, LaneSweeper, Left, Multiset, Schedule, Shift};
+use crate::engine::lanes::table::{Joined, Narrowing, append_values, read_values};
 use crate::engine::run::{disk::Reservation, session::Session};
 use crate::storage::container::{Container, Writer};
-use crate::storage::{Precision, Scale, scratch::SAVING_GRACE};
+use crate::storage::scratch::{SAVING_GRACE, append_numbers, read_all_numbers};
+use crate::storage::{Precision, Scale};
 use crate::sys::control::Job;
 use crate::sys::error::Result;
 use crate::sys::platform::Arena;
-use std::collections::BTreeMap;
+use crate::sys::team::{Parcel, Team};
+use rustc_hash::FxHashMap;
 
-/// The groups of blocks in a checkpoint.
-const AFTERSTATES: u32 = 0;
-const MEANS: u32 = 1;
+/// A checkpoint's first group of blocks lists the tiles of its groups. Each of those then has two.
+const TILES: u32 = 0;
 
-static NO_LAYER: LayerMap = LayerMap { groups: Vec::new(), values: 0, source_values: 0 };
+fn blocks_of(number: usize) -> Arrays<u32> {
+    Arrays { values: 2 * number as u32 + 1, means: 2 * number as u32 + 2 }
+}
 
 pub struct Frontier<'a> {
-    maps: &'a BTreeMap<u32, LayerMap>,
+    schedule: Schedule<'a>,
     /// The tile sum of the layer last finished.
     sum: u32,
-    afterstates: Arena,
-    /// For the layer two below that.
-    means: Arena,
-    spare_afterstates: Arena,
-    spare_means: Arena,
+    store: GroupStore,
+    arena: Arena,
     _on_disk: Option<Reservation<'a>>,
 }
 
 impl<'a> Frontier<'a> {
-    pub fn new(maps: &'a BTreeMap<u32, LayerMap>, memory: &MemoryPlan, session: &'a Session) -> Result<Self> {
-        let most_values = maps.values().map(|map| map.values).max().unwrap_or(0);
-        let most_means = maps.values().map(|map| map.source_values).max().unwrap_or(0);
-        let bytes = (2 * (most_values + most_means) * size_of::<u32>()) as u64;
-        let on_disk = memory.is_spilled.then(|| session.disk.reserve(bytes)).transpose()?;
-        let arena = |numbers: usize| Arena::new(numbers + PADDING, session.folder.path(), memory.is_spilled);
-        Ok(Self {
-            maps,
-            sum: u32::MAX,
-            afterstates: arena(most_values)?,
-            means: arena(most_means)?,
-            spare_afterstates: arena(most_values)?,
-            spare_means: arena(most_means)?,
-            _on_disk: on_disk,
-        })
+    /// `numbers` are the most that the schedule holds.
+    pub fn new(schedule: Schedule<'a>, numbers: usize, is_spilled: bool, session: &'a Session) -> Result<Self> {
+        let on_disk = is_spilled.then(|| session.disk.reserve((numbers * size_of::<u32>()) as u64)).transpose()?;
+        let arena = Arena::new(numbers.max(1), session.folder.path(), is_spilled)?;
+        Ok(Self { schedule, sum: u32::MAX, store: GroupStore::default(), arena, _on_disk: on_disk })
     }
 
-    fn map(&self, sum: Option<u32>) -> &'a LayerMap {
-        sum.and_then(|sum| self.maps.get(&sum)).unwrap_or(&NO_LAYER)
-    }
-
-    /// The values of the layer last finished, and then others that mean nothing.
-    pub fn afterstates(&self) -> &[u32] {
-        self.afterstates.numbers()
+    /// This rank's groups of the layer last finished, in ascending order of their tiles.
+    pub fn groups(&self) -> Vec<(Group, Arrays<&[u32]>)> {
+        let mut groups: Vec<_> = self.store.layer(self.sum, self.arena.numbers()).collect();
+        groups.sort_unstable_by_key(|(group, _)| group.tiles);
+        groups
     }
 
     /// Finishes the next layer down. If that is not two below the last, nothing leads from it to the last.
-    pub fn step_to(&mut self, sum: u32, sweeper: &LaneSweeper, slice_values: usize) -> Result<()> {
-        let layers = Layers {
-            slid_to: self.map(Some(sum + 2)),
-            before_two: self.map(Some(sum)),
-            before_four: self.map(sum.checked_sub(2)),
-        };
-        debug_assert!(self.sum == sum + 2 || layers.slid_to.values + layers.before_two.values == 0);
-        let mut step = StepBack::new(sum + 2, layers);
-        while !step.is_done() {
-            let read = Arrays { afterstates: self.afterstates.numbers(), means: self.means.numbers() };
-            let write =
-                Arrays { afterstates: self.spare_afterstates.numbers_mut(), means: self.spare_means.numbers_mut() };
-            sweeper.work_slice(&mut step, slice_values, read, write)?;
-            self.release();
-        }
-        std::mem::swap(&mut self.afterstates, &mut self.spare_afterstates);
-        std::mem::swap(&mut self.means, &mut self.spare_means);
+    pub fn step_to(&mut self, sum: u32, sweeper: &LaneSweeper, team: Team) -> Result<()> {
         self.sum = sum;
-        Ok(())
+        self.schedule.step(sum, &mut self.store, |shift, store| {
+            exchange(shift, sum + 2, store, self.arena.numbers_mut(), team);
+            work(shift, sum, store, self.arena.numbers_mut(), sweeper)?;
+            self.arena.release();
+            Ok(())
+        })
     }
 
-    /// Lets go of what was read from or written to nameless files.
+    /// Lets go of what was read from or written to a nameless file.
     pub fn release(&self) {
-        [&self.afterstates, &self.means, &self.spare_afterstates, &self.spare_means]
-            .into_iter()
-            .for_each(Arena::release);
+        self.arena.release();
     }
 
-    /// How many values and how many means are in use.
-    fn lengths(&self) -> [usize; 2] {
-        [self.map(Some(self.sum)).values, self.map(self.sum.checked_sub(2)).source_values]
-    }
-
+    /// Of all ranks.
     pub fn checkpoint_bytes(&self) -> u64 {
-        (self.lengths().iter().sum::<usize>() * size_of::<u32>()) as u64
+        let groups = self.schedule.maps.0.get(&self.sum).map_or(&[][..], |map| &map.groups);
+        groups.iter().map(|group| (group.room() * size_of::<u32>()) as u64).sum()
     }
 
     pub fn save(&self, writer: &mut Writer, computed: Scale, job: &Job) -> Result<()> {
-        let [values, means] = self.lengths();
-        let passed = || {
-            self.release();
-            job.check_stop_after(SAVING_GRACE)
+        let groups = self.groups();
+        append_numbers(writer, TILES, &groups.iter().map(|(group, _)| group.tiles.0).collect::<Vec<u64>>(), job)?;
+        let mut append = |blocks: u32, numbers: &[u32]| {
+            append_values(writer, blocks, &Joined::new([numbers]), Narrowing::none(computed), || {
+                self.release();
+                job.check_stop_after(SAVING_GRACE)
+            })
         };
-        append_values(writer, AFTERSTATES, &self.afterstates.numbers()[..values], Narrowing::none(computed), passed)?;
-        append_values(writer, MEANS, &self.means.numbers()[..means], Narrowing::none(computed), passed)
-    }
-
-    pub fn restore(&mut self, checkpoint: &Container, sum: u32) -> Result<()> {
-        self.sum = sum;
-        let [values, means] = self.lengths();
-        read_values(checkpoint, AFTERSTATES, Precision::Bits32, &mut self.afterstates.numbers_mut()[..values])?;
-        self.release();
-        read_values(checkpoint, MEANS, Precision::Bits32, &mut self.means.numbers_mut()[..means])?;
-        self.release();
+        for (number, (group, arrays)) in groups.iter().enumerate() {
+            append(blocks_of(number).values, &arrays.values[..group.lengths.values])?;
+            append(blocks_of(number).means, &arrays.means[..group.lengths.means])?;
+        }
         Ok(())
     }
+
+    /// `files` are those that all ranks saved.
+    pub fn restore(&mut self, files: &[Container], sum: u32) -> Result<()> {
+        let mut saved = FxHashMap::default();
+        for file in files {
+            let all_tiles = read_all_numbers::<u64>(file, TILES)?.into_iter().enumerate();
+            saved.extend(all_tiles.map(|(number, tiles)| (Multiset(tiles), (file, blocks_of(number)))));
+        }
+        self.sum = sum;
+        self.store = self.schedule.rehearse(sum);
+        for group in self.groups().into_iter().map(|(group, _)| group).collect::<Vec<_>>() {
+            let &(file, blocks) = saved.get(&group.tiles).ok_or_else(|| files[0].damaged("it lacks a group"))?;
+            let own = self.store.all_mut(self.arena.numbers_mut()).find(|(stay, _)| stay.group.tiles == group.tiles);
+            let (_, arrays) = own.expect("the store has listed this group");
+            read_values(file, blocks.values, Precision::Bits32, &mut arrays.values[..group.lengths.values])?;
+            read_values(file, blocks.means, Precision::Bits32, &mut arrays.means[..group.lengths.means])?;
+            self.release();
+        }
+        Ok(())
+    }
+}
+
+/// Sends and receives the groups of the layer `above` that a slice is the first to need.
+fn exchange(shift: &Shift, above: u32, store: &GroupStore, memory: &mut [u32], team: Team) {
+    let of_layer = store.all_mut(memory).filter(|(stay, _)| stay.sum == above);
+    let mut values: FxHashMap<Multiset, &mut [u32]> =
+        of_layer.map(|(stay, arrays)| (stay.group.tiles, &mut arrays.values[..stay.group.lengths.values])).collect();
+    let blank = |&(rank, group): &(usize, Group)| Parcel {
+        rank,
+        numbers: values.remove(&group.tiles).expect("the store has made room for it"),
+    };
+    let received = shift.received.iter().map(blank).collect();
+    let sent = shift.sent.iter().map(|&(rank, tiles)| Parcel { rank, numbers: &*values[&tiles] }).collect();
+    team.exchange(sent, received);
+}
+
+fn work(shift: &Shift, sum: u32, store: &GroupStore, memory: &mut [u32], sweeper: &LaneSweeper) -> Result<()> {
+    let mut above = Left::default();
+    let mut own = FxHashMap::default();
+    for (stay, arrays) in store.all_mut(memory) {
+        if stay.sum == sum {
+            own.insert(stay.group.tiles, arrays);
+        } else if stay.sum == sum + 2 {
+            above.insert(stay.group.tiles, Arrays { values: &*arrays.values, means: &*arrays.means });
+        }
+    }
+    let with_arrays = |&group: &Group| (group, own.remove(&group.tiles).expect("the store has made room for it"));
+    sweeper.work(sum, &above, shift.worked.iter().map(with_arrays).collect::<Blank>())
 }

@@ -1,60 +1,29 @@
-//! The lane engine: one pass back over the layers that `lanes/plan.rs` allows, with no forward pass.
+//! The lane engine: one pass back over the layers that its plan allows, on any number of ranks.
 //!
-//! Its [`pass`] holds a [`frontier`] of four arrays, on the heap or in nameless files as [`memory`] decides. Checkpoints fall
-//! between files, as in the bitmap engine, even when no file is written.
+//! Each rank's [`pass`] holds a [`frontier`] of its own groups, on the heap or in a nameless file as [`memory`] decides.
+//! Checkpoints fall between files, as in the bitmap engine, even when no file is written. The [`forward`] pass is
+//! made only on request.
 
+mod forward;
 mod frontier;
+mod laid;
 mod memory;
 mod pass;
 
+pub use forward::count;
 pub use memory::MemoryPlan;
 
-use crate::engine::lanes::model::{Atlas, Averaging, Design, Family, LaneSweeper, LayerMap, Plan};
-use crate::engine::lanes::table::{LaneLayer, LaneSummary, Narrowing, layout_hash};
-use crate::engine::run::{purpose::Purpose, session::Session, start_value::StartValue};
-use crate::rules::game::{Board, Game, tile_of};
-use crate::storage::{Encoding, Outcome, Part, Precision, Scale};
+use crate::engine::lanes::model::{Averaging, LaneSweeper, Owners, Schedule};
+use crate::engine::lanes::table::{LaneForm, LaneSummary, Narrowing};
+use crate::engine::run::{backward, purpose::Purpose, session::Session, start_value::StartValue};
+use crate::rules::game::{Board, Game};
+use crate::storage::{Encoding, Outcome};
 use crate::sys::control::Job;
-use crate::sys::error::Result;
+use crate::sys::error::{Result, ensure};
 use frontier::Frontier;
+use laid::Laid;
 use pass::LanePass;
-use rayon::prelude::*;
-use std::collections::{BTreeMap, BTreeSet};
-
-/// A file of several layers is done within a second or so, so a stop can wait for its end.
-const MAX_PART_VALUES: u64 = 1 << 27;
-const MIN_PART_VALUES: u64 = 1 << 12;
-
-/// A game's rows and groups, which fix where every value lies.
-struct Laid {
-    atlas: Atlas,
-    plan: Plan,
-    memory: MemoryPlan,
-    maps: BTreeMap<u32, LayerMap>,
-    layers: Vec<LaneLayer>,
-    computed: Scale,
-    hash: u64,
-}
-
-impl Laid {
-    fn out(game: &Game, threshold: u8, job: &Job) -> Result<Self> {
-        let Design { geometry, plan, size } = Design::choose(game, Some(threshold))?;
-        let memory = MemoryPlan::new(&size, job);
-        memory.check(job)?;
-        let atlas = Atlas::new(geometry, memory.cache_bytes);
-        let families = plan.families();
-        families.par_iter().with_max_len(1).try_for_each(|&family| {
-            atlas.rows(family);
-            job.check_stop()
-        })?;
-        let map_of = |sum: u32| (sum, LayerMap::new(&atlas, sum, plan.layer(sum)));
-        let maps: BTreeMap<u32, LayerMap> = layer_sums(game, &plan).into_iter().map(map_of).collect();
-        let layers = maps.iter().map(|(&sum, map)| LaneLayer { sum, values: map.values as u64 }).collect();
-        let computed = computing_scale(game.has_goal(), threshold, &plan);
-        let hash = layout_hash(&atlas, &families, &maps, computed);
-        Ok(Self { atlas, plan, memory, maps, layers, computed, hash })
-    }
-}
+use std::collections::BTreeMap;
 
 /// That of the table which a solve would write.
 #[cfg(feature = "cli")]
@@ -65,77 +34,70 @@ pub fn todays_layout(game: &Game, threshold: u8, job: &Job) -> Result<u64> {
 /// Solves a game. It writes the solution, some files of it, or nothing. After a repair, the value means nothing.
 pub fn solve(session: &Session, threshold: u8, encoding: Encoding, purpose: Purpose) -> Result<Outcome> {
     let game = session.folder.game();
-    let Laid { atlas, plan, memory, maps, layers, computed, hash } = Laid::out(game, threshold, session.job)?;
-    let narrowing =
-        Narrowing { computed, stored: computed.narrowed(encoding.precision), floor: encoding.thinning.floor };
+    let job = session.job;
+    let team = job.team;
+    let mut laid = team.agree(Laid::out(game, threshold, job))?;
+    team.agree(check_all_alike(laid.hash, job))?;
+
+    let owners = Owners::new(&laid.atlas.geometry, &laid.maps, team.ranks);
+    let slice_values = slice_values(&laid, job);
+    let schedule =
+        Schedule { geometry: &laid.atlas.geometry, maps: &laid.maps, owners: &owners, rank: team.rank, slice_values };
+    let frontier_numbers = schedule.rehearse(0).length;
+    let memory = MemoryPlan::new(&laid.size, (frontier_numbers * size_of::<u32>()) as f64, job);
+    if team.gather(memory.is_spilled).contains(&true) {
+        job.note("the layers do not fit the memory, so they are worked in slices, through files".into());
+    }
+    laid.atlas.cache_up_to(memory.cache_bytes);
+
+    let Laid { atlas, maps, computed, hash, .. } = &laid;
+    let schedule = Schedule { geometry: &atlas.geometry, maps, owners: &owners, rank: team.rank, slice_values };
+    let stored = computed.narrowed(encoding.precision);
     let averaging = Averaging::new(game, computed.step());
+    let mut pass = LanePass {
+        session,
+        atlas,
+        sweeper: LaneSweeper::new(atlas, averaging, job),
+        frontier: team.agree(Frontier::new(schedule, frontier_numbers, memory.is_spilled, session))?,
+        maps,
+        starts: starts_by_sum(game),
+        narrowing: Narrowing { computed: *computed, stored, floor: encoding.thinning.floor },
+        layout: *hash,
+        start: StartValue::default(),
+    };
+    let parts = backward::run(&mut pass, session, purpose.parts(|least| laid.parts(stored, least)), purpose)?;
+    let value = pass.start.mean(computed.chance);
+    drop(pass);
+
+    let error_per_layer = averaging.error_per_layer();
+    if purpose.writes_summary() && team.leads() {
+        let summary =
+            LaneSummary { error_per_layer, thinning: encoding.thinning, ..laid.summary(value, stored, parts) };
+        session.check_lock()?;
+        LaneForm::BUNDLED.write_summary(&summary, &session.folder, atlas, &laid.families)?;
+    }
+    Ok(Outcome::of_lanes(value, error_per_layer * maps.0.len() as f64))
+}
+
+fn check_all_alike(layout: u64, job: &Job) -> Result<()> {
+    let are_alike = job.team.gather(layout).iter().all(|&other| other == layout);
+    ensure!(are_alike, "the ranks lay the game out differently; they must all run the same release");
+    Ok(())
+}
+
+/// The rank with the least memory decides.
+fn slice_values(laid: &Laid, job: &Job) -> u64 {
+    let affordable = job.team.gather(MemoryPlan::new(&laid.size, 0.0, job).slice_values());
+    affordable
+        .into_iter()
+        .map(|values| values.saturating_mul(job.team.ranks as u64))
+        .fold(laid.maps.slice_values(), u64::min)
+}
+
+fn starts_by_sum(game: &Game) -> BTreeMap<u32, Vec<(Board, f64)>> {
     let mut starts: BTreeMap<u32, Vec<(Board, f64)>> = BTreeMap::new();
     for (position, chance) in game.first_positions() {
         starts.entry(position.tile_sum()).or_default().push((position, chance));
     }
-    let parts = purpose.parts(|least_parts| cut_into_parts(&layers, narrowing.stored, least_parts));
-
-    if memory.is_spilled {
-        session.job.note("the layers do not fit the memory, so they are worked in slices, through files".into());
-    }
-    let mut pass = LanePass {
-        session,
-        atlas: &atlas,
-        sweeper: LaneSweeper::new(&atlas, averaging, session.job),
-        frontier: Frontier::new(&maps, &memory, session)?,
-        maps: &maps,
-        starts,
-        narrowing,
-        layout: hash,
-        slice_values: memory.slice_values,
-        start: StartValue::default(),
-    };
-    crate::engine::run::backward::run(&mut pass, session, parts.clone(), purpose)?;
-    let value = pass.start.mean(computed.chance);
-    drop(pass);
-    let error_per_layer = averaging.error_per_layer();
-    let outcome = Outcome::of_lanes(value, error_per_layer * layers.len() as f64);
-    if purpose.writes_summary() {
-        let courses = atlas.geometry.course_cells();
-        let thinning = encoding.thinning;
-        let summary = LaneSummary {
-            value,
-            scale: narrowing.stored,
-            threshold,
-            courses,
-            layout: Some(hash),
-            error_per_layer,
-            layers,
-            parts,
-            thinning,
-        };
-        session.check_lock()?;
-        summary.write(&session.folder, &atlas, &plan.families(), session.job)?;
-    }
-    Ok(outcome)
-}
-
-/// A value with its board's potential is at most the greatest potential of any position.
-fn computing_scale(has_goal: bool, threshold: u8, plan: &Plan) -> Scale {
-    if has_goal {
-        return Scale::new(Precision::Bits32, 1, true);
-    }
-    let of_small_tiles = |family: Family| u64::from(family.small_sum + tile_of(2)) * u64::from(threshold - 2);
-    let greatest = plan.groups().map(|(tiles, family)| tiles.potential() + of_small_tiles(family)).max().unwrap_or(0);
-    // The room above it keeps a value that is rounded up to 16 or 24 bits from overflowing.
-    Scale::new(Precision::Bits32, greatest + greatest / 1024, false)
-}
-
-/// Every tile sum that a board can have.
-fn layer_sums(game: &Game, plan: &Plan) -> BTreeSet<u32> {
-    let mut sums: BTreeSet<u32> = plan.0.keys().flat_map(|&sum| [sum, sum + 2, sum + 4]).collect();
-    sums.extend(game.first_positions().iter().map(|(position, _)| position.tile_sum()));
-    sums.extend(game.start_afterstates().iter().map(|(afterstate, _)| afterstate.tile_sum()));
-    sums
-}
-
-fn cut_into_parts(layers: &[LaneLayer], scale: Scale, least_parts: u64) -> Vec<Part> {
-    let values: u64 = layers.iter().map(|layer| layer.values).sum();
-    let limit = (values / least_parts).clamp(MIN_PART_VALUES, MAX_PART_VALUES);
-    Part::cut(layers.iter().map(|layer| (layer.sum, layer.values)), limit, scale)
+    starts
 }

@@ -1,10 +1,7 @@
 //! A lane table's boards, a layer at a time: one of each symmetry class, whether or not a game reaches it.
 
-use super::{
-    LaneTable,
-    pairs::{self, Pair},
-};
-use crate::engine::lanes::model::{Family, Multiset, Skeleton};
+use super::{LaneTable, groups::StoredGroup, pairs};
+use crate::engine::lanes::model::{Family, Skeleton};
 use crate::rules::game::Board;
 use crate::storage::{Listing, Scan, Side, Table, scan_by_afterstates};
 use crate::sys::control::Job;
@@ -22,9 +19,7 @@ const LISTED_BYTES_PER_INDEX_BLOCK: u64 = pairs::BLOCK_PAIRS as u64 * 32 / 8;
 struct AfterstateListing<'a> {
     table: &'a LaneTable,
     sum: u32,
-    /// The layer's number. It is used only if the layer has groups.
-    layer: usize,
-    groups: &'a [Pair],
+    groups: &'a [StoredGroup],
     /// The course and the skeleton of each row.
     rows: BTreeMap<Family, Vec<(usize, Skeleton)>>,
     unstored_starts: Vec<Board>,
@@ -32,20 +27,18 @@ struct AfterstateListing<'a> {
 
 impl<'a> AfterstateListing<'a> {
     fn new(table: &'a LaneTable, sum: u32) -> Result<Self> {
-        let mut listing =
-            Self { table, sum, layer: 0, groups: &[], rows: BTreeMap::new(), unstored_starts: Vec::new() };
+        let mut listing = Self { table, sum, groups: &[], rows: BTreeMap::new(), unstored_starts: Vec::new() };
         let Ok(layer) = table.overview().sums.binary_search(&sum) else { return Ok(listing) };
-        listing.layer = layer;
-        listing.groups = table.groups(layer)?;
+        listing.groups = &table.groups(layer)?.groups;
         for group in listing.groups {
-            let family = Family::of(Multiset(group.key), sum);
+            let family = Family::of(group.tiles, sum);
             if let Entry::Vacant(unread) = listing.rows.entry(family) {
                 unread.insert(table.read_rows(family)?);
             }
         }
         let game = &table.geometry.game;
         for (start, _) in game.start_afterstates() {
-            if start.tile_sum() == sum && table.place_of(layer, &start)?.is_none() {
+            if start.tile_sum() == sum && table.spot_of(&start)?.is_none() {
                 listing.unstored_starts.push(game.canonical(&start));
             }
         }
@@ -60,12 +53,12 @@ impl<'a> AfterstateListing<'a> {
 
     /// `None` if the index and the list of groups do not agree.
     fn board_at(&self, place: u64) -> Option<Board> {
-        let group = self.groups[..self.groups.partition_point(|group| group.value <= place)].last()?;
-        let tiles = Multiset(group.key);
-        let row = (place - group.value) / tiles.width();
-        let lane = (place - group.value) % tiles.width();
+        let &StoredGroup { tiles, first, .. } =
+            self.groups[..self.groups.partition_point(|group| group.first <= place)].last()?;
+        let row = (place - first) / tiles.width();
+        let order = self.table.bundling(tiles).order_of((place - first) % tiles.width());
         let &(course, skeleton) = self.rows[&Family::of(tiles, self.sum)].get(row as usize)?;
-        self.table.geometry.join(course, skeleton, &tiles.order_of(lane)).filter(|board| board.tile_sum() == self.sum)
+        self.table.geometry.join(course, skeleton, &order).filter(|board| board.tile_sum() == self.sum)
     }
 }
 
@@ -91,7 +84,7 @@ impl Listing for AfterstateListing<'_> {
                 continue;
             }
             let board = self.board_at(place).ok_or_else(malformed)?;
-            if self.table.place_of(self.layer, &board)?.ok_or_else(malformed)? == place {
+            if self.table.spot_of(&board)?.ok_or_else(malformed)?.place_in_layer == place {
                 boards.push(board);
             }
         }

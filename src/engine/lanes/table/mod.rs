@@ -1,12 +1,14 @@
-//! The lane engine's tables, format version 2: a value for every afterstate that is not proved unreachable.
+//! The lane engine's tables: a value for every afterstate that is not proved unreachable.
 //!
-//! A layer is one run of values, laid out as `lanes/group.rs` has it, and cut into blocks of equal length. No board is
-//! stored. A list of the layer's groups and an index of each family's rows turn a board into its place.
+//! A file has one run of values for each layer: the first rows of its groups, cut into blocks of equal length. No board
+//! is stored. A list of the layer's groups and an index of each family's rows turn a board into its place.
 
+mod groups;
 mod layout;
 #[cfg(feature = "api")]
 mod listing;
 mod pairs;
+mod reach;
 mod reader;
 mod summary;
 #[cfg(feature = "cli")]
@@ -15,6 +17,7 @@ mod values;
 
 pub use layout::layout_hash;
 pub use pairs::encode_groups;
+pub use reach::{ReachPartDescription, ReachSummary, ReachTable, append_marks, read_marks};
 pub use reader::LaneTable;
-pub use summary::{LaneLayer, LanePartDescription, LaneSummary};
-pub use values::{Narrowing, append_values, read_values};
+pub use summary::{LaneForm, LaneLayer, LanePartDescription, LaneSummary};
+pub use values::{Joined, Narrowing, append_values, read_values};

@@ -2,7 +2,7 @@
 //!
 //! Both are sorted pairs of numbers, so one coding serves both. A block's key is its first pair's key.
 
-use crate::engine::lanes::model::{Atlas, Family, LayerMap};
+use crate::engine::lanes::model::{Atlas, Family, Group};
 use crate::storage::container::{
     Block, Compression, Container,
     bytes::{Cursor, push_varint},
@@ -32,12 +32,18 @@ pub struct Pair {
     pub value: u64,
 }
 
-pub fn encode_groups(sum: u32, map: &LayerMap) -> Vec<Block> {
-    let with_rows = (0..).zip(&map.groups).filter(|&(next, group)| {
-        let end = map.groups.get(next + 1).map_or(map.values, |next| next.first);
-        end > group.first
-    });
-    let pairs: Vec<Pair> = with_rows.map(|(_, group)| Pair { key: group.tiles.0, value: group.first as u64 }).collect();
+/// The key of a last pair that says where a file's values of a layer end. No board has so many tiles.
+pub const END_OF_GROUPS: u64 = u64::MAX;
+
+/// The groups are in ascending order of their tiles, and none is empty.
+pub fn encode_groups(sum: u32, groups: impl Iterator<Item = Group>) -> Vec<Block> {
+    let mut pairs = Vec::new();
+    let mut first = 0;
+    for group in groups {
+        pairs.push(Pair { key: group.tiles.0, value: first });
+        first += group.stored as u64;
+    }
+    pairs.push(Pair { key: END_OF_GROUPS, value: first });
     encode(groups_group(sum), &pairs)
 }
 

@@ -1,64 +1,74 @@
 //! Lookups in a lane table: from a board to its group, its row and its lane, and so to one block of values.
 
 use super::{
-    LanePartDescription, LaneSummary,
+    LaneForm, LanePartDescription, LaneSummary,
+    groups::{FileGroups, LayerGroups},
     pairs::{self, Pair},
+    reach::{self, ReachTable},
     values::{self, BLOCK_VALUES},
 };
-use crate::engine::lanes::model::{Family, Geometry, Multiset, Skeleton};
+use crate::engine::lanes::model::{Bundling, Family, Geometry, Multiset, Skeleton};
 use crate::rules::game::{Board, MAX_CELLS};
 use crate::rules::kernel::machine::zeroed;
 use crate::storage::container::Container;
-use crate::storage::{
-    BlockCache, FileKind, Folder, Interval, Lookup, OpenParts, Overview, Part, Precision, Table, foreign,
-};
+use crate::storage::{BlockCache, Folder, Interval, Lookup, OpenParts, Overview, Part, Precision, Table, foreign};
 use crate::sys::control::Job;
-use crate::sys::error::Result;
+use crate::sys::error::{Error, Result};
 use rayon::prelude::*;
-use std::sync::OnceLock;
+use std::{path::PathBuf, sync::OnceLock};
 
 const VALUE_CACHE_BYTES: u64 = 192 << 20;
 const INDEX_CACHE_BYTES: u64 = 64 << 20;
 
-enum Located {
-    Stored { layer: usize, place: u64 },
-    Unstored(Lookup),
-}
-
-/// One of many lookups: where its value is, and where the answer goes.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct PendingLookup {
-    layer: usize,
+/// Where a value is.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Spot {
+    pub layer: usize,
+    /// The number of a file among the layer's, and the place there.
+    file: usize,
     place: u64,
-    index: usize,
+    /// The place, were the whole layer in one file.
+    pub place_in_layer: u64,
 }
 
-impl PendingLookup {
-    /// The layer, and the place of the first value in the block.
-    fn block(&self) -> (usize, u64) {
-        (self.layer, self.place - self.place % BLOCK_VALUES as u64)
+impl Spot {
+    /// The layer, the file, and the place of the first value in the block.
+    fn block(self) -> ValueBlock {
+        (self.layer, self.file, self.place - self.place % BLOCK_VALUES as u64)
     }
+
+    fn place_in_block(self) -> usize {
+        (self.place % BLOCK_VALUES as u64) as usize
+    }
+}
+
+type ValueBlock = (usize, usize, u64);
+
+enum Located {
+    Stored(Spot),
+    Unstored(Lookup),
 }
 
 /// A finished solution of the lane engine.
 pub struct LaneTable {
     pub(super) overview: Overview,
     pub(super) geometry: Geometry,
+    pub(super) form: LaneForm,
+    pub(super) reach: Option<Box<ReachTable>>,
     /// Its blocks are the indexes of rows.
     pub(super) summary_file: Container,
     files: OpenParts,
     /// For each layer, its list of groups.
-    groups: Vec<OnceLock<Vec<Pair>>>,
+    groups: Vec<OnceLock<LayerGroups>>,
     /// By the block's number in the summary.
     index_blocks: BlockCache<usize, Vec<Pair>>,
-    /// By the layer's number, and the place of the block's first value.
-    value_blocks: BlockCache<(usize, u64), Vec<u32>>,
-    /// For each layer, all its values.
-    preloaded: OnceLock<Vec<Vec<u32>>>,
+    value_blocks: BlockCache<ValueBlock, Vec<u32>>,
+    /// For each file of each layer, all its values.
+    preloaded: OnceLock<Vec<Vec<Vec<u32>>>>,
 }
 
 impl LaneTable {
-    pub fn open(folder: &Folder, summary_file: Container) -> Result<Self> {
+    pub fn open(folder: &Folder, summary_file: Container, form: LaneForm) -> Result<Self> {
         let summary: LaneSummary = summary_file.description()?;
         let geometry = Geometry::new(folder.game(), summary.threshold).filter(|geometry| {
             geometry.course_cells() == summary.courses && summary.scale.precision != Precision::Bits64
@@ -81,7 +91,9 @@ impl LaneTable {
         };
         overview.check()?;
         Ok(Self {
-            groups: vec![OnceLock::new(); overview.sums.len()],
+            groups: overview.sums.iter().map(|_| OnceLock::new()).collect(),
+            form,
+            reach: None,
             overview,
             geometry,
             summary_file,
@@ -94,7 +106,7 @@ impl LaneTable {
 
     pub(super) fn open_part(&self, part: &Part) -> Result<Container> {
         let folder = &self.overview.folder;
-        let file = FileKind::Lanes.open(folder, &part.path_in(folder))?;
+        let file = self.form.layers.open(folder, &self.form.directory(folder).join(part.file_name()))?;
         let found: LanePartDescription = file.description()?;
         if found.part != *part || found.thinning != self.overview.thinning {
             return Err(foreign(file.path(), found.part.owner(found.thinning)));
@@ -105,31 +117,29 @@ impl LaneTable {
         Ok(file)
     }
 
-    fn with_file<T>(&self, layer: usize, read: impl FnOnce(&Container) -> Result<T>) -> Result<T> {
-        let part = self.overview.part_of(self.overview.sums[layer]).expect("every layer has a file");
+    fn with_file<T>(&self, layer: usize, file: usize, read: impl FnOnce(&Container) -> Result<T>) -> Result<T> {
+        let part = &self.overview.parts_of(self.overview.sums[layer])[file];
         self.files.read(part, || self.open_part(part), read)
     }
 
-    pub(super) fn groups(&self, layer: usize) -> Result<&[Pair]> {
+    pub(super) fn groups(&self, layer: usize) -> Result<&LayerGroups> {
         if let Some(groups) = self.groups[layer].get() {
             return Ok(groups);
         }
-        let groups = self.with_file(layer, |file| self.read_groups(file, layer))?;
+        let sum = self.overview.sums[layer];
+        let read = |file: usize| self.with_file(layer, file, |file| self.read_groups(file, layer));
+        let files: Vec<FileGroups> = (0..self.overview.parts_of(sum).len()).map(read).collect::<Result<_>>()?;
+        let malformed = || Error::damaged(&(self as &dyn Table).path_of(sum), format_args!("layer {sum} is malformed"));
+        let groups = LayerGroups::join(&files, self.overview.layer_values[layer]).ok_or_else(malformed)?;
         Ok(self.groups[layer].get_or_init(|| groups))
     }
 
-    /// Checks all that lookups and listings take for granted, since a forged file can pass its checksums.
-    pub(super) fn read_groups(&self, file: &Container, layer: usize) -> Result<Vec<Pair>> {
-        let sum = self.overview.sums[layer];
-        let values = self.overview.layer_values[layer];
-        let groups = pairs::read_all_pairs(file, pairs::groups_group(sum))?;
-        let ascend = groups.is_sorted_by(|a, b| a.key < b.key && a.value < b.value);
-        let cover_layer = groups.first().map_or(values == 0, |first| first.value == 0);
-        let fits = |group: &Pair| group.value < values && self.geometry.could_hold(Multiset(group.key), sum);
-        if ascend && cover_layer && groups.iter().all(fits) {
-            return Ok(groups);
-        }
-        Err(file.damaged(format_args!("layer {sum} is malformed")))
+    pub(super) fn read_groups(&self, file: &Container, layer: usize) -> Result<FileGroups> {
+        FileGroups::read(file, &self.geometry, self.overview.sums[layer], self.overview.layer_values[layer])
+    }
+
+    pub(super) fn bundling(&self, tiles: Multiset) -> Bundling {
+        Bundling::new(tiles, self.form.most_bundle_lanes)
     }
 
     fn find_row(&self, family: Family, course: usize, skeleton: Skeleton) -> Result<Option<u64>> {
@@ -140,9 +150,10 @@ impl LaneTable {
         Ok(pairs::find(&pairs, skeleton.0))
     }
 
-    /// Where an afterstate's value is in its layer. One that two moves can give is stored twice, with the same value,
-    /// and all its images get the same one of those places.
-    pub(super) fn place_of(&self, layer: usize, afterstate: &Board) -> Result<Option<u64>> {
+    /// Where an afterstate's value is. Some are stored twice, with the same value, and all images of one get the same
+    /// one of those places.
+    pub(super) fn spot_of(&self, afterstate: &Board) -> Result<Option<Spot>> {
+        let Ok(layer) = self.overview.sums.binary_search(&afterstate.tile_sum()) else { return Ok(None) };
         let afterstate = self.geometry.game.canonical(afterstate);
         for view in &self.geometry.views {
             let course = &self.geometry.courses[view.course];
@@ -151,56 +162,65 @@ impl LaneTable {
                 continue;
             }
             let tiles = Multiset::of(&split.order);
-            let Some(first) = pairs::find(self.groups(layer)?, tiles.0) else { return Ok(None) };
+            let Some(group) = self.groups(layer)?.find(tiles) else { return Ok(None) };
             if let Some(row) = self.find_row(Family::of(tiles, afterstate.tile_sum()), view.course, split.skeleton)? {
-                let place = row.saturating_mul(tiles.width()).saturating_add(first + tiles.lane_of(&split.order));
-                return Ok(Some(place));
+                let within =
+                    row.saturating_mul(tiles.width()).saturating_add(self.bundling(tiles).lane_of(&split.order));
+                if within >= group.values {
+                    return Err(self.summary_file.damaged("an index of rows leads out of its group"));
+                }
+                let place = group.first_in_file + within;
+                return Ok(Some(Spot { layer, file: group.file, place, place_in_layer: group.first + within }));
             }
         }
         Ok(None)
     }
 
-    pub(super) fn read_values(&self, file: &Container, layer: usize, first: u64) -> Result<Vec<u32>> {
-        let count = (self.overview.layer_values[layer] - first).min(BLOCK_VALUES as u64);
-        values::read(file, self.overview.sums[layer], first, self.overview.scale.precision, count as usize)
+    /// `values` are all that the file has of the layer.
+    pub(super) fn read_values(&self, file: &Container, layer: usize, first: u64, values: u64) -> Result<Vec<u32>> {
+        let count = (values - first).min(BLOCK_VALUES as u64);
+        let sum = self.overview.sums[layer];
+        if self.form.is_reach {
+            return reach::read_bits(file, sum, first, count as usize);
+        }
+        values::read(file, sum, first, self.overview.scale.precision, count as usize)
     }
 
-    /// The layer and the place of an afterstate's value, or else what is known of it without one.
+    fn read_block(&self, (layer, file, first): ValueBlock) -> Result<Vec<u32>> {
+        let values = self.groups(layer)?.file_values[file];
+        self.with_file(layer, file, |file| self.read_values(file, layer, first, values))
+    }
+
+    /// Where an afterstate's value is, or else what is known of it without one.
     fn locate(&self, afterstate: &Board) -> Result<Located> {
         if self.geometry.game.is_won(afterstate) {
             return Ok(Located::Unstored(Lookup::Exact(1.0)));
         }
-        if let Ok(layer) = self.overview.sums.binary_search(&afterstate.tile_sum())
-            && let Some(place) = self.place_of(layer, afterstate)?
-        {
-            if place >= self.overview.layer_values[layer] {
-                return Err(self.summary_file.damaged("an index of rows leads out of its layer"));
-            }
-            return Ok(Located::Stored { layer, place });
+        match self.spot_of(afterstate)? {
+            Some(spot) => Ok(Located::Stored(spot)),
+            None => self.value_of_start(afterstate).map(Located::Unstored),
         }
-        self.value_of_start(afterstate).map(Located::Unstored)
     }
 
     fn meaning(&self, steps: u32, afterstate: &Board) -> Lookup {
         self.overview.meaning(f64::from(steps) * self.overview.scale.step(), afterstate)
     }
 
-    fn steps_at(&self, layer: usize, place: u64) -> Result<u32> {
+    pub(super) fn steps_at(&self, spot: Spot) -> Result<u32> {
         if let Some(layers) = self.preloaded.get() {
-            return Ok(layers[layer][place as usize]);
+            return Ok(layers[spot.layer][spot.file][spot.place as usize]);
         }
-        let within = place % BLOCK_VALUES as u64;
-        let first = place - within;
-        let read = || self.with_file(layer, |file| self.read_values(file, layer, first));
-        let block = self.value_blocks.get((layer, first), read)?;
-        Ok(block[within as usize])
+        Ok(self.value_blocks.get(spot.block(), || self.read_block(spot.block()))?[spot.place_in_block()])
     }
 
-    fn read_whole_layer(&self, layer: usize) -> Result<Vec<u32>> {
-        let mut values: Vec<u32> = zeroed(self.overview.layer_values[layer] as usize);
+    fn read_whole_layer(&self, layer: usize) -> Result<Vec<Vec<u32>>> {
         let Overview { sums, scale, .. } = &self.overview;
-        self.with_file(layer, |file| values::read_values(file, sums[layer], scale.precision, &mut values))?;
-        Ok(values)
+        let read = |(file, &length): (usize, &u64)| {
+            let mut values: Vec<u32> = zeroed(length as usize);
+            self.with_file(layer, file, |file| values::read_values(file, sums[layer], scale.precision, &mut values))?;
+            Ok(values)
+        };
+        self.groups(layer)?.file_values.iter().enumerate().map(read).collect()
     }
 
     /// A start that is given as an afterstate need not be the result of any slide, so it may have no row.
@@ -223,7 +243,7 @@ impl Table for LaneTable {
 
     fn lookup(&self, afterstate: &Board) -> Result<Lookup> {
         match self.locate(afterstate)? {
-            Located::Stored { layer, place } => Ok(self.meaning(self.steps_at(layer, place)?, afterstate)),
+            Located::Stored(spot) => Ok(self.meaning(self.steps_at(spot)?, afterstate)),
             Located::Unstored(found) => Ok(found),
         }
     }
@@ -232,33 +252,44 @@ impl Table for LaneTable {
     fn lookup_all(&self, keys: &[u64], board: &(dyn Fn(u64) -> Board + Sync)) -> Result<Vec<Lookup>> {
         let mut found = vec![Lookup::Absent; keys.len()];
         let locate = |(index, found): (usize, &mut Lookup)| match self.locate(&board(keys[index])) {
-            Ok(Located::Stored { layer, place }) => Some(Ok(PendingLookup { layer, place, index })),
+            Ok(Located::Stored(spot)) => Some(Ok((spot, index))),
             Ok(Located::Unstored(known)) => {
                 *found = known;
                 None
             }
             Err(error) => Some(Err(error)),
         };
-        let mut wanted: Vec<PendingLookup> =
+        let mut wanted: Vec<(Spot, usize)> =
             found.par_iter_mut().enumerate().filter_map(locate).collect::<Result<_>>()?;
         wanted.par_sort_unstable();
 
-        let read_block = |wanted: &[PendingLookup]| {
-            let (layer, first) = wanted[0].block();
-            let block = self.with_file(layer, |file| self.read_values(file, layer, first))?;
+        let read_block = |wanted: &[(Spot, usize)]| {
+            let block = self.read_block(wanted[0].0.block())?;
             let meaning =
-                |one: &PendingLookup| self.meaning(block[(one.place - first) as usize], &board(keys[one.index]));
+                |&(spot, index): &(Spot, usize)| self.meaning(block[spot.place_in_block()], &board(keys[index]));
             Ok(wanted.iter().map(meaning).collect())
         };
-        let by_block = wanted.par_chunk_by(|a, b| a.block() == b.block());
+        let by_block = wanted.par_chunk_by(|a, b| a.0.block() == b.0.block());
         let values: Vec<Vec<Lookup>> = by_block.map(read_block).collect::<Result<_>>()?;
-        for (one, value) in wanted.iter().zip(values.into_iter().flatten()) {
-            found[one.index] = value;
+        for (&(_, index), value) in wanted.iter().zip(values.into_iter().flatten()) {
+            found[index] = value;
         }
         Ok(found)
     }
 
-    fn limit_caches(&self, bytes: u64) {
+    fn is_reached(&self, afterstate: &Board) -> Result<Option<bool>> {
+        self.reach.as_ref().map(|reach| reach.has(afterstate)).transpose()
+    }
+
+    fn other_files(&self) -> Result<Vec<(PathBuf, u64)>> {
+        self.reach.as_ref().map_or(Ok(Vec::new()), |reach| reach.files())
+    }
+
+    fn limit_caches(&self, mut bytes: u64) {
+        if let Some(reach) = &self.reach {
+            bytes /= 2;
+            reach.bits.limit_caches(bytes);
+        }
         self.files.limit(bytes / 8);
         self.index_blocks.limit(bytes / 8 * 3);
         self.value_blocks.limit(bytes / 2);
@@ -281,7 +312,6 @@ impl Table for LaneTable {
         let mut layers = Vec::new();
         for layer in 0..self.overview.sums.len() {
             job.check_stop()?;
-            self.groups(layer)?;
             layers.push(self.read_whole_layer(layer)?);
         }
         self.preloaded.get_or_init(|| layers);

@@ -9,7 +9,7 @@ use crate::storage::container::{Block, Compression, Container, Writer, bytes::Cu
 use crate::storage::{Precision, Scale};
 use crate::sys::error::Result;
 use rayon::prelude::*;
-use std::hint::select_unpredictable;
+use std::{borrow::Cow, hint::select_unpredictable};
 
 /// Every block of a layer but its last holds this many values.
 pub const BLOCK_VALUES: usize = 8192;
@@ -66,22 +66,51 @@ impl Narrowing {
     }
 }
 
+/// Arrays that are taken as one, end to end.
+pub struct Joined<'a> {
+    /// Each with the place of its first value.
+    arrays: Vec<(usize, &'a [u32])>,
+    length: usize,
+}
+
+impl<'a> Joined<'a> {
+    pub fn new(arrays: impl IntoIterator<Item = &'a [u32]>) -> Self {
+        let mut joined = Self { arrays: Vec::new(), length: 0 };
+        for array in arrays {
+            joined.arrays.push((joined.length, array));
+            joined.length += array.len();
+        }
+        joined
+    }
+
+    /// The block that starts at this place.
+    fn block(&self, first: usize) -> Cow<'a, [u32]> {
+        let length = BLOCK_VALUES.min(self.length - first);
+        let number = self.arrays.partition_point(|&(start, _)| start <= first) - 1;
+        let (start, array) = self.arrays[number];
+        let head = &array[first - start..];
+        if head.len() >= length {
+            return head[..length].into();
+        }
+        let later = self.arrays[number + 1..].iter().flat_map(|(_, array)| *array);
+        head.iter().chain(later).take(length).copied().collect()
+    }
+}
+
 /// Writes one group of blocks. Each stretch of them is compressed while the one before is written, and then `passed`
 /// is called.
 pub fn append_values(
     writer: &mut Writer,
     group: u32,
-    values: &[u32],
+    values: &Joined,
     narrowing: Narrowing,
     passed: impl Fn() -> Result<()>,
 ) -> Result<()> {
     let mut unwritten: Vec<Block> = Vec::new();
-    let stretch_values = BLOCKS_AT_ONCE * rayon::current_num_threads() * BLOCK_VALUES;
-    for (stretch, values) in values.chunks(stretch_values).enumerate() {
-        let encode = |(block, values): (usize, &[u32])| {
-            narrowing.encode(group, stretch * stretch_values + block * BLOCK_VALUES, values)
-        };
-        let compress = || values.par_chunks(BLOCK_VALUES).enumerate().with_max_len(4).map(encode).collect();
+    let firsts: Vec<usize> = (0..values.length).step_by(BLOCK_VALUES).collect();
+    for stretch in firsts.chunks(BLOCKS_AT_ONCE * rayon::current_num_threads()) {
+        let encode = |&first: &usize| narrowing.encode(group, first, &values.block(first));
+        let compress = || stretch.par_iter().with_max_len(4).map(encode).collect();
         let (compressed, written) = rayon::join(compress, || writer.append(&unwritten));
         written?;
         unwritten = compressed;

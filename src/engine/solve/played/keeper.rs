@@ -134,7 +134,7 @@ impl<'a> Keeper<'a> {
 
     fn end_part(&mut self, whole: &dyn Table, last_sum: u32) -> Result<()> {
         let OpenPart { writer, first_sum, .. } = self.open.take().expect("a layer was just written");
-        let part = Part { first_sum, last_sum, scale: whole.scale() };
+        let part = Part::new(first_sum, last_sum, whole.scale());
         let description = PartDescription::new(&part, self.follower.layout(), self.encoding);
         if self.purpose.writes(&part) {
             self.session.commit(writer, &part.file_name(), &description)?;

@@ -15,13 +15,13 @@ pub fn cores() -> usize {
     of_slurm.map_or(usable, |allotted| usable.min(allotted as usize))
 }
 
-/// In bytes.
-pub fn memory() -> u64 {
+/// In bytes, for each of so many processes that share the machine.
+pub fn memory(sharers: u64) -> u64 {
     let membership = fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
     let mut limits = hard_limits();
     limits.extend(throttle_limit(Path::new(CGROUP_MOUNT), &membership));
-    limits.extend(slurm_memory());
-    limits.into_iter().filter(|&bytes| bytes > 0).min().unwrap_or(u64::MAX)
+    limits.extend(slurm_memory(sharers));
+    limits.into_iter().filter(|&bytes| bytes > 0).min().unwrap_or(u64::MAX) / sharers
 }
 
 /// The machine's memory, and the sizes at which a cgroup kills.
@@ -48,10 +48,10 @@ fn throttle_limit(mount: &Path, membership: &str) -> Option<u64> {
     Path::new(own).ancestors().filter_map(limit_of).min()
 }
 
-fn slurm_memory() -> Option<u64> {
+fn slurm_memory(sharers: u64) -> Option<u64> {
     let mebibytes = match slurm_number("SLURM_MEM_PER_NODE") {
         Some(per_node) => per_node,
-        None => slurm_number("SLURM_MEM_PER_CPU")?.saturating_mul(cores() as u64),
+        None => slurm_number("SLURM_MEM_PER_CPU")?.saturating_mul(cores() as u64 * sharers),
     };
     Some(mebibytes.saturating_mul(MEBIBYTE))
 }

@@ -36,7 +36,7 @@ pub mod allotment {
     }
 
     /// In bytes. A phone's browser may end a tab that takes more.
-    pub fn memory() -> u64 {
+    pub fn memory(_: u64) -> u64 {
         1 << 30
     }
 }
