@@ -25,24 +25,24 @@ if [[ -n $SLURM_ARRAY_TASK_ID ]]; then
 fi
 
 # USR1 warns of the time limit, and TERM comes from scancel or preemption. Slurm kills the rest of the job as soon as
-# this shell exits, so it passes the signal on and waits for the work to be saved.
+# this shell exits, so it passes either on as USR1, and waits for the work to be saved.
 warned=false
 terminated=false
-signal=
-trap 'warned=true; signal=USR1' USR1
-trap 'terminated=true; signal=TERM' TERM
+is_signalled=false
+trap 'warned=true; is_signalled=true' USR1
+trap 'terminated=true; is_signalled=true' TERM
 
 "${TB2048:-tb2048}" enumerate "$@" &
 worker=$!
 while true; do
-  if [[ -n $signal ]]; then
-    kill -s "$signal" "$worker" 2>/dev/null
-    signal=
+  if $is_signalled; then
+    is_signalled=false
+    kill -s USR1 "$worker" 2>/dev/null
   fi
   wait "$worker"
   status=$?
   # A signal ends `wait` early, and the status is then not the worker's.
-  [[ -n $signal ]] || break
+  $is_signalled || break
 done
 
 # A warning that comes before the worker is ready for it kills it, with no work done.

@@ -1,6 +1,7 @@
 #!/bin/bash
 # A solve that saves its work before the time limit and requeues itself, up to TB2048_REQUEUES times:
 #   sbatch --cpus-per-task=64 --mem=64G --time=4:00:00 solve.sbatch 3x4 -o 3x4.tb
+# With --nodes or --ntasks, each task is a rank. That needs a tb2048 with MPI, and a folder that all nodes share.
 #SBATCH --job-name=tb2048-solve
 #SBATCH --signal=B:USR1@60
 #SBATCH --requeue
@@ -23,24 +24,29 @@ if [[ -n $SLURM_ARRAY_TASK_ID ]]; then
 fi
 
 # USR1 warns of the time limit, and TERM comes from scancel or preemption. Slurm kills the rest of the job as soon as
-# this shell exits, so it passes the signal on and waits for the work to be saved.
+# this shell exits, so it passes either on as USR1, and waits for the work to be saved.
 warned=false
 terminated=false
-signal=
-trap 'warned=true; signal=USR1' USR1
-trap 'terminated=true; signal=TERM' TERM
+is_signalled=false
+trap 'warned=true; is_signalled=true' USR1
+trap 'terminated=true; is_signalled=true' TERM
 
-"${TB2048:-tb2048}" solve "$@" &
+# srun passes USR1 on to every rank. Some versions of it do not take the job's CPUs for each task by themselves.
+launcher=()
+if ((${SLURM_NTASKS:-$SLURM_JOB_NUM_NODES} > 1)); then
+  launcher=(srun --kill-on-bad-exit ${SLURM_CPUS_PER_TASK:+"--cpus-per-task=$SLURM_CPUS_PER_TASK"})
+fi
+"${launcher[@]}" "${TB2048:-tb2048}" solve "$@" &
 worker=$!
 while true; do
-  if [[ -n $signal ]]; then
-    kill -s "$signal" "$worker" 2>/dev/null
-    signal=
+  if $is_signalled; then
+    is_signalled=false
+    kill -s USR1 "$worker" 2>/dev/null
   fi
   wait "$worker"
   status=$?
   # A signal ends `wait` early, and the status is then not the worker's.
-  [[ -n $signal ]] || break
+  $is_signalled || break
 done
 
 # A warning that comes before the worker is ready for it kills it, with no work done.

@@ -29,7 +29,7 @@ def solve(
     path: Path | None = None,
     *,
     engine: str | None = None,
-    counts: bool = False,
+    reachability: bool = False,
     focus: int | None = None,
     minutes: float | None = None,
     rounds: int | None = None,
@@ -42,7 +42,7 @@ def solve(
     """Solves a game into a folder, and opens it. `memory` is in bytes.
 
     `engine` is "auto", "bitmap" or "lanes". By default it is lanes where that is much the faster.
-    `counts` gives a lane table its counts and its reachability, by one more pass.
+    `reachability` gives a lane table its counts and its reachability, by one more pass.
 
     With `focus`, the table takes at most that many bytes, and has proven lower bounds in place of exact values.
     `minutes` or `rounds` ends that solve early, and `leaves` is a network for it to steer by.
@@ -52,12 +52,12 @@ def solve(
     if focus is None:
         if (minutes, rounds, leaves) != (None, None, None):
             raise ValueError("minutes, rounds and leaves are options of a focused solve; give focus too")
-        _native.solve(native, folder, engine, counts, resources)
+        _native.solve(native, folder, engine, reachability, resources)
         return Database(folder)
     if engine is not None:
         raise ValueError("a focused solve has an engine of its own; give either focus or engine")
-    if counts:
-        raise ValueError("a focused table has no counts; give either focus or counts")
+    if reachability:
+        raise ValueError("a focused table does not decide reachability; give either focus or reachability")
     if path is None:
         folder = folder.removesuffix(".tb") + "-focus.tb"
     options = {"bytes": focus, "minutes": minutes, "rounds": rounds}

@@ -356,7 +356,7 @@ impl dyn Table {
             let path = self.folder().path().display();
             let problem =
                 format!("{work} must know which boards games reach, and the lane table in {path} does not say");
-            let task = self.folder().task("solve").with("counts", "");
+            let task = self.folder().task("solve").with("reachability", "");
             Error::invalid(problem).advise(Advice::Run("to add that, run".into(), task))
         })
     }

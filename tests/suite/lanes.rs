@@ -126,14 +126,15 @@ fn the_known_values_come_out_and_nothing_is_kept() {
 #[test]
 fn the_fixtures_hold_every_value() {
     let fixtures = [
-        ("score-32.tb", Rules::plain(2, 3)),
-        ("chance-16.tb", Rules { goal: Some(32), ..Rules::plain(2, 3) }),
-        ("formation.tb", crate::fixtures::formation()),
-        ("large.tb", Rules { goal: Some(16), from: vec![grid("1x0x000xx")], ..Rules::plain(3, 3) }),
+        ("3/lanes.tb", Rules { goal: Some(64), ..Rules::plain(2, 3) }),
+        ("2/score-32.tb", Rules::plain(2, 3)),
+        ("2/chance-16.tb", Rules { goal: Some(32), ..Rules::plain(2, 3) }),
+        ("2/formation.tb", crate::fixtures::formation()),
+        ("2/large.tb", Rules { goal: Some(16), from: vec![grid("1x0x000xx")], ..Rules::plain(3, 3) }),
     ];
     for (name, rules) in fixtures {
         let sandbox = Sandbox::new();
-        sandbox.copy_in(&fixture(&format!("../format-2/{name}")), "db");
+        sandbox.copy_in(&fixture(&format!("../format-{name}")), "db");
         compare(&sandbox, &rules, &mut Random(0));
     }
 }
@@ -279,19 +280,22 @@ fn what_lanes_cannot_do_is_refused_by_name() {
     sandbox.refuses("solve 2x3 --engine bitmap -o db", 2, "engine is lanes there and bitmap here");
     sandbox.refuses("solve db --lanes-from 64", 2, "the least tile in lanes is");
     assert_eq!(sandbox.json("solve db --dry-run")["engine"], "lanes");
-    sandbox.refuses("analyze db", 2, "--engine bitmap");
-    sandbox.refuses("enumerate db", 2, "--engine bitmap");
+    sandbox.refuses("solve db --ranks 2", 2, "mpirun -n 2");
     assert_eq!(sandbox.json("solve db")["engine"], "lanes");
     assert_eq!(sandbox.files("db"), files);
 }
 
 #[test]
-fn the_engine_is_chosen_by_cost_only_when_asked() {
+fn lanes_are_chosen_where_they_gain_much() {
     let sandbox = Sandbox::new();
     let engine = |arguments: &str| sandbox.json(&format!("solve {arguments} --dry-run"))["engine"].clone();
     assert_eq!(engine("3x3"), "bitmap");
-    assert_eq!(engine("free8 --goal 128 --engine auto"), "lanes");
+    assert_eq!(engine("free8 --goal 128"), "lanes");
     assert_eq!(engine("2x2 --goal 4 --engine auto"), "bitmap");
+    let shared = sandbox.json("solve 3x3 --ranks 4 --dry-run");
+    assert!(
+        shared["engine"] == "lanes" && number(&shared["imbalance"]) > 1.0 && number(&shared["bytes_per_value"]) > 0.0
+    );
     let ran = sandbox.run("solve 2x3 --engine auto --json");
     let chosen = ran.rows()[0]["engine"].as_str().unwrap().to_string();
     assert!(ran.err.contains(&format!("solving with the {chosen} engine")), "{}", ran.err);

@@ -11,8 +11,8 @@ mod find;
 mod fixtures;
 mod focus;
 mod format;
-mod format_2;
 mod format_compact;
+mod format_lanes;
 mod formations;
 mod fuzz;
 mod ids;
@@ -31,6 +31,9 @@ mod packs;
 mod players;
 mod properties;
 mod prover;
+#[cfg(feature = "mpi")]
+mod ranks;
+mod reachability;
 #[cfg(unix)]
 mod recovery;
 mod reference;

@@ -12,6 +12,7 @@ use super::{
 use crate::engine::catalog::builder;
 use crate::storage::{Folder, Thinning};
 use crate::sys::error::{Result, ensure, invalid};
+use crate::sys::units;
 use crate::{EnumerateOptions, Enumerated, Game, Selection};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -44,7 +45,7 @@ pub struct Arguments {
     /// Build the I-th of N shares, counting from 0 [default: this task's share of a Slurm job array]
     #[arg(long, value_name = "I/N", value_parser = parse_job)]
     job: Option<Share>,
-    /// State the boards, shards, disk and time ahead, and stop there
+    /// State the boards, shards, disk, time, memory and a good number of jobs, and stop there
     #[arg(long)]
     dry_run: bool,
     #[command(flatten)]
@@ -153,6 +154,16 @@ pub fn run(arguments: Arguments, out: &mut Output) -> CommandResult {
     enumerations.into_iter().try_for_each(|options| run_one(&game, &path, options, share, arguments.dry_run, out))
 }
 
+fn outlook_lines(outlook: &builder::CatalogOutlook, jobs: u64) -> [String; 5] {
+    [
+        outlook.share.to_string(),
+        field("memory", units::bytes(outlook.memory_bytes)),
+        field("in all", format_args!("{:.2} core-hours, as {}", outlook.core_hours, units::counted(jobs, "job"))),
+        field("slowest share", units::duration(outlook.slowest_share_seconds)),
+        field("good number", units::counted(outlook.good_jobs, "job")),
+    ]
+}
+
 fn run_one(
     game: &Game,
     path: &Path,
@@ -170,8 +181,9 @@ fn run_one(
     }
     let share_line = share.map(|share| field("share", share));
     if is_dry_run {
-        let forecast = builder::forecast(game, path, &options)?;
-        return out.result(&forecast, |forecast| share_line.into_iter().chain([forecast.to_string()]).collect());
+        let outlook = builder::outlook(game, path, &options)?;
+        let jobs = share.map_or(1, |share| share.count);
+        return out.result(&outlook, |outlook| share_line.into_iter().chain(outlook_lines(outlook, jobs)).collect());
     }
 
     // A task that is killed never gives its report, so its log names the share first.

@@ -30,7 +30,7 @@ pub struct Arguments {
     lanes_from: Option<u8>,
     /// Give a lane table its counts and its reachability, by one more pass. A bitmap table always has them
     #[arg(long)]
-    counts: bool,
+    reachability: bool,
     /// The processes that share the solve. 1 solves alone, and --dry-run takes any [default: those of mpirun or srun]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     ranks: Option<u16>,
@@ -61,7 +61,7 @@ pub struct Arguments {
 struct FocusArguments {
     /// Value only what good play meets, in a table of at most this size, such as 2G. Its values are proven lower bounds
     #[arg(long, value_name = "SIZE", value_parser = parse_bytes)]
-    #[arg(conflicts_with_all = ["engine", "lanes_from", "counts", "value_only", "dry_run", "floor", "played"])]
+    #[arg(conflicts_with_all = ["engine", "lanes_from", "reachability", "value_only", "dry_run", "floor", "played"])]
     focus: Option<u64>,
     /// End within this time, with the best table so far
     #[arg(long, value_name = "M", requires = "focus", allow_negative_numbers = true)]
@@ -146,7 +146,7 @@ fn run_rank(arguments: &Arguments, team: Team, out: &mut Output) -> CommandResul
     }
     let options = SolveOptions {
         precision: arguments.destination.precision,
-        counts: arguments.counts,
+        reachability: arguments.reachability,
         checkpoint_interval: arguments.checkpoint_every,
         control: Control { team, ..arguments.job.stoppable_control() },
     };

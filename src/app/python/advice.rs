@@ -50,6 +50,7 @@ fn call(task: &Task) -> Option<String> {
             "focus" => crate::app::cli::job::parse_bytes(value).ok()?.to_string(),
             "tiles" | "global_ids" | "ranks" => pair(value, '-'),
             "engine" | "leaves" => literal(value),
+            "reachability" => "True".into(),
             "job" => pair(value, '/'),
             _ => return None,
         };

@@ -116,14 +116,14 @@ pub fn solve(
     game: &PyGame,
     path: PathBuf,
     engine: Option<&str>,
-    counts: bool,
+    reachability: bool,
     resources: Resources,
 ) -> PyResult<String> {
     let choice = engine.map(str::parse).transpose()?.unwrap_or_default();
     let Resources(precision, threads, memory, progress) = resources;
     let precision = precision.map(Precision::try_from).transpose()?;
     let solved = watched(py, threads, memory, progress, |control| {
-        let options = SolveOptions { precision, counts, control, ..Default::default() };
+        let options = SolveOptions { precision, reachability, control, ..Default::default() };
         Request { choice, ..Request::new(&options) }.solve(&game.0, &path)
     })?;
     Ok(json(&solved))

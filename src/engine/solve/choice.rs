@@ -131,7 +131,7 @@ fn engine(game: &Game, prospects: &Prospects, request: &Request) -> Engine {
     let Some((lane_seconds, _)) = lane_cost.ok().filter(|_| !is_small_bitmap_solve(game, request)) else {
         return Engine::Bitmap;
     };
-    let lane_seconds = lane_seconds * if request.options.counts { COUNTED_SLOWDOWN } else { 1.0 };
+    let lane_seconds = lane_seconds * if request.options.reachability { COUNTED_SLOWDOWN } else { 1.0 };
     let bitmap = prospects.bitmap(precision, 1);
     let is_huge = bitmap.memory_bytes > HUGE_MEMORY_BYTES || bitmap.peak_disk_bytes > HUGE_DISK_BYTES;
     // With no table, the counts are all that the bitmap engine would add.
@@ -155,7 +155,10 @@ pub fn forecast(folder: &Folder, prospects: &Prospects, request: &Request, job: 
         Engine::Lanes => {
             check_lane_precision(precision.unwrap_or_default())?;
             let lanes = prospects.lanes(precision, job)?;
-            Forecast { seconds: lanes.seconds * if request.options.counts { COUNTED_SLOWDOWN } else { 1.0 }, ..lanes }
+            Forecast {
+                seconds: lanes.seconds * if request.options.reachability { COUNTED_SLOWDOWN } else { 1.0 },
+                ..lanes
+            }
         }
     };
     Ok(if request.thinning.played.is_some() { whole.in_stretches(disk_for(folder, request)? as f64) } else { whole })

@@ -59,7 +59,7 @@ pub struct SolveOptions {
     /// By default that of the work already in the folder, or else 32 bits.
     pub precision: Option<Precision>,
     /// Gives a lane table its counts and its reachability, by one more pass. A bitmap table always has them.
-    pub counts: bool,
+    pub reachability: bool,
     /// How often work is saved. The default is 30 seconds.
     pub checkpoint_interval: Duration,
     /// Threads, memory, stopping and progress.
@@ -68,7 +68,12 @@ pub struct SolveOptions {
 
 impl Default for SolveOptions {
     fn default() -> Self {
-        Self { precision: None, counts: false, checkpoint_interval: CHECKPOINT_INTERVAL, control: Control::default() }
+        Self {
+            precision: None,
+            reachability: false,
+            checkpoint_interval: CHECKPOINT_INTERVAL,
+            control: Control::default(),
+        }
     }
 }
 
@@ -152,7 +157,7 @@ impl<'a> Request<'a> {
     fn check(&self, game: &Game) -> Result<()> {
         ensure!(!self.is_value_only || self.thinning.is_whole(), "a solve for the value only keeps no table to thin");
         ensure!(
-            !self.options.counts || self.thinning.played.is_none(),
+            !self.options.reachability || self.thinning.played.is_none(),
             "a played table keeps no reachability; count a whole one"
         );
         self.thinning.check(game)
@@ -210,7 +215,7 @@ impl<'a> Request<'a> {
             finish(session)?;
         }
         let table = self.check_finished(folder)?;
-        let lacks_counts = self.options.counts && table.solved().is_none() && table.thinning().played.is_none();
+        let lacks_counts = self.options.reachability && table.solved().is_none() && table.thinning().played.is_none();
         let Some(threshold) = table.encoding().threshold.filter(|_| lacks_counts) else {
             return Ok(Outcome::of(&*table));
         };
@@ -220,7 +225,7 @@ impl<'a> Request<'a> {
 
     fn find_value(&self, session: Session, encoding: Encoding) -> Result<Outcome> {
         let mut outcome = run_engine(&session, encoding, Purpose::Value)?;
-        if let Some(threshold) = encoding.threshold.filter(|_| self.options.counts) {
+        if let Some(threshold) = encoding.threshold.filter(|_| self.options.reachability) {
             let counts = lanes::solve::count(&session, threshold, false)?;
             outcome = outcome.with_counts(Some(counts.with_value(outcome.value)));
         }

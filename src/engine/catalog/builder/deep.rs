@@ -35,16 +35,30 @@ pub struct Deep<'a> {
     verdicts: SharedMemo,
 }
 
+fn search_bytes(effort: u64, job: &Job) -> u64 {
+    let thread_bytes = SEARCH_BYTES + effort.min(MAX_NODES_HELD) * BYTES_PER_NODE;
+    SHARED_SEARCH_BYTES + job.threads as u64 * thread_bytes
+}
+
+/// The memos take half of this: three parts for values, and one for verdicts.
+fn memo_bytes(effort: u64, boards: u128, job: &Job) -> u64 {
+    let useful_bytes = boards.saturating_mul(MEMO_BYTES_PER_BOARD).min(MAX_MEMO_BYTES.into()) as u64;
+    useful_bytes.min(job.spare_memory().saturating_sub(search_bytes(effort, job)))
+}
+
+/// What a build comes to hold. Searches use about half of their allowance, and depth 1 remembers no value.
+#[cfg(feature = "cli")]
+pub fn likely_bytes(depth: u32, effort: u64, boards: u128, job: &Job) -> u64 {
+    search_bytes(effort, job) / 2 + memo_bytes(effort, boards, job) / if depth == 1 { 8 } else { 2 }
+}
+
 impl<'a> Deep<'a> {
     /// `boards` sizes the memos.
     pub fn new(catalog: &'a Catalog, depth: u32, effort: u64, boards: u128, job: &'a Job) -> Result<Self> {
         let (game, kind) = (catalog.folder.game(), catalog.kind());
         let leaves = Network::of_catalog(catalog)?;
-        let thread_bytes = SEARCH_BYTES + effort.min(MAX_NODES_HELD) * BYTES_PER_NODE;
-        let search_bytes = SHARED_SEARCH_BYTES + job.threads as u64 * thread_bytes;
-        job.check_memory(search_bytes + MIN_MEMO_BYTES, format_args!("proving at effort {effort}"))?;
-        let useful_bytes = boards.saturating_mul(MEMO_BYTES_PER_BOARD).min(MAX_MEMO_BYTES.into()) as u64;
-        let memo_bytes = useful_bytes.min(job.spare_memory() - search_bytes);
+        job.check_memory(search_bytes(effort, job) + MIN_MEMO_BYTES, format_args!("proving at effort {effort}"))?;
+        let memo_bytes = memo_bytes(effort, boards, job);
 
         // A move scores at most the tile sum, which grows by at most 4 a move.
         let cells = game.size().cells() as u64;

@@ -81,6 +81,15 @@ pub fn forecast(game: &Game, folder: impl AsRef<Path>, options: &EnumerateOption
     options.control.run(|job| share.forecast(job))
 }
 
+/// The same, with what all shares would take.
+#[cfg(feature = "cli")]
+pub fn outlook(game: &Game, folder: impl AsRef<Path>, options: &EnumerateOptions) -> Result<super::CatalogOutlook> {
+    let share = Enumeration::new(game, folder.as_ref(), options)?;
+    let Enumeration { catalog, requests, effort, index, jobs, .. } = &share;
+    let dealing = super::outlook::Dealing { catalog, requests, positions: share.positions()?, effort: *effort };
+    options.control.run(|job| Ok(dealing.outlook(share.forecast(job)?, (*index, *jobs), job)))
+}
+
 /// Whether the folder shows that this share's shards were built under another number of shares. A share builds its
 /// shards in order, so what it leaves has no gaps.
 #[cfg(feature = "cli")]
@@ -159,13 +168,16 @@ impl<'a> Enumeration<'a> {
         Ok(count)
     }
 
+    /// Those of the solution, or a guess at them.
+    fn positions(&self) -> Result<f64> {
+        let Some(table) = &self.solution else { return Ok(self.catalog.plan.game.estimated_positions()) };
+        Ok(table.require_counts(exact::WORK)?.positions as f64)
+    }
+
     fn forecast(&self, job: &Job) -> Result<CatalogForecast> {
         let plan = &self.catalog.plan;
         let built = self.catalog.built_shards()?;
-        let positions = match &self.solution {
-            Some(table) => table.require_counts(exact::WORK)?.positions as f64,
-            None => plan.game.estimated_positions(),
-        };
+        let positions = self.positions()?;
         let needs_solve = self.options.depth.is_none() && self.solution.is_none();
         let mut forecast = CatalogForecast { needs_solve, ..Default::default() };
         if needs_solve {

@@ -14,6 +14,8 @@ mod deep;
 mod enumerate;
 mod exact;
 mod memo;
+#[cfg(feature = "cli")]
+mod outlook;
 mod shards;
 
 #[cfg(feature = "cli")]
@@ -21,5 +23,7 @@ pub use begun::continuations;
 pub use cost::CatalogForecast;
 pub use enumerate::{EnumerateOptions, Enumerated, enumerate};
 #[cfg(feature = "cli")]
-pub use enumerate::{forecast, was_dealt_otherwise};
+pub use enumerate::{forecast, outlook, was_dealt_otherwise};
+#[cfg(feature = "cli")]
+pub use outlook::CatalogOutlook;
 pub use shards::rebuild;

@@ -36,6 +36,11 @@ impl DealtRun {
         (u128::from(share) + self.shares - self.first_share) % self.shares
     }
 
+    #[cfg(feature = "cli")]
+    pub fn first_share(&self) -> u64 {
+        self.first_share as u64
+    }
+
     pub fn count_for(&self, share: u64) -> u128 {
         self.run.shard_count().saturating_sub(self.first_number(share)).div_ceil(self.shares)
     }

@@ -82,33 +82,29 @@ impl LayerMap {
     pub fn stored_values(&self) -> u64 {
         self.groups.iter().map(|group| group.stored as u64).sum()
     }
+}
 
-    /// The groups of each family.
-    pub fn families(&self) -> impl Iterator<Item = &[Group]> {
-        self.groups.chunk_by(|a, b| a.tiles.is_of_family(b.tiles))
-    }
-
-    /// Runs of groups with at most this load, unless one group has more. Only a family with more is ever split.
-    pub fn slices(&self, most_values: u64) -> Vec<&[Group]> {
-        let load_of = |groups: &[Group]| groups.iter().map(Group::load).sum::<u64>();
-        let pieces = self
-            .families()
-            .flat_map(|family| family.chunks(if load_of(family) > most_values { 1 } else { family.len() }));
-        let mut slices = Vec::new();
-        let mut slice = 0..0;
-        let mut load = 0;
-        for piece in pieces {
-            if load > 0 && load + load_of(piece) > most_values {
-                slices.push(&self.groups[slice.clone()]);
-                slice.start = slice.end;
-                load = 0;
-            }
-            slice.end += piece.len();
-            load += load_of(piece);
+/// Cuts groups, in their turns, into runs with at most this load, unless one group has more. Only a family with more is
+/// ever split.
+pub fn slices(groups: &[Group], most_values: u64) -> Vec<&[Group]> {
+    let load_of = |groups: &[Group]| groups.iter().map(Group::load).sum::<u64>();
+    let families = groups.chunk_by(|a, b| a.tiles.is_of_family(b.tiles));
+    let pieces =
+        families.flat_map(|family| family.chunks(if load_of(family) > most_values { 1 } else { family.len() }));
+    let mut slices = Vec::new();
+    let mut slice = 0..0;
+    let mut load = 0;
+    for piece in pieces {
+        if load > 0 && load + load_of(piece) > most_values {
+            slices.push(&groups[slice.clone()]);
+            slice.start = slice.end;
+            load = 0;
         }
-        slices.push(&self.groups[slice]);
-        slices
+        slice.end += piece.len();
+        load += load_of(piece);
     }
+    slices.push(&groups[slice]);
+    slices
 }
 
 /// By tile sum, for every sum that a board can have.

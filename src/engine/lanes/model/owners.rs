@@ -1,7 +1,7 @@
 //! Which rank owns the groups with each multiset of big tiles. A spawn keeps them, so only merges and births cross.
 //!
-//! Ranks wait for each other at every slice. So the largest multisets choose first, and each goes to the rank that has
-//! least to do in its slices, unless one that has little more holds the groups that it trades with.
+//! Ranks wait for each other at every step. So the largest multisets choose first, and each goes to the rank that has
+//! least to do in its layers, unless one that has little more holds the groups that it trades with.
 
 use super::{Geometry, LayerMaps, Multiset, multiset::kind_of};
 use rustc_hash::FxHashMap;
@@ -18,8 +18,8 @@ pub struct Owners(FxHashMap<Multiset, usize>);
 #[derive(Default)]
 struct Career {
     values: u64,
-    /// Each slice that has one, with the group's values.
-    slices: Vec<(usize, f64)>,
+    /// Each layer that has one, with the group's values.
+    layers: Vec<(usize, f64)>,
 }
 
 impl Owners {
@@ -28,16 +28,15 @@ impl Owners {
         if ranks == 1 {
             return owners;
         }
-        let slice_values = maps.slice_values();
         let mut careers: FxHashMap<Multiset, Career> = FxHashMap::default();
         let mut even_loads = Vec::new();
-        for slice in maps.0.values().flat_map(|map| map.slices(slice_values)) {
-            for group in slice {
+        for layer in maps.0.values().map(|map| &map.groups) {
+            for group in layer {
                 let career = careers.entry(group.tiles).or_default();
                 career.values += group.load();
-                career.slices.push((even_loads.len(), group.load() as f64));
+                career.layers.push((even_loads.len(), group.load() as f64));
             }
-            even_loads.push(slice.iter().map(|group| group.load() as f64).sum::<f64>() / ranks as f64);
+            even_loads.push(layer.iter().map(|group| group.load() as f64).sum::<f64>() / ranks as f64);
         }
 
         let mut by_size: Vec<(&Multiset, &Career)> = careers.iter().collect();
@@ -45,9 +44,9 @@ impl Owners {
         let mut loads = vec![vec![0.0; ranks]; even_loads.len()];
         for (&tiles, career) in by_size {
             let mut costs = vec![0.0; ranks];
-            for &(slice, values) in &career.slices {
-                let weight = values / career.values as f64 / even_loads[slice];
-                costs.iter_mut().zip(&loads[slice]).for_each(|(cost, load)| *cost += weight * load);
+            for &(layer, values) in &career.layers {
+                let weight = values / career.values as f64 / even_loads[layer];
+                costs.iter_mut().zip(&loads[layer]).for_each(|(cost, load)| *cost += weight * load);
             }
             let placed = |kin: Multiset| Some((*owners.0.get(&kin)?, careers[&kin].values as f64));
             let kin: Vec<(usize, f64)> = kin_of(tiles, geometry).into_iter().filter_map(placed).collect();
@@ -55,7 +54,7 @@ impl Owners {
             kin.iter().for_each(|&(rank, values)| costs[rank] -= KINSHIP * values / kin_values);
 
             let owner = (0..ranks).min_by(|&a, &b| costs[a].total_cmp(&costs[b])).unwrap_or(0);
-            career.slices.iter().for_each(|&(slice, values)| loads[slice][owner] += values);
+            career.layers.iter().for_each(|&(layer, values)| loads[layer][owner] += values);
             owners.0.insert(tiles, owner);
         }
         owners

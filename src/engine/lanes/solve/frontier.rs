@@ -49,8 +49,11 @@ impl<'a> Frontier<'a> {
     pub fn step_to(&mut self, sum: u32, sweeper: &LaneSweeper, team: Team) -> Result<()> {
         self.sum = sum;
         self.schedule.step(sum, &mut self.store, |shift, store| {
-            exchange(shift, sum + 2, store, self.arena.numbers_mut(), team);
-            work(shift, sum, store, self.arena.numbers_mut(), sweeper)?;
+            let memory = self.arena.numbers_mut();
+            match shift {
+                Shift::Exchange { sent, received } => exchange(&sent, &received, store, memory, team),
+                Shift::Work(groups) => work(groups, sum, store, memory, sweeper)?,
+            }
             self.arena.release();
             Ok(())
         })
@@ -104,21 +107,27 @@ impl<'a> Frontier<'a> {
     }
 }
 
-/// Sends and receives the groups of the layer `above` that a slice is the first to need.
-fn exchange(shift: &Shift, above: u32, store: &GroupStore, memory: &mut [u32], team: Team) {
-    let of_layer = store.all_mut(memory).filter(|(stay, _)| stay.sum == above);
-    let mut values: FxHashMap<Multiset, &mut [u32]> =
-        of_layer.map(|(stay, arrays)| (stay.group.tiles, &mut arrays.values[..stay.group.lengths.values])).collect();
-    let blank = |&(rank, group): &(usize, Group)| Parcel {
+/// The store holds only the layer above.
+fn exchange(
+    sent: &[(usize, Multiset)],
+    received: &[(usize, Multiset)],
+    store: &GroupStore,
+    memory: &mut [u32],
+    team: Team,
+) {
+    let mut values: FxHashMap<Multiset, &mut [u32]> = store
+        .all_mut(memory)
+        .map(|(stay, arrays)| (stay.group.tiles, &mut arrays.values[..stay.group.lengths.values]))
+        .collect();
+    let blank = |&(rank, tiles): &(usize, Multiset)| Parcel {
         rank,
-        numbers: values.remove(&group.tiles).expect("the store has made room for it"),
+        numbers: values.remove(&tiles).expect("the store has made room for it"),
     };
-    let received = shift.received.iter().map(blank).collect();
-    let sent = shift.sent.iter().map(|&(rank, tiles)| Parcel { rank, numbers: &*values[&tiles] }).collect();
-    team.exchange(sent, received);
+    let received = received.iter().map(blank).collect();
+    team.exchange(sent.iter().map(|&(rank, tiles)| Parcel { rank, numbers: &*values[&tiles] }).collect(), received);
 }
 
-fn work(shift: &Shift, sum: u32, store: &GroupStore, memory: &mut [u32], sweeper: &LaneSweeper) -> Result<()> {
+fn work(groups: &[Group], sum: u32, store: &GroupStore, memory: &mut [u32], sweeper: &LaneSweeper) -> Result<()> {
     let mut above = Left::default();
     let mut own = FxHashMap::default();
     for (stay, arrays) in store.all_mut(memory) {
@@ -129,5 +138,5 @@ fn work(shift: &Shift, sum: u32, store: &GroupStore, memory: &mut [u32], sweeper
         }
     }
     let with_arrays = |&group: &Group| (group, own.remove(&group.tiles).expect("the store has made room for it"));
-    sweeper.work(sum, &above, shift.worked.iter().map(with_arrays).collect::<Blank>())
+    sweeper.work(sum, &above, groups.iter().map(with_arrays).collect::<Blank>())
 }

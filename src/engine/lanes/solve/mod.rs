@@ -40,7 +40,7 @@ pub fn solve(session: &Session, threshold: u8, encoding: Encoding, purpose: Purp
     team.agree(check_all_alike(laid.hash, job))?;
 
     let owners = Owners::new(&laid.atlas.geometry, &laid.maps, team.ranks);
-    let slice_values = slice_values(&laid, job);
+    let slice_values = laid.maps.slice_values().min(MemoryPlan::new(&laid.size, 0.0, job).slice_values());
     let schedule =
         Schedule { geometry: &laid.atlas.geometry, maps: &laid.maps, owners: &owners, rank: team.rank, slice_values };
     let frontier_numbers = schedule.rehearse(0).length;
@@ -83,15 +83,6 @@ fn check_all_alike(layout: u64, job: &Job) -> Result<()> {
     let are_alike = job.team.gather(layout).iter().all(|&other| other == layout);
     ensure!(are_alike, "the ranks lay the game out differently; they must all run the same release");
     Ok(())
-}
-
-/// The rank with the least memory decides.
-fn slice_values(laid: &Laid, job: &Job) -> u64 {
-    let affordable = job.team.gather(MemoryPlan::new(&laid.size, 0.0, job).slice_values());
-    affordable
-        .into_iter()
-        .map(|values| values.saturating_mul(job.team.ranks as u64))
-        .fold(laid.maps.slice_values(), u64::min)
 }
 
 fn starts_by_sum(game: &Game) -> BTreeMap<u32, Vec<(Board, f64)>> {

@@ -68,6 +68,26 @@ fn orders(symbols: &[usize]) -> Vec<Vec<usize>> {
     orders
 }
 
+/// The lane of an order of big tiles, and their width.
+fn lane_of(kinds: &[usize], most_in_bundle: usize) -> (usize, usize) {
+    let present: Vec<usize> = (0..16).filter(|kind| kinds.contains(kind)).collect();
+    let among = |set: usize| kinds.iter().copied().filter(|kind| set >> kind & 1 == 1).collect::<Vec<_>>();
+    let subsets = (0..1usize << present.len())
+        .map(|bits| present.iter().enumerate().map(|(at, kind)| (bits >> at & 1) << kind).sum());
+    let lanes_in = |set: usize| orders(&among(set)).len();
+    let fitting = subsets.filter(|&set: &usize| (2..=most_in_bundle).contains(&lanes_in(set)));
+    let bundled = fitting.max_by_key(|&set| (lanes_in(set), set)).unwrap_or(0);
+
+    let mut sorted = present.clone();
+    sorted.sort_by_key(|&kind| (bundled >> kind & 1, usize::MAX - among(1 << kind).len(), kind));
+    let loose = present.len() - bundled.count_ones() as usize;
+    let symbols = kinds.iter().map(|kind| sorted.iter().position(|other| other == kind).unwrap());
+    let outer: Vec<usize> = symbols.clone().map(|symbol| symbol.min(loose)).collect();
+    let inner: Vec<usize> = symbols.filter(|&symbol| symbol >= loose).collect();
+    let number = |order: &Vec<usize>| orders(order).iter().position(|other| other == order).unwrap();
+    (number(&outer) * lanes_in(bundled) + number(&inner), orders(kinds).len())
+}
+
 struct LaneTable {
     rules: Rules,
     summary: Table,
@@ -75,16 +95,15 @@ struct LaneTable {
 }
 
 impl LaneTable {
-    fn open(name: &str, rules: Rules) -> Self {
-        let folder = fixture("../format-2").join(name).join("solution");
+    fn open(path: &str, kind: &[u8], rules: Rules) -> Self {
+        let folder = fixture(&format!("../format-{path}"));
         let summary = Table::read(&folder.join("summary.tbl"));
-        assert_eq!(&summary.header[8..16], b"\x02\0\0\0LSUM");
+        assert_eq!(&summary.header[8..16], kind);
         let read = |part: &Value| {
-            Table::read(&folder.join(format!(
-                "layers-{:06}-{:06}.tbl",
-                number(&part["first_sum"]),
-                number(&part["last_sum"])
-            )))
+            let share =
+                part.get("share").map_or(String::new(), |share| format!("-rank{}of{}", share["rank"], share["ranks"]));
+            let [first, last] = ["first_sum", "last_sum"].map(|name| number(&part[name]));
+            Table::read(&folder.join(format!("layers-{first:06}-{last:06}{share}.tbl")))
         };
         let files = summary.description["parts"].as_array().unwrap().iter().map(read).collect();
         Self { rules, summary, files }
@@ -98,30 +117,33 @@ impl LaneTable {
         let is_big = |tile: u32| tile >= least_big_tile && (tile != LARGE || self.rules.keep.is_empty());
         let nibble = |tile: u32| if is_big(tile) { 15 } else { tile.max(1).ilog2().min(14) };
         let skeleton = tiles.iter().rev().fold(0, |skeleton, &tile| skeleton << 4 | u64::from(nibble(tile)));
-        let kinds: Vec<u32> =
-            tiles.iter().filter(|&&tile| is_big(tile)).map(|tile| (tile.ilog2() - 3).min(15)).collect();
+        let kinds: Vec<usize> =
+            tiles.iter().filter(|&&tile| is_big(tile)).map(|tile| (tile.ilog2() as usize - 3).min(15)).collect();
         let small_sum: u32 = tiles.iter().filter(|&&tile| tile < least_big_tile).sum();
         let index = (kinds.len() as u32 * 1024 + small_sum / 2) * 4 + course as u32;
         let row = *pairs(&self.summary, index).get(&skeleton)?;
 
-        let mut by_symbol = kinds.clone();
-        by_symbol.sort_by_key(|kind| (usize::MAX - kinds.iter().filter(|other| *other == kind).count(), *kind));
-        by_symbol.dedup();
-        let order: Vec<usize> =
-            kinds.iter().map(|kind| by_symbol.iter().position(|other| other == kind).unwrap()).collect();
-        let lanes = orders(&order);
-        let lane = lanes.iter().position(|other| *other == order).unwrap();
+        let version = self.summary.header[8];
+        let (lane, width) = lane_of(&kinds, if version == 2 { 1 } else { 24 });
 
         let small_tiles = || tiles.iter().copied().filter(|&tile| tile != 0 && tile != LARGE);
         let sum: u32 = small_tiles().sum();
-        let file = self.files.iter().find(|file| number(&file.description["last_sum"]) as u32 >= sum)?;
         let multiset = kinds.iter().map(|kind| 1u64 << (4 * kind)).sum();
-        let place = *pairs(file, sum + 1).get(&multiset)? as usize + row as usize * lanes.len() + lane;
+        let (file, groups) = self
+            .files
+            .iter()
+            .map(|file| (file, pairs(file, sum + 1)))
+            .find(|(_, groups)| groups.contains_key(&multiset))?;
+        let place = groups[&multiset] as usize + row as usize * width + lane;
 
         let layers = self.summary.description["layers"].as_array().unwrap();
-        let layer_values = number(&layers.iter().find(|layer| layer["sum"] == sum).unwrap()["values"]) as usize;
+        let whole_layer = number(&layers.iter().find(|layer| layer["sum"] == sum).unwrap()["values"]) as u64;
+        let layer_values = if version == 2 { whole_layer } else { groups[&u64::MAX] } as usize;
         let first = place / 8192 * 8192;
         let (_, _, raw) = file.blocks.iter().find(|block| (block.0, block.1) == (sum, first as u64)).unwrap();
+        if file.header[12..16] == *b"RLAY" {
+            return Some((raw[(place - first) / 8] >> (place % 8) & 1).into());
+        }
         let scale = &self.summary.description["scale"];
         let stored =
             numbers(raw, (layer_values - first).min(8192), number(&scale["precision"]) as usize / 8)[place - first];
@@ -129,28 +151,49 @@ impl LaneTable {
             if scale["chance"] == true { 0 } else { small_tiles().map(|tile| (tile.ilog2() - 1) * tile).sum() };
         Some((f64::from(stored) * number(&scale["step_exponent"]).exp2() - f64::from(potential)).max(0.0))
     }
+
+    /// What each image that has a row gives. They must agree.
+    fn value_of(&self, images: &[Grid]) -> Option<f64> {
+        let courses = self.summary.description["courses"].as_array().unwrap().len();
+        let found: Vec<f64> =
+            images.iter().flat_map(|image| (0..courses).filter_map(|course| self.value_along(image, course))).collect();
+        assert!(found.iter().all(|&other| other == found[0]), "{images:?}");
+        found.first().copied()
+    }
 }
 
 #[test]
 fn the_fixtures_decode_by_the_specification() {
     let fixtures = [
-        ("score-32.tb", Rules::plain(2, 3), 4e-5),
-        ("chance-16.tb", Rules { goal: Some(32), ..Rules::plain(2, 3) }, 4e-5),
-        ("large.tb", Rules { goal: Some(16), from: vec![grid("1x0x000xx")], ..Rules::plain(3, 3) }, 3e-8),
+        ("2/score-32.tb", Rules::plain(2, 3), 4e-5),
+        ("2/chance-16.tb", Rules { goal: Some(32), ..Rules::plain(2, 3) }, 4e-5),
+        ("2/large.tb", Rules { goal: Some(16), from: vec![grid("1x0x000xx")], ..Rules::plain(3, 3) }, 3e-8),
+        ("3/lanes.tb", Rules { goal: Some(64), ..Rules::plain(2, 3) }, 4e-5),
     ];
     for (name, rules, bound) in fixtures {
-        let table = LaneTable::open(name, rules.clone());
-        let courses = table.summary.description["courses"].as_array().unwrap().len();
+        let kind = if name.starts_with('2') { b"\x02\0\0\0LSUM" } else { b"\x03\0\0\0BSUM" };
+        let table = LaneTable::open(&format!("{name}/solution"), kind, rules.clone());
         let mut solver = Solver::new(&rules);
         solver.solve();
         for (afterstate, &(value, _)) in solver.afterstates.iter().filter(|(afterstate, _)| !rules.is_won(afterstate)) {
-            let images = solver.images(afterstate);
-            let found: Vec<f64> = images
-                .iter()
-                .flat_map(|image| (0..courses).filter_map(|course| table.value_along(image, course)))
-                .collect();
-            assert!(!found.is_empty() && found.iter().all(|&other| other == found[0]), "{name} {afterstate:?}");
-            assert_close(Some(found[0]), Some(value), bound, (name, afterstate));
+            assert_close(table.value_of(&solver.images(afterstate)), Some(value), bound, (name, afterstate));
+        }
+    }
+}
+
+#[test]
+fn so_does_the_reachability() {
+    let rules = Rules { goal: Some(64), ..Rules::plain(2, 3) };
+    let table = LaneTable::open("3/lanes.tb/solution/reach", b"\x03\0\0\0RSUM", rules.clone());
+    let mut solver = Solver::new(&rules);
+    solver.solve();
+    assert_eq!(table.summary.description["counts"]["afterstates"], solver.counts().2);
+    for afterstate in solver.afterstates.keys() {
+        let mut other = afterstate.clone();
+        other.swap(0, 1);
+        for board in [afterstate, &other] {
+            let is_reached = solver.afterstates.contains_key(&solver.least(board));
+            assert_eq!(table.value_of(&solver.images(board)) == Some(1.0), is_reached, "{board:?}");
         }
     }
 }
