@@ -104,7 +104,7 @@ fn a_stop_under_a_tight_disk_is_still_a_stop() {
 #[test]
 fn the_engine_depends_on_no_bound() {
     let sandbox = Sandbox::new();
-    for (game, expected) in [("2x4", "bitmap"), ("free8 --goal 128", "bitmap"), ("free9 --goal 512", "lanes")] {
+    for (game, expected) in [("2x4", "bitmap"), ("free8 --goal 128", "lanes"), ("free9 --goal 512", "lanes")] {
         for bounds in ["--disk 1M", "--memory 9000G --disk 9000G"] {
             let forecast = sandbox.run(&format!("solve {game} {bounds} --dry-run --json")).rows().remove(0);
             assert_eq!(forecast["engine"], expected, "{game} {bounds}");

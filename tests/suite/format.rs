@@ -28,7 +28,7 @@ impl Table {
         assert_eq!(&file[..8], b"tb2048\r\n");
         let version = match &file[12..16] {
             b"SUMM" | b"LAYR" | b"SHRD" | b"REQU" | b"SCRA" => 1,
-            b"FSUM" | b"FLAY" => 3,
+            b"FSUM" | b"FLAY" | b"BSUM" | b"BLAN" | b"RSUM" | b"RLAY" => 3,
             _ => 2,
         };
         assert_eq!(unsigned(&file[8..12]), version);

@@ -4,7 +4,7 @@ use crate::support::{Ran, Sandbox, binary, number};
 use serde_json::{Value, json};
 use std::process::{Child, Command, Stdio};
 
-const GAME: &str = "2x4 --lanes-from 8";
+const GAME: &str = "2x4 --goal 128 --lanes-from 8";
 
 fn start(sandbox: &Sandbox, ranks: usize, arguments: &str) -> Child {
     let mut command = Command::new("mpirun");
@@ -43,7 +43,7 @@ fn interrupt(sandbox: &Sandbox, ranks: usize, folder: &str, signal: &str) -> Ran
         if checkpoint.exists() {
             break std::fs::read_to_string(&children).unwrap().split_whitespace().last().unwrap().to_owned();
         }
-        std::thread::yield_now();
+        std::thread::sleep(std::time::Duration::from_millis(1));
     };
     Command::new("sh").args(["-c", &format!("kill -{signal} {last_rank}")]).status().unwrap();
     Ran::of(launcher.wait_with_output().unwrap())

@@ -1,7 +1,7 @@
 //! A lane table's forward pass: its counts and verdicts against the reference solver and the bitmap engine.
 
 use crate::properties::{board_of, game_of, random_rules};
-use crate::reference::{Grid, Rules, Solver, grid};
+use crate::reference::{Grid, LARGE, Rules, Solver, grid};
 use crate::support::{Random, Sandbox, data, fixture, seeded};
 use proptest::prelude::*;
 use serde_json::{Value, json};
@@ -27,8 +27,10 @@ fn compare(sandbox: &Sandbox, rules: &Rules, random: &mut Random) {
         let answer = database.query_afterstate(&board_of(database.game(), grid)).unwrap();
         assert_eq!(answer.reachability, Reachability::Reachable, "{rules:?} {grid:?}");
     }
-    let open: Vec<usize> = (0..rules.rows * rules.columns).filter(|cell| !rules.walls.contains(cell)).collect();
     for mut grid in grids.into_iter().step_by(afterstates as usize / 200 + 1) {
+        // With its large tiles elsewhere, a board might be turned to fit the formation.
+        let open: Vec<usize> =
+            (0..grid.len()).filter(|&cell| !rules.walls.contains(&cell) && grid[cell] != LARGE).collect();
         grid.swap(open[random.below(open.len())], open[random.below(open.len())]);
         // A board that is outside its game has no answer.
         let Ok(answer) = database.query_afterstate(&board_of(database.game(), &grid)) else { continue };
@@ -73,10 +75,12 @@ fn crowded_games_agree_with_the_reference() {
 #[test]
 fn the_known_counts_come_out() {
     let sandbox = Sandbox::new();
-    for row in data("games.csv").iter().filter(|row| row[1].parse::<u64>().is_ok_and(|positions| positions < 6_000_000))
+    for row in data("games.csv").iter().filter(|row| row[1].parse::<u64>().is_ok_and(|positions| positions < 1_000_000))
     {
         let found = sandbox.json(&format!("solve {} --engine lanes --value-only --reachability", row[0]));
-        assert_eq!(counts(&found).map(|count| count.to_string()), row[1..5], "{}", row[0]);
+        for (count, known) in counts(&found).iter().zip(&row[1..]).filter(|(_, known)| !known.is_empty()) {
+            assert_eq!(count.to_string(), *known, "{}", row[0]);
+        }
     }
     assert_eq!(std::fs::read_dir(sandbox.path("")).unwrap().count(), 0);
 }

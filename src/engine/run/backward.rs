@@ -128,7 +128,7 @@ fn resume(pass: &mut impl Pass, session: &Session, parts: &[Part], purpose: Purp
     Ok((checkpoint.done_from, checkpoint.stints))
 }
 
-/// `None` if a file above it still has to be written.
+/// `None` if a file above it still has to be written, or a piece of it is lost.
 fn usable_checkpoint(
     pass: &impl Pass,
     session: &Session,
@@ -144,7 +144,7 @@ fn usable_checkpoint(
             return Ok(None);
         }
     }
-    Ok(Some(checkpoint))
+    Ok(checkpoint.has_every_piece(session)?.then_some(checkpoint))
 }
 
 /// Fails while there is still room for a checkpoint beside the last one.

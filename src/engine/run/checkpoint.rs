@@ -62,6 +62,11 @@ impl Checkpoint {
         (1..self.stints.ranks_at(self.done_from)).map(|rank| self.piece_name(rank)).collect()
     }
 
+    pub fn has_every_piece(&self, session: &Session) -> Result<bool> {
+        let names = atomic::list(session.scratch.path())?;
+        Ok(self.piece_names().iter().all(|name| names.contains(name)))
+    }
+
     /// `name` is that of the leader's file.
     pub fn save(&self, pass: &impl Pass, session: &Session, name: &str) -> Result<()> {
         let team = session.job.team;

@@ -161,7 +161,8 @@ pub fn forecast(folder: &Folder, prospects: &Prospects, request: &Request, job: 
             }
         }
     };
-    Ok(if request.thinning.played.is_some() { whole.in_stretches(disk_for(folder, request)? as f64) } else { whole })
+    let Some(play) = request.thinning.played else { return Ok(whole) };
+    Ok(prospects.played(whole, play, precision, disk_for(folder, request)? as f64, job.threads))
 }
 
 /// Says which engine was chosen where the user left that open, and whether only the other would fit.

@@ -12,6 +12,13 @@ fn choose(n: usize, k: usize) -> f64 {
 }
 
 impl Game {
+    /// The kinds of small tile that it has, as a share of those that its board could hold.
+    pub(crate) fn crowding(&self) -> f64 {
+        let options = self.options();
+        let most_kinds = (options.most_tiles().saturating_sub(options.large_count()) + 1) as f64;
+        options.goal_exponent().map_or(1.0, |exponent| (f64::from(exponent - 1) / most_kinds).min(1.0))
+    }
+
     /// The number of positions, to within an order of magnitude or two.
     pub(crate) fn estimated_positions(&self) -> f64 {
         let options = self.options();

@@ -4,7 +4,7 @@
 //! every access of that call sound.
 
 use super::machine::Isa;
-use super::vectors::{Plain, Shuffle, Vector};
+use super::vectors::{LaneShuffle, Plain, Vector};
 #[cfg(target_arch = "x86_64")]
 use super::vectors::{Wide256, Wide512};
 
@@ -18,7 +18,7 @@ pub struct Permutation {
     /// For each bundle: the first lane of the one that it reads, and the number of its shuffle.
     read: Vec<u32>,
     turns: Vec<u16>,
-    shuffles: Vec<Shuffle>,
+    shuffles: Vec<LaneShuffle>,
     /// Of a bundle.
     lanes: usize,
     /// The least length of a row that is read.
@@ -81,7 +81,7 @@ fn run_for(lanes: usize, work: impl VectorWork) {
 }
 
 impl Permutation {
-    pub fn new(read: Vec<u32>, turns: Vec<u16>, shuffles: Vec<Shuffle>, lanes: usize) -> Self {
+    pub fn new(read: Vec<u32>, turns: Vec<u16>, shuffles: Vec<LaneShuffle>, lanes: usize) -> Self {
         let (last_read, last_turn) = Isa::detect().run(
             #[inline(always)]
             || {
@@ -174,7 +174,7 @@ mod tests {
 
     /// Two bundles change places, and each is reversed.
     fn reverse(row: &[u32], lanes: usize) -> Vec<u32> {
-        let shuffle = Shuffle(std::array::from_fn(|lane| (lanes - 1).saturating_sub(lane) as u8));
+        let shuffle = LaneShuffle(std::array::from_fn(|lane| (lanes - 1).saturating_sub(lane) as u8));
         let map = &Permutation::new(vec![lanes as u32, 0], vec![0, 0], vec![shuffle], lanes);
         let mut out = vec![0; 2 * lanes];
         take_greatest(2, [Some(Permuted { row, map }), None, None, None], &mut out, 2 * lanes);

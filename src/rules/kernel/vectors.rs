@@ -7,7 +7,7 @@ use std::arch::x86_64::*;
 
 /// Which lane of one bundle each lane of another takes.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub struct Shuffle(pub [u8; MOST_BUNDLE_LANES]);
+pub struct LaneShuffle(pub [u8; MOST_BUNDLE_LANES]);
 
 /// Every call needs the processor to have the vector's instructions.
 pub(super) trait Vector: Copy {
@@ -16,7 +16,7 @@ pub(super) trait Vector: Copy {
     unsafe fn splat(number: u32) -> Self;
 
     /// `first` must lead to [`Self::LANES`] numbers, and the shuffle must name no others.
-    unsafe fn shuffled(first: *const u32, shuffle: &Shuffle) -> Self;
+    unsafe fn shuffled(first: *const u32, shuffle: &LaneShuffle) -> Self;
 
     unsafe fn max(self, other: Self) -> Self;
 
@@ -36,7 +36,7 @@ impl<const LANES: usize> Vector for Plain<LANES> {
     }
 
     #[inline(always)]
-    unsafe fn shuffled(first: *const u32, shuffle: &Shuffle) -> Self {
+    unsafe fn shuffled(first: *const u32, shuffle: &LaneShuffle) -> Self {
         let source = |lane: usize| if LANES == 1 { 0 } else { shuffle.0[lane].into() };
         Self(std::array::from_fn(|lane| unsafe { first.add(source(lane)).read() }))
     }
@@ -67,7 +67,7 @@ impl<const EIGHTS: usize> Vector for Wide256<EIGHTS> {
     }
 
     #[inline(always)]
-    unsafe fn shuffled(first: *const u32, shuffle: &Shuffle) -> Self {
+    unsafe fn shuffled(first: *const u32, shuffle: &LaneShuffle) -> Self {
         unsafe {
             let mut shuffled = Self::splat(0);
             for (eight, out) in shuffled.0.iter_mut().enumerate() {
@@ -112,7 +112,7 @@ impl<const HAS_MORE: bool> Vector for Wide512<HAS_MORE> {
     }
 
     #[inline(always)]
-    unsafe fn shuffled(first: *const u32, shuffle: &Shuffle) -> Self {
+    unsafe fn shuffled(first: *const u32, shuffle: &LaneShuffle) -> Self {
         unsafe {
             let sixteen = _mm512_loadu_si512(first.cast());
             let sources = _mm512_cvtepu8_epi32(_mm_loadu_si128(shuffle.0.as_ptr().cast()));

@@ -1,26 +1,23 @@
 //! A rough fit to what the bitmap engine takes for each position of a game.
 
-use crate::rules::game::Game;
+use crate::rules::game::{Game, MAX_CELLS};
 use crate::rules::kernel::Layout;
 
-/// Below this crowding, a game is so often won that its values repeat, and its table shrinks by this power.
+/// Below this crowding, a game is so often won that its values repeat, and they shrink by this power.
 const LEAST_CROWDING_OF_FULL_SIZE: f64 = 0.65;
-const ROOMY_DISK_POWER: f64 = 1.6;
+const ROOMY_DISK_POWER: f64 = 4.5;
 
-/// What a position costs the bitmap engine, if so many cells vary at the most. `layer/` finds boards in three ways.
-const SECONDS_PER_POSITION: [(u32, f64); 3] = [(10, 105e-9), (12, 180e-9), (u32::MAX, 290e-9)];
-const DISK_BYTES_PER_POSITION: f64 = 1.6;
+/// A position's core-seconds, and its bytes of memory in the widest layer, if so many cells vary at the most. The model
+/// finds boards in three ways.
+const COSTS_PER_POSITION: [(u32, f64, f64); 3] = [(10, 120e-9, 50.0), (12, 160e-9, 50.0), (u32::MAX, 300e-9, 80.0)];
+/// On disk: for the board, and for a value that seldom repeats.
+const BOARD_BYTES_PER_POSITION: f64 = 0.3;
+const VALUE_BYTES_PER_POSITION: f64 = 1.3;
 
-/// The kinds of small tile that a game has, as a share of those that its board could hold.
-pub fn crowding(game: &Game) -> f64 {
-    let options = game.options();
-    let most_kinds = (options.most_tiles().saturating_sub(options.large_count()) + 1) as f64;
-    options.goal_exponent().map_or(1.0, |exponent| (f64::from(exponent - 1) / most_kinds).min(1.0))
-}
-
-/// The size of a game's table, as a share of that of a game whose values seldom repeat.
+/// The size of a game's values, as a share of that of values that seldom repeat. Large tiles make any goal hard.
 pub fn share_of_full_size(game: &Game) -> f64 {
-    (crowding(game) / LEAST_CROWDING_OF_FULL_SIZE).min(1.0).powf(ROOMY_DISK_POWER)
+    let crowding = if game.options().large_count() > 0 { 1.0 } else { game.crowding() };
+    (crowding / LEAST_CROWDING_OF_FULL_SIZE).min(1.0).powf(ROOMY_DISK_POWER)
 }
 
 /// The cells that a tile budget keeps empty. A new tile can appear on each of them.
@@ -29,12 +26,23 @@ pub fn always_empty(game: &Game) -> f64 {
     game.options().budget.map_or(0, |budget| cells.saturating_sub(budget)) as f64
 }
 
-/// The bitmap engine's core-seconds and bytes of disk for so many positions.
-pub fn bitmap_cost(game: &Game, positions: f64) -> (f64, f64) {
+fn costs_per_position(game: &Game) -> (f64, f64) {
     let varying = Layout::for_game(game).varying_cells().count_ones();
-    let (_, seconds) = SECONDS_PER_POSITION.into_iter().find(|&(most, _)| varying <= most).expect("the last takes any");
-    let bytes = DISK_BYTES_PER_POSITION * share_of_full_size(game) / (1.0 + always_empty(game));
-    (positions * seconds, positions * bytes)
+    let (_, seconds, bytes) =
+        COSTS_PER_POSITION.into_iter().find(|&(most, ..)| varying <= most).expect("the last takes any");
+    (seconds, bytes)
+}
+
+/// The bitmap engine's core-seconds and bytes of disk for so many positions. Under a budget, many are lost at once.
+pub fn bitmap_cost(game: &Game, positions: f64) -> (f64, f64) {
+    let seconds = costs_per_position(game).0 / (1.0 + always_empty(game) / MAX_CELLS as f64);
+    let bytes = BOARD_BYTES_PER_POSITION + VALUE_BYTES_PER_POSITION * share_of_full_size(game);
+    (positions * seconds, positions * bytes / (1.0 + always_empty(game)))
+}
+
+/// Its bytes of memory, if the widest layer has so many positions.
+pub fn bitmap_memory(game: &Game, widest: f64) -> f64 {
+    widest * costs_per_position(game).1
 }
 
 /// A quick guess at the bitmap engine's core-seconds and bytes of disk, good to an order of magnitude.

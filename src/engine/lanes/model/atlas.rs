@@ -1,7 +1,7 @@
-//! Everything about a game that does not depend on its values, made when first needed and shared by every thread.
+//! Everything about a game that does not depend on its values, shared by every thread.
 //!
-//! Rows are kept to the end. The rest is in caches of bounded size: it is a pure function of the game, so losing some
-//! of it costs time and changes nothing.
+//! Rows are kept to the end. The rest is made when first needed, and is in caches of bounded size: it is a pure function
+//! of the game, so losing some of it costs time and changes nothing.
 
 use super::{
     Family, Geometry, Multiset, Plan,
@@ -25,13 +25,13 @@ use crate::rules::kernel::{
 use crate::storage::BlockCache;
 use crate::sys::{control::Job, error::Result};
 use rayon::prelude::*;
-use std::sync::{Arc, OnceLock, atomic::Ordering::Relaxed};
+use std::sync::{Arc, atomic::Ordering::Relaxed};
 
 pub struct Atlas {
     pub geometry: Geometry,
-    census: Census,
-    /// By the number of slots, and then by half the sum of the small tiles.
-    rows: Vec<Vec<OnceLock<Rows>>>,
+    /// By the number of slots, and then by half the sum of the small tiles. Only those of a plan are listed.
+    rows: Vec<Vec<Option<Rows>>>,
+    no_rows: Rows,
     edges: BlockCache<Family, Edges>,
     orders: BlockCache<LaneShape, Orders>,
     /// By a shape, and the order of its slots.
@@ -41,12 +41,12 @@ pub struct Atlas {
 }
 
 impl Atlas {
-    /// It caches nothing until it is given a bound.
+    /// It has no rows until they are listed, and caches nothing until it is given a bound.
     pub fn new(geometry: Geometry) -> Self {
         let half_sums = MAX_CELLS * tile_of(geometry.threshold - 1) as usize / 2 + 3;
         Self {
-            census: Census::new(&geometry),
-            rows: (0..=MAX_CELLS).map(|_| (0..half_sums).map(|_| OnceLock::new()).collect()).collect(),
+            rows: (0..=MAX_CELLS).map(|_| (0..half_sums).map(|_| None).collect()).collect(),
+            no_rows: Rows::default(),
             edges: BlockCache::of_large_entries(0),
             orders: BlockCache::of_large_entries(0),
             permutations: BlockCache::of_large_entries(0),
@@ -58,34 +58,60 @@ impl Atlas {
 
     pub fn cache_up_to(&mut self, bytes: u64) {
         let sixteenth = bytes / 16;
-        self.edges = BlockCache::of_large_entries(8 * sixteenth);
-        self.orders = BlockCache::of_large_entries(sixteenth);
+        self.edges = BlockCache::of_large_entries(Self::edges_share(bytes));
+        self.orders = BlockCache::of_large_entries(sixteenth / 2);
         self.permutations = BlockCache::of_large_entries(3 * sixteenth);
-        self.landings = BlockCache::of_large_entries(2 * sixteenth);
-        self.merges = BlockCache::of_large_entries(Self::merges_share(bytes));
+        self.landings = BlockCache::of_large_entries(3 * sixteenth / 2);
+        self.merges = BlockCache::of_large_entries(sixteenth);
     }
 
-    pub(super) fn merges_share(cache_bytes: u64) -> u64 {
-        cache_bytes / 8
+    pub(super) fn edges_share(cache_bytes: u64) -> u64 {
+        cache_bytes / 16 * 10
     }
 
-    /// Keeps only the rows that some game might get to. No edges must have been made.
+    /// Lists the rows of a plan's families, unless it has them. No edges must have been made.
+    pub fn list_rows(&mut self, plan: &Plan, job: &Job) -> Result<()> {
+        let census = Census::new(&self.geometry);
+        let mut families = plan.families();
+        families.retain(|&family| self.listed(family).is_none());
+        let list = |family| job.check_stop().map(|()| (family, Rows::new(&self.geometry, &census, family)));
+        for (family, rows) in families.into_par_iter().with_max_len(1).map(list).collect::<Result<Vec<_>>>()? {
+            self.rows[family.slots][family.small_sum as usize / 2] = Some(rows);
+        }
+        Ok(())
+    }
+
+    /// Keeps only those that some game might get to.
     pub fn narrow(&mut self, plan: &Plan, job: &Job) -> Result<()> {
         let closure = Closure::new(self, plan, job)?;
         for (slots, by_sum) in self.rows.iter_mut().enumerate() {
             by_sum.par_iter_mut().enumerate().with_max_len(1).for_each(|(half_sum, rows)| {
-                // A family outside the plan still says which moves that win are legal.
-                let Some(met) = closure.of(Family { slots, small_sum: 2 * half_sum as u32 }) else { return };
-                let all = rows.take().unwrap_or_default();
-                *rows = all.narrowed(&self.geometry, |source| met[source].load(Relaxed)).into();
+                let met = closure.of(Family { slots, small_sum: 2 * half_sum as u32 });
+                if let Some((rows, met)) = rows.as_mut().zip(met) {
+                    *rows = rows.narrowed(&self.geometry, |source| met[source].load(Relaxed));
+                }
             });
         }
         Ok(())
     }
 
+    fn listed(&self, family: Family) -> Option<&Rows> {
+        self.rows[family.slots][family.small_sum as usize / 2].as_ref()
+    }
+
     pub fn rows(&self, family: Family) -> &Rows {
-        self.rows[family.slots][family.small_sum as usize / 2]
-            .get_or_init(|| Rows::new(&self.geometry, &self.census, family))
+        self.listed(family).unwrap_or(&self.no_rows)
+    }
+
+    /// The row of what a slide has left, or [`NO_ROW`] if the move is illegal. A family outside the plan has only groups
+    /// that are won, whose rows are never read, so any number will do.
+    #[inline(always)]
+    pub(super) fn row_after(&self, family: Family, course: usize, skeleton: Skeleton) -> u32 {
+        let row = match self.listed(family) {
+            Some(rows) => rows.find(course, skeleton),
+            None => self.geometry.allows(course, skeleton).then_some(0),
+        };
+        row.unwrap_or(NO_ROW)
     }
 
     /// Building edges is parallel work, in which a thread that waited for them could be needed. So this does not wait
@@ -155,6 +181,6 @@ impl Atlas {
     #[inline(always)]
     pub(super) fn merged_row(&self, before: Family, course: usize, slid: &Slid, merging: Pairs) -> u32 {
         let merged = slid.merged(&self.geometry.courses[course].lines, merging);
-        self.rows(self.family_after(before, slid.births, merging)).find(course, merged).unwrap_or(NO_ROW)
+        self.row_after(self.family_after(before, slid.births, merging), course, merged)
     }
 }

@@ -18,7 +18,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 pub struct Closure(FxHashMap<Family, Vec<AtomicBool>>);
 
 /// A source of a family.
-type Met = (Family, u32);
+type MetSource = (Family, u32);
 
 impl Closure {
     pub fn new(atlas: &Atlas, plan: &Plan, job: &Job) -> Result<Self> {
@@ -32,7 +32,7 @@ impl Closure {
         }
         while !met.is_empty() {
             job.check_stop()?;
-            let follow = |mut found: Vec<Met>, &(family, source): &Met| {
+            let follow = |mut found: Vec<MetSource>, &(family, source): &MetSource| {
                 closure.spawn(atlas, family, atlas.rows(family).sources[source as usize].skeleton, &mut found);
                 found
             };
@@ -45,7 +45,7 @@ impl Closure {
         self.0.get(&family).map(Vec::as_slice)
     }
 
-    fn spawn(&self, atlas: &Atlas, family: Family, afterstate: Skeleton, found: &mut Vec<Met>) {
+    fn spawn(&self, atlas: &Atlas, family: Family, afterstate: Skeleton, found: &mut Vec<MetSource>) {
         for exponent in atlas.geometry.game.new_exponents() {
             let family = Family { small_sum: family.small_sum + tile_of(exponent), ..family };
             for place in afterstate.places_of(0, atlas.geometry.places()) {
@@ -54,7 +54,7 @@ impl Closure {
         }
     }
 
-    fn slide(&self, atlas: &Atlas, family: Family, position: Skeleton, found: &mut Vec<Met>) {
+    fn slide(&self, atlas: &Atlas, family: Family, position: Skeleton, found: &mut Vec<MetSource>) {
         for direction in Move::ALL {
             let (view, slid) = atlas.geometry.slide(position, direction);
             let view = &atlas.geometry.views[view];

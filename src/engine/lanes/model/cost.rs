@@ -6,7 +6,6 @@
 use super::{
     Atlas, Family, Geometry, LayerMaps, Multiset, Plan, RowCounts,
     census::{Census, LONGEST_LINE},
-    edges::Edges,
     geometry::THRESHOLDS,
     group::Group,
     multiset::LEAST_BIG_EXPONENT,
@@ -15,25 +14,27 @@ use super::{
 };
 use crate::rules::game::{Board, Game, Move, tile_of};
 use crate::sys::error::{Advice, Error, ErrorKind, Result, ensure};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-/// Core-seconds for each stored value.
+/// Core-seconds for each value of the estimate.
 const SECONDS_PER_VALUE: f64 = 3.7e-9;
 /// For each lane of each group, whose lists of lanes must be made or fetched from memory.
 const SECONDS_PER_LANE: f64 = 260e-9;
 /// For each row of each group, and each big tile there that could merge or cell that a budget keeps empty.
 const SECONDS_PER_BRANCH: f64 = 400e-9;
 /// For each row of each family: listing it, and its edges.
-const SECONDS_PER_SKELETON: f64 = 1.5e-6;
+const SECONDS_PER_SKELETON: f64 = 2.5e-6;
 
-/// What the merges of one multiset take, for each slot of each lane.
-const MERGE_BYTES_PER_SLOT: f64 = 5.0;
+/// What the maps of lanes take, for each lane of each permutation.
+const MAP_BYTES_PER_LANE: f64 = 0.5;
 
-/// About this many positions follow a row's source.
-const POSITIONS_PER_ROW: f64 = 1.5;
+/// What a row's edges take in a game that fills its board. A roomy one has more positions for each row, by this power of
+/// its crowding.
+const EDGE_BYTES_PER_ROW: f64 = 330.0;
+const ROOMY_EDGES_POWER: f64 = -0.5;
 
-/// About this share of the families take part in any one step.
-const FAMILIES_IN_USE: f64 = 0.125;
+/// About this share of the edges take part in any one slice.
+const FAMILIES_IN_USE: f64 = 0.06;
 
 /// The rows are narrowed if there are no more than this, or if each has at least so many values.
 const FEW_SKELETONS: f64 = 2e4;
@@ -46,47 +47,44 @@ const FIRST_ROW_SHARE: f64 = 0.75;
 /// A guess of this many positions shows a game to be out of reach, without planning it.
 const HOPELESS_POSITIONS: f64 = 1e16;
 
-/// A lane is numbered in 32 bits, and a gather takes it as signed.
+/// A lane is numbered in 32 bits, with room for its padding.
 const MAX_WIDTH: u64 = i32::MAX as u64;
 
 /// Estimates, good to within some tens of percent.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct DesignSize {
-    /// The values stored in all.
+    /// The values of all rows that the census allows.
     pub values: f64,
     pub widest_layer: f64,
     /// The lanes of the widest row.
     pub widest_row: f64,
     /// The rows of all families.
     pub skeletons: f64,
+    /// Whether following the skeletons through a game saves more than it takes.
+    pub is_worth_narrowing: bool,
     /// The groups of all layers.
     groups: f64,
-    /// What the merges of one group take, at the most.
-    pub widest_merges_bytes: f64,
     /// Without writing a table.
     pub core_seconds: f64,
-    /// What the atlas's edges and permutations would take if it never let any go.
-    atlas_bytes: f64,
-    /// The same of its merges.
-    merges_bytes: f64,
+    /// What the atlas would hold of each if it never let any go.
+    edges_bytes: f64,
+    maps_bytes: f64,
 }
 
 impl DesignSize {
-    /// Whether following the skeletons through a game saves more than it takes. With 2s and 4s alone it rules none out.
-    pub fn is_worth_narrowing(&self, threshold: u8) -> bool {
-        threshold > LEAST_BIG_EXPONENT
-            && self.skeletons <= FEW_SKELETONS.max(self.values / NARROWED_VALUES_PER_SKELETON)
+    /// The rows that a solve has, as a share of those of the census.
+    pub fn kept_share(&self) -> f64 {
+        if self.is_worth_narrowing { NARROWED_SHARE } else { 1.0 }
     }
 
-    /// The rows that a solve has, as a share of the estimate.
-    pub fn kept_share(&self, threshold: u8) -> f64 {
-        if self.is_worth_narrowing(threshold) { NARROWED_SHARE } else { 1.0 }
+    pub fn stored_values(&self) -> f64 {
+        self.values * self.kept_share() * FIRST_ROW_SHARE
     }
 
     /// What an atlas with this bound comes to hold.
     pub fn cached_bytes(&self, bound: f64) -> f64 {
-        let merges_bound = Atlas::merges_share(bound as u64) as f64;
-        bound.min(self.atlas_bytes + self.merges_bytes.min(merges_bound))
+        let edges_bound = Atlas::edges_share(bound as u64) as f64;
+        self.edges_bytes.min(edges_bound) + self.maps_bytes.min(bound - edges_bound)
     }
 
     pub fn rows_bytes(&self) -> f64 {
@@ -97,9 +95,9 @@ impl DesignSize {
         self.groups * (size_of::<Group>() + size_of::<Multiset>()) as f64
     }
 
-    /// A step uses only the families whose small tiles make up its sum with some big ones.
+    /// A slice uses only the families whose small tiles make up its sum with some big ones.
     pub fn edges_in_use_bytes(&self) -> f64 {
-        self.skeletons * POSITIONS_PER_ROW * Edges::POSITION_BYTES * FAMILIES_IN_USE
+        self.edges_bytes * FAMILIES_IN_USE
     }
 }
 
@@ -160,7 +158,7 @@ impl Design {
     /// The groups of every layer, with their rows estimated.
     pub fn estimated_maps(&self) -> LayerMaps {
         let census = Census::new(&self.geometry);
-        let kept = self.size.kept_share(self.geometry.threshold);
+        let kept = self.size.kept_share();
         let counts_of = |family: Family| {
             let rows = kept * census.estimate(family);
             RowCounts { rows: rows.ceil() as usize, sources: (rows * FIRST_ROW_SHARE).ceil() as usize }
@@ -180,7 +178,6 @@ impl Design {
 fn measure(geometry: &Geometry, census: &Census, plan: &Plan) -> DesignSize {
     let mut size = DesignSize::default();
     let always_empty = geometry.places() - geometry.room();
-    let mut multisets = FxHashSet::default();
     let mut shapes: FxHashMap<Multiset, f64> = FxHashMap::default();
     for (&sum, groups) in &plan.0 {
         let mut layer = 0.0;
@@ -190,11 +187,6 @@ fn measure(geometry: &Geometry, census: &Census, plan: &Plan) -> DesignSize {
             let branches = tiles.len() - tiles.kinds().count() + always_empty;
             size.core_seconds += rows * (width * SECONDS_PER_VALUE + branches as f64 * SECONDS_PER_BRANCH);
             size.core_seconds += width * SECONDS_PER_LANE;
-            let merges_bytes = width * tiles.len() as f64 * MERGE_BYTES_PER_SLOT;
-            if multisets.insert(tiles) {
-                size.merges_bytes += merges_bytes;
-            }
-            size.widest_merges_bytes = size.widest_merges_bytes.max(merges_bytes);
             size.widest_row = size.widest_row.max(width);
             layer += rows * width;
             shapes.insert(Atlas::bundling(tiles).shape.counts, width);
@@ -205,6 +197,11 @@ fn measure(geometry: &Geometry, census: &Census, plan: &Plan) -> DesignSize {
     }
     size.skeletons = plan.families().into_iter().map(|family| census.estimate(family)).sum();
     size.core_seconds += size.skeletons * SECONDS_PER_SKELETON;
+    // With only 2s and 4s in the skeletons, next to none is ruled out.
+    let most_narrowed = FEW_SKELETONS.max(size.values / NARROWED_VALUES_PER_SKELETON);
+    size.is_worth_narrowing = geometry.threshold > LEAST_BIG_EXPONENT && size.skeletons <= most_narrowed;
+    size.edges_bytes =
+        size.skeletons * size.kept_share() * EDGE_BYTES_PER_ROW * geometry.game.crowding().powf(ROOMY_EDGES_POWER);
 
     // A shape has a permutation for each view of each placing of its slots, up to symmetry.
     let free_places = geometry.places() - geometry.kept_tiles;
@@ -212,7 +209,6 @@ fn measure(geometry: &Geometry, census: &Census, plan: &Plan) -> DesignSize {
         |slots: usize| Multiset::default().with(0, slots).with(1, (free_places - slots).min(15)).width() as f64;
     let views_per_placing = geometry.views.len() as f64 / geometry.images().count() as f64;
     let permutations: f64 = shapes.iter().map(|(shape, width)| width * placings(shape.len()) * views_per_placing).sum();
-    size.atlas_bytes =
-        size.skeletons * POSITIONS_PER_ROW * Edges::POSITION_BYTES + permutations * size_of::<u32>() as f64;
+    size.maps_bytes = permutations * MAP_BYTES_PER_LANE;
     size
 }

@@ -92,9 +92,6 @@ impl Decoded for Edges {
 }
 
 impl Edges {
-    /// What a position takes in memory, on average.
-    pub const POSITION_BYTES: f64 = 110.0;
-
     pub fn new(atlas: &Atlas, family: Family) -> Self {
         let below = NEW_EXPONENTS.map(|exponent| {
             let small_sum = family.small_sum.checked_sub(tile_of(exponent))?;
@@ -211,9 +208,8 @@ impl<'a> EdgeDraft<'a> {
             births: number_in(&mut self.births, slid.births),
             view: view_number as u8,
         };
-        let unmerged =
-            if slid.skeleton == viewed { None } else { self.atlas.rows(family).find(view.course, slid.skeleton) };
-        self.targets.push(unmerged.unwrap_or(NO_ROW));
+        let has_moved = slid.skeleton != viewed;
+        self.targets.push(if has_moved { self.atlas.row_after(family, view.course, slid.skeleton) } else { NO_ROW });
         for pair in cells_of(slide.touching) {
             self.targets.push(self.atlas.merged_row(self.family, view.course, &slid, 1 << pair));
         }

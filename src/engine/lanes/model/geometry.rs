@@ -8,7 +8,7 @@
 
 use super::multiset::{self, Kind, LEAST_BIG_EXPONENT, Multiset};
 use super::skeleton::{KEPT, Reordering, SLOT, Skeleton, Slid};
-use crate::rules::game::{Board, Game, LARGE, MAX_CELLS, MAX_EXPONENT, Move, has_cell, tile_of};
+use crate::rules::game::{Board, Game, LARGE, MAX_CELLS, MAX_EXPONENT, Mask, Move, has_cell, tile_of};
 use std::ops::{Range, RangeInclusive};
 
 /// The least exponent of a big tile can be any of these.
@@ -224,6 +224,15 @@ impl Geometry {
         let most_small_sum = MAX_CELLS as u32 * tile_of(self.threshold - 1);
         let small_sum = sum.checked_sub(tiles.tile_sum());
         tiles.len() < self.room() && small_sum.is_some_and(|small_sum| small_sum <= most_small_sum)
+    }
+
+    /// Whether an afterstate with this skeleton keeps to the tile budget and the formation.
+    pub fn allows(&self, course: usize, skeleton: Skeleton) -> bool {
+        let tiles = self.places() - skeleton.places_of(0, self.places()).count();
+        let kept: Mask =
+            skeleton.places_of(KEPT, self.places()).map(|place| 1 << self.courses[course].cells[place]).sum();
+        let keep = &self.game.options().keep;
+        tiles < self.room() && (keep.is_empty() || keep.iter().any(|mask| mask & !kept == 0))
     }
 
     /// Whether every board with these big tiles is won. Such boards are not stored.

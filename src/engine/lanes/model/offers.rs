@@ -55,7 +55,7 @@ impl<'a> Lookahead<'a> {
     }
 }
 
-/// One move of a position, in every member at once.
+/// One move of a position, in every sibling at once.
 struct ListedMove {
     view: u8,
     has_birth: bool,
@@ -101,7 +101,7 @@ impl<'w, 'a> MoveList<'w, 'a> {
             }
         }
 
-        for rows in work.members.iter().rev().filter_map(|member| member.own_rows) {
+        for rows in work.siblings.iter().rev().filter_map(|sibling| sibling.own_rows) {
             let legal = self.moves.iter().filter(|listed| listed.unmerged_row != NO_ROW);
             legal.for_each(|listed| ahead.add(rows.row(listed.unmerged_row)));
         }
@@ -114,7 +114,7 @@ impl<'w, 'a> MoveList<'w, 'a> {
         self.moves.len()
     }
 
-    /// A move's view and its row where nothing merges. Then, for the first member, what else can happen, each with its
+    /// A move's view and its row where nothing merges. Then, for the first sibling, what else can happen, each with its
     /// row. The first of those to name a lane is what does happen there.
     pub fn outcomes(&self, number: usize) -> (u8, u32, impl Iterator<Item = (&Fetch<'a>, u32)>) {
         let listed = &self.moves[number];
@@ -123,13 +123,13 @@ impl<'w, 'a> MoveList<'w, 'a> {
         (listed.view, listed.unmerged_row, fetches.rev())
     }
 
-    /// A move's view, and its value in each lane of a member, 0 where it is illegal. `None` if it is so in every lane.
+    /// A move's view, and its value in each lane of a sibling, 0 where it is illegal. `None` if it is so in every lane.
     /// `spare` is a row to work in.
     #[inline(always)]
     pub fn offered<'r>(
         &self,
         work: &FamilyWork<'a>,
-        member: usize,
+        sibling: usize,
         number: usize,
         spare: &'r mut [u32],
     ) -> Option<(u8, &'r [u32])>
@@ -137,13 +137,13 @@ impl<'w, 'a> MoveList<'w, 'a> {
         'a: 'r,
     {
         let listed = &self.moves[number];
-        let width = work.members[member].width;
-        let own_rows = work.members[member].own_rows.filter(|_| listed.unmerged_row != NO_ROW);
+        let width = work.siblings[sibling].width;
+        let own_rows = work.siblings[sibling].own_rows.filter(|_| listed.unmerged_row != NO_ROW);
         let unmerged = own_rows.map(|rows| rows.padded_row(listed.unmerged_row));
         // With a birth, the first outcome fills every lane.
         let mut is_begun = listed.has_birth;
         for &(branch, row) in &self.branches[listed.branches.clone()] {
-            for Fetch { landing, target, .. } in branch.fetches_of(member) {
+            for Fetch { landing, target, .. } in branch.fetches_of(sibling) {
                 if !std::mem::replace(&mut is_begun, true) {
                     match unmerged {
                         Some(values) => spare[..width].copy_from_slice(&values[..width]),

@@ -11,7 +11,7 @@ use super::{
     multiset::{Kind, Multiset},
 };
 use crate::rules::game::cells_of;
-use crate::rules::kernel::{bundles::Permutation, vectors::Shuffle};
+use crate::rules::kernel::{bundles::Permutation, vectors::LaneShuffle};
 use crate::storage::Decoded;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
@@ -173,7 +173,7 @@ impl Orders {
 /// Those of one permutation.
 #[derive(Default)]
 struct Shuffles {
-    all: Vec<Shuffle>,
+    all: Vec<LaneShuffle>,
     /// By the place that each bundled tile comes to have among them.
     turns: FxHashMap<LabelWord, u16>,
 }
@@ -186,7 +186,7 @@ impl Shuffles {
         let places =
             LabelWord::of(cells_of(bundled).map(|slot| (moved & ((1 << order[slot]) - 1)).count_ones() as Kind));
         *self.turns.entry(places).or_insert_with(|| {
-            let mut shuffle = Shuffle::default();
+            let mut shuffle = LaneShuffle::default();
             for (read, own) in shuffle.0.iter_mut().zip(inner) {
                 let seat = |there: LabelWord, tile: usize| there.with(places.at(tile).into(), own.at(tile));
                 let there = (0..bundled.count_ones() as usize).fold(LabelWord(0), seat);

@@ -138,7 +138,7 @@ impl Rows {
 
     /// `None` for a skeleton that no legal move leaves.
     pub fn find(&self, course: usize, skeleton: Skeleton) -> Option<u32> {
-        self.numbers[course].get(&skeleton).copied()
+        self.numbers.get(course)?.get(&skeleton).copied()
     }
 
     /// Each skeleton of one course that has a first row, with that row, in ascending order.

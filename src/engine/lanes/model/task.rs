@@ -8,7 +8,7 @@ use super::{
     edges::EdgeBlock,
     offers::{Lookahead, MoveList},
     views::Permutations,
-    work::{FamilyWork, Member},
+    work::{FamilyWork, Sibling},
 };
 use crate::rules::game::Horizon;
 use crate::rules::kernel::{
@@ -20,7 +20,7 @@ use std::sync::Arc;
 /// One thread's buffers.
 #[derive(Default)]
 pub struct Buffers {
-    /// For each member, a row for each position of the block, and padding.
+    /// For each sibling, a row for each position of the block, and padding.
     positions: Vec<u32>,
     /// A row for each move of a position.
     rows: [Vec<u32>; 4],
@@ -33,7 +33,7 @@ fn fit(buffer: &mut Vec<u32>, length: usize) {
     }
 }
 
-/// What a task writes of one member.
+/// What a task writes of one sibling.
 struct BlockOutput<'a> {
     first_rows: &'a mut [u32],
     spare_rows: &'a mut [u32],
@@ -49,7 +49,7 @@ pub struct BlockTask<'a> {
 }
 
 impl<'a> BlockTask<'a> {
-    /// Adds a task for each block that has rows in the arrays of the members.
+    /// Adds a task for each block that has rows in the arrays of the siblings.
     pub fn share_out(work: FamilyWork<'a>, groups: &'a mut [(Group, Arrays<&mut [u32]>)], tasks: &mut Vec<Self>) {
         let work = Arc::new(work);
         let whole = |(group, arrays): &'a mut (Group, Arrays<&mut [u32]>)| {
@@ -77,21 +77,21 @@ impl<'a> BlockTask<'a> {
     }
 
     pub fn run(&mut self, buffers: &mut Buffers) {
-        let members = &self.work.members;
-        let room = |member: &Member| self.block.positions.len() * member.width + PADDING;
-        let widest = members.iter().map(|member| member.width).max().unwrap_or(0);
-        fit(&mut buffers.positions, members.iter().map(room).sum());
+        let siblings = &self.work.siblings;
+        let room = |sibling: &Sibling| self.block.positions.len() * sibling.width + PADDING;
+        let widest = siblings.iter().map(|sibling| sibling.width).max().unwrap_or(0);
+        fit(&mut buffers.positions, siblings.iter().map(room).sum());
         buffers.rows.iter_mut().for_each(|row| fit(row, widest + PADDING));
         let mut rest = &mut buffers.positions[..];
         let mut positions: Vec<&mut [u32]> =
-            members.iter().filter_map(|member| rest.split_off_mut(..room(member))).collect();
+            siblings.iter().filter_map(|sibling| rest.split_off_mut(..room(sibling))).collect();
         Isa::widest().run_widest(
             #[inline(always)]
             || {
                 self.value_positions(&mut positions, &mut buffers.rows);
-                for (member, positions) in positions.iter().enumerate() {
-                    self.finish_afterstates(member, positions, &mut buffers.rows[0]);
-                    self.take_means(member, positions, &mut buffers.rows[0]);
+                for (sibling, positions) in positions.iter().enumerate() {
+                    self.finish_afterstates(sibling, positions, &mut buffers.rows[0]);
+                    self.take_means(sibling, positions, &mut buffers.rows[0]);
                 }
             },
         );
@@ -104,9 +104,9 @@ impl<'a> BlockTask<'a> {
         let horizon = work.atlas.geometry.game.options().horizon(work.sum);
         let is_playable = matches!(horizon, Horizon::Ahead | Horizon::LastMove);
         let into_frame: Vec<_> = work
-            .members
+            .siblings
             .iter()
-            .map(|member| Permutations::into_frame(work.atlas, member.bundling.shape, &block.slot_orders))
+            .map(|sibling| Permutations::into_frame(work.atlas, sibling.bundling.shape, &block.slot_orders))
             .collect();
         let mut ahead = Lookahead::default();
         let mut moves = MoveList::default();
@@ -121,40 +121,40 @@ impl<'a> BlockTask<'a> {
             if let Some(next) = unlisted.next() {
                 next_moves.list(work, block, next, &mut ahead);
             }
-            for (place, member) in work.members.iter().enumerate() {
+            for (place, sibling) in work.siblings.iter().enumerate() {
                 let mut offers = [None; 4];
                 let mut count = 0;
                 for (listed, spare) in spare_rows.iter_mut().enumerate().take(moves.len()) {
-                    ahead.advance(member.width);
+                    ahead.advance(sibling.width);
                     if let Some((view, row)) = moves.offered(work, place, listed, spare) {
                         offers[count] = Some(into_frame[place].of(view, row));
                         count += 1;
                     }
                 }
                 // A lost position keeps its potential, and any move is worth at least that.
-                let potential = member.potential + position.potential * work.averaging.steps_per_point();
+                let potential = sibling.potential + position.potential * work.averaging.steps_per_point();
                 let least = if horizon == Horizon::Won { work.averaging.won() } else { potential };
-                take_greatest(least, offers, &mut positions[place][number * member.width..], member.width);
+                take_greatest(least, offers, &mut positions[place][number * sibling.width..], sibling.width);
             }
         }
     }
 
     #[inline(always)]
-    fn finish_afterstates(&mut self, member: usize, positions: &[u32], row: &mut [u32]) {
+    fn finish_afterstates(&mut self, sibling: usize, positions: &[u32], row: &mut [u32]) {
         let Self { work, block, outputs } = self;
-        let BlockOutput { first_rows, spare_rows, .. } = &mut outputs[member];
-        let member = &work.members[member];
+        let BlockOutput { first_rows, spare_rows, .. } = &mut outputs[sibling];
+        let sibling = &work.siblings[sibling];
         if first_rows.is_empty() {
             return;
         }
-        let width = member.width;
-        let rows = work.atlas.rows(Family::of(member.tiles, work.sum - 2));
-        let into_view = Permutations::into_view(work.atlas, member.bundling.shape, &block.slot_orders);
-        let won_lanes = work.atlas.won_lanes(member.tiles, block.slots);
+        let width = sibling.width;
+        let rows = work.atlas.rows(Family::of(sibling.tiles, work.sum - 2));
+        let into_view = Permutations::into_view(work.atlas, sibling.bundling.shape, &block.slot_orders);
+        let won_lanes = work.atlas.won_lanes(sibling.tiles, block.slots);
         let is_dead_end = work.atlas.geometry.game.options().horizon(work.sum - 2) == Horizon::LastMove;
         for (number, source) in block.twos.sources.clone().enumerate() {
             let twos = Spawned { values: positions, rows: block.twos.of(number), width };
-            work.averaging.finish(&twos, &member.means[source * width..], row);
+            work.averaging.finish(&twos, &sibling.means[source * width..], row);
             if is_dead_end {
                 row[..width].fill(0);
             }
@@ -175,9 +175,9 @@ impl<'a> BlockTask<'a> {
     }
 
     #[inline(always)]
-    fn take_means(&mut self, member: usize, positions: &[u32], row: &mut [u32]) {
-        let width = self.work.members[member].width;
-        for (number, output) in self.outputs[member].means.chunks_exact_mut(width).enumerate() {
+    fn take_means(&mut self, sibling: usize, positions: &[u32], row: &mut [u32]) {
+        let width = self.work.siblings[sibling].width;
+        for (number, output) in self.outputs[sibling].means.chunks_exact_mut(width).enumerate() {
             let fours = Spawned { values: positions, rows: self.block.fours.of(number), width };
             output.copy_from_slice(self.work.averaging.mean(&fours, row));
         }

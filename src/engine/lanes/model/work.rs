@@ -42,7 +42,7 @@ pub enum Target<'a> {
 }
 
 /// One of the groups that are worked together.
-pub struct Member<'a> {
+pub struct Sibling<'a> {
     pub tiles: Multiset,
     pub bundling: Bundling,
     pub width: usize,
@@ -61,9 +61,9 @@ pub struct Fetch<'a> {
     pub target: Target<'a>,
 }
 
-/// What follows in each member when some pairs of slots merge.
+/// What follows in each sibling when some pairs of slots merge.
 pub struct Branch<'a> {
-    /// Those of all members, and where each member's begin.
+    /// Those of all siblings, and where each sibling's begin.
     fetches: Vec<Fetch<'a>>,
     firsts: Vec<usize>,
     /// All groups that they read.
@@ -72,14 +72,14 @@ pub struct Branch<'a> {
 
 impl<'a> Branch<'a> {
     #[inline(always)]
-    pub fn fetches_of(&self, member: usize) -> &[Fetch<'a>] {
-        &self.fetches[self.firsts[member]..self.firsts[member + 1]]
+    pub fn fetches_of(&self, sibling: usize) -> &[Fetch<'a>] {
+        &self.fetches[self.firsts[sibling]..self.firsts[sibling + 1]]
     }
 }
 
 /// What follows the slides with some births.
 struct Destinations<'a> {
-    /// For each member.
+    /// For each sibling.
     merges: Vec<Arc<Merges>>,
     /// In the order in which they are applied. Many never occur, so each branch is made when first needed.
     all_pairs: Vec<Pairs>,
@@ -94,7 +94,7 @@ pub struct FamilyWork<'a> {
     pub family: Family,
     above: &'a Left<'a>,
     pub edges: &'a Edges,
-    pub members: Vec<Member<'a>>,
+    pub siblings: Vec<Sibling<'a>>,
     /// By the number of their births.
     destinations: Vec<OnceLock<Destinations<'a>>>,
 }
@@ -114,7 +114,7 @@ impl<'a> FamilyWork<'a> {
         groups: &[Multiset],
         edges: &'a Edges,
     ) -> Self {
-        let member = |&tiles: &Multiset| Member {
+        let sibling = |&tiles: &Multiset| Sibling {
             tiles,
             bundling: Atlas::bundling(tiles),
             width: tiles.width() as usize,
@@ -129,7 +129,7 @@ impl<'a> FamilyWork<'a> {
             family: Family::of(groups[0], sum),
             above,
             edges,
-            members: groups.iter().map(member).collect(),
+            siblings: groups.iter().map(sibling).collect(),
             destinations: edges.births.iter().map(|_| OnceLock::new()).collect(),
         }
     }
@@ -156,7 +156,7 @@ impl<'a> FamilyWork<'a> {
 
     fn destinations_of(&self, births: Births) -> Destinations<'a> {
         let merges: Vec<Arc<Merges>> =
-            self.members.iter().map(|member| self.atlas.merges(member.tiles, births)).collect();
+            self.siblings.iter().map(|sibling| self.atlas.merges(sibling.tiles, births)).collect();
         let mut all_pairs: Vec<Pairs> = merges.iter().flat_map(|merges| merges.all_pairs()).collect();
         all_pairs.sort_unstable_by_key(|&pairs| Merges::turn_of(pairs));
         all_pairs.dedup();

@@ -7,7 +7,6 @@ use crate::rules::game::{Game, tile_of};
 use crate::storage::{Part, Precision, Scale, Thinning};
 use crate::sys::control::Job;
 use crate::sys::error::Result;
-use rayon::prelude::*;
 
 /// A file of several layers is done within a second or so, so a stop can wait for its end.
 const MAX_PART_VALUES: u64 = 1 << 27;
@@ -36,14 +35,12 @@ impl Laid {
         let Design { geometry, plan, size } = Design::choose(game, Some(threshold))?;
         MemoryPlan::new(&size, 0.0, job).check(job)?;
         let mut atlas = Atlas::new(geometry);
-        plan.families().into_par_iter().with_max_len(1).try_for_each(|family| {
-            atlas.rows(family);
-            job.check_stop()
-        })?;
-        if size.is_worth_narrowing(threshold) {
+        atlas.list_rows(&plan, job)?;
+        if size.is_worth_narrowing {
             atlas.narrow(&plan, job)?;
         }
         let plan = widen(plan, &atlas.geometry);
+        atlas.list_rows(&plan, job)?;
         let families = plan.families();
         let counts_of =
             |family| RowCounts { rows: atlas.rows(family).len(), sources: atlas.rows(family).sources.len() };

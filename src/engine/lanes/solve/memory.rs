@@ -9,17 +9,14 @@ use crate::sys::error::Result;
 
 const VALUE_BYTES: f64 = size_of::<u32>() as f64;
 
-/// A thread holds the positions of a block, and a permutation for each view, at the width of the widest row.
+/// A thread holds the positions of a block, and a row for each move, at the width of the widest row.
 const ROWS_PER_THREAD: f64 = 24.0;
-
-/// The groups that a thread has begun and not finished. Their merges stay in memory, whatever the cache lets go.
-const GROUPS_PER_THREAD: f64 = 2.0;
 
 /// A slice reads about three times its own values, and reads and writes as many means.
 const LAYERS_TOUCHED_BY_SLICE: f64 = 6.0;
 
 /// More than this hardly saves time, since the largest tables are used least.
-const MOST_CACHE_BYTES: f64 = 6e9;
+const MOST_CACHE_BYTES: f64 = 5e9;
 const LEAST_CACHE_BYTES: f64 = (1 << 20) as f64;
 
 pub struct MemoryPlan {
@@ -35,7 +32,7 @@ pub struct MemoryPlan {
 
 impl MemoryPlan {
     pub fn new(size: &DesignSize, frontier_bytes: f64, job: &Job) -> Self {
-        let of_thread = ROWS_PER_THREAD * size.widest_row * VALUE_BYTES + GROUPS_PER_THREAD * size.widest_merges_bytes;
+        let of_thread = ROWS_PER_THREAD * size.widest_row * VALUE_BYTES;
         let fixed =
             size.rows_bytes() + size.groups_bytes() + size.edges_in_use_bytes() + job.threads as f64 * of_thread;
         let spare = (job.spare_memory() as f64 - fixed).max(2.0 * LEAST_CACHE_BYTES);

@@ -10,7 +10,7 @@ use crate::engine::lanes::model::{
     Family,
     edges::{EdgeBlock, NO_ROW, Position},
     offers::{Lookahead, MoveList},
-    work::{FamilyWork, Member},
+    work::{FamilyWork, Sibling},
 };
 use crate::rules::game::Horizon;
 use crate::rules::kernel::bundles::take_greatest;
@@ -22,17 +22,17 @@ const MOVED: u32 = 2;
 pub struct BlockStep<'w, 'a> {
     step: &'a ReachStep<'a>,
     work: &'w FamilyWork<'a>,
-    member: &'w Member<'a>,
+    sibling: &'w Sibling<'a>,
     block: &'a EdgeBlock,
     lanes: BlockLanes<'a>,
 }
 
 impl<'w, 'a> BlockStep<'w, 'a> {
-    /// The work has one member.
+    /// The work has one sibling.
     pub fn new(step: &'a ReachStep, work: &'w FamilyWork<'a>, block: &'a EdgeBlock) -> Self {
-        let member = &work.members[0];
-        let lanes = BlockLanes::new(work.atlas, member.tiles, block.slots, &block.slot_orders);
-        Self { step, work, member, block, lanes }
+        let sibling = &work.siblings[0];
+        let lanes = BlockLanes::new(work.atlas, sibling.tiles, block.slots, &block.slot_orders);
+        Self { step, work, sibling, block, lanes }
     }
 
     #[inline(always)]
@@ -71,11 +71,11 @@ impl<'w, 'a> BlockStep<'w, 'a> {
     /// Marks the positions that follow the afterstates two and four below, unless those are won.
     #[inline(always)]
     fn spawn(&self, positions: &mut [u32], stored: &mut [u32], afterstate: &mut [u32]) {
-        let Self { step, work, member, block, lanes } = self;
-        let won_lanes = work.atlas.won_lanes(member.tiles, block.slots);
+        let Self { step, work, sibling, block, lanes } = self;
+        let won_lanes = work.atlas.won_lanes(sibling.tiles, block.slots);
         for (spawns, below, tile) in [(&block.twos, step.two_below, 2), (&block.fours, step.four_below, 4)] {
-            let Some(marks) = below.of(member.tiles) else { continue };
-            let rows = work.atlas.rows(Family::of(member.tiles, work.sum - tile));
+            let Some(marks) = below.of(sibling.tiles) else { continue };
+            let rows = work.atlas.rows(Family::of(sibling.tiles, work.sum - tile));
             for (number, source) in spawns.sources.clone().enumerate() {
                 if !marks.read_row(source * lanes.width, &mut stored[..lanes.width]) {
                     continue;
@@ -118,7 +118,7 @@ impl<'w, 'a> BlockStep<'w, 'a> {
         move_rows: &mut [Vec<u32>; 4],
         spare: &mut [u32],
     ) -> u64 {
-        let Self { member, lanes, .. } = self;
+        let Self { sibling, lanes, .. } = self;
         let mut legal = [None; 4];
         for (number, states) in move_rows.iter_mut().enumerate().take(moves.len()) {
             let (view, unmerged_row, outcomes) = moves.outcomes(number);
@@ -133,7 +133,7 @@ impl<'w, 'a> BlockStep<'w, 'a> {
                 });
             }
             let own_lanes = &mut states[..lanes.width];
-            match marked.of(member.tiles).filter(|_| unmerged_row != NO_ROW) {
+            match marked.of(sibling.tiles).filter(|_| unmerged_row != NO_ROW) {
                 Some(marks) => marks.add_row(unmerged_row as usize * lanes.width, own_lanes),
                 None => own_lanes.iter_mut().for_each(|state| *state &= MOVED),
             }
@@ -148,7 +148,7 @@ impl<'w, 'a> BlockStep<'w, 'a> {
         let geometry = &self.work.atlas.geometry;
         let mut movable = 0;
         for lane in (0..self.lanes.width).filter(|&lane| row[lane] == 1) {
-            let order = self.member.bundling.order_of(lane as u64);
+            let order = self.sibling.bundling.order_of(lane as u64);
             let board = geometry.join(0, position.skeleton, &order).expect("a lane has a tile for each slot");
             movable += u64::from(self.step.mark_moves(&board, marked));
         }
