@@ -11,6 +11,7 @@
 # sbatch runs a copy of this file, so it shares no code with the script beside it.
 readonly stopped=75 # tb2048's exit code when a signal has stopped it
 readonly killed_by_warning=$((128 + $(kill -l USR1)))
+readonly killed=$((128 + $(kill -l KILL)))
 readonly requeues=${SLURM_RESTART_COUNT:-0}
 readonly max_requeues=${TB2048_REQUEUES:-20}
 if [[ ! $max_requeues =~ ^(0|[1-9][0-9]{0,8})$ ]]; then
@@ -45,8 +46,9 @@ while true; do
   $is_signalled || break
 done
 
-# A warning that comes before the worker is ready for it kills it, with no work done.
-if ! $warned || $terminated || ((status != stopped && status != killed_by_warning)); then
+# A warning that comes before the worker is ready for it kills it, with no work done. A rank that stops in the middle
+# of a layer has the others killed.
+if ! $warned || $terminated || ((status != stopped && status != killed_by_warning && status != killed)); then
   exit "$status"
 fi
 if ((requeues >= max_requeues)); then

@@ -341,6 +341,7 @@ impl dyn Table {
     }
 
     /// Whether the table says of every board whether games reach it.
+    #[cfg(feature = "api")]
     pub fn decides_reachability(&self) -> bool {
         self.solved().is_some() && self.thinning().played.is_none()
     }

@@ -2,9 +2,9 @@
 
 use crate::format::Table;
 use crate::reference::{Grid, LARGE, Rules, Solver, grid};
-use crate::support::{assert_close, fixture, number};
+use crate::support::{Sandbox, assert_close, fixture, number};
 use serde_json::Value;
-use std::collections::HashMap;
+use std::{collections::HashMap, path::Path};
 
 fn take_leb128(bytes: &mut &[u8]) -> u64 {
     let length = bytes.iter().position(|byte| byte & 0x80 == 0).unwrap() + 1;
@@ -75,7 +75,7 @@ fn lane_of(kinds: &[usize], most_in_bundle: usize) -> (usize, usize) {
     let subsets = (0..1usize << present.len())
         .map(|bits| present.iter().enumerate().map(|(at, kind)| (bits >> at & 1) << kind).sum());
     let lanes_in = |set: usize| orders(&among(set)).len();
-    let fitting = subsets.filter(|&set: &usize| (2..=most_in_bundle).contains(&lanes_in(set)));
+    let fitting = subsets.filter(|&set: &usize| lanes_in(set) <= most_in_bundle);
     let bundled = fitting.max_by_key(|&set| (lanes_in(set), set)).unwrap_or(0);
 
     let mut sorted = present.clone();
@@ -95,8 +95,7 @@ struct LaneTable {
 }
 
 impl LaneTable {
-    fn open(path: &str, kind: &[u8], rules: Rules) -> Self {
-        let folder = fixture(&format!("../format-{path}"));
+    fn open(folder: &Path, kind: &[u8], rules: Rules) -> Self {
         let summary = Table::read(&folder.join("summary.tbl"));
         assert_eq!(&summary.header[8..16], kind);
         let read = |part: &Value| {
@@ -124,7 +123,7 @@ impl LaneTable {
         let row = *pairs(&self.summary, index).get(&skeleton)?;
 
         let version = self.summary.header[8];
-        let (lane, width) = lane_of(&kinds, if version == 2 { 1 } else { 24 });
+        let (lane, width) = lane_of(&kinds, if version == 2 { 0 } else { 24 });
 
         let small_tiles = || tiles.iter().copied().filter(|&tile| tile != 0 && tile != LARGE);
         let sum: u32 = small_tiles().sum();
@@ -172,7 +171,7 @@ fn the_fixtures_decode_by_the_specification() {
     ];
     for (name, rules, bound) in fixtures {
         let kind = if name.starts_with('2') { b"\x02\0\0\0LSUM" } else { b"\x03\0\0\0BSUM" };
-        let table = LaneTable::open(&format!("{name}/solution"), kind, rules.clone());
+        let table = LaneTable::open(&fixture(&format!("../format-{name}/solution")), kind, rules.clone());
         let mut solver = Solver::new(&rules);
         solver.solve();
         for (afterstate, &(value, _)) in solver.afterstates.iter().filter(|(afterstate, _)| !rules.is_won(afterstate)) {
@@ -182,9 +181,26 @@ fn the_fixtures_decode_by_the_specification() {
 }
 
 #[test]
+fn so_does_a_table_in_which_two_kinds_have_too_many_orders_for_a_bundle() {
+    let rules = Rules { goal: Some(16), from: vec![grid("1x0x000xx")], ..Rules::plain(3, 3) };
+    let sandbox = Sandbox::new();
+    sandbox.write("game.toml", rules.toml());
+    sandbox.json("solve game.toml --lanes-from 8 -o db");
+    let table = LaneTable::open(&sandbox.path("db/solution"), b"\x03\0\0\0BSUM", rules.clone());
+    let mut solver = Solver::new(&rules);
+    solver.solve();
+    let has_three_eights = |grid: &Grid| grid.iter().filter(|&&tile| tile == 8).count() == 3 && !rules.is_won(grid);
+    let crowded: Vec<_> = solver.afterstates.iter().filter(|(afterstate, _)| has_three_eights(afterstate)).collect();
+    assert!(!crowded.is_empty());
+    for (afterstate, &(value, _)) in crowded {
+        assert_close(table.value_of(&solver.images(afterstate)), Some(value), 3e-8, afterstate);
+    }
+}
+
+#[test]
 fn so_does_the_reachability() {
     let rules = Rules { goal: Some(64), ..Rules::plain(2, 3) };
-    let table = LaneTable::open("3/lanes.tb/solution/reach", b"\x03\0\0\0RSUM", rules.clone());
+    let table = LaneTable::open(&fixture("../format-3/lanes.tb/solution/reach"), b"\x03\0\0\0RSUM", rules.clone());
     let mut solver = Solver::new(&rules);
     solver.solve();
     assert_eq!(table.summary.description["counts"]["afterstates"], solver.counts().2);

@@ -32,7 +32,7 @@ pub(crate) use {
     focus::focused_task,
     forecast::{Forecast, Prospects},
     outlook::Outlook,
-    repair::{Repair, clear_finished_work, clear_stale_lock},
+    repair::{Repair, clear_finished_work, clear_stale_lock, count_again_if_damaged},
     thin::thin,
 };
 
@@ -111,9 +111,11 @@ pub fn solve_with(engine: Engine, game: &Game, folder: impl AsRef<Path>, options
     Request { choice: Choice::Only(engine), ..Request::new(options) }.solve(game, folder.as_ref())
 }
 
-/// As [`solve`], within a job that is already running.
+/// As [`solve`], within a job that is already running. A finished lane table will do if it has its counts.
 pub(crate) fn solve_in(folder: &Folder, options: &SolveOptions, job: &Job) -> Result<Box<dyn Table>> {
-    Request { choice: Choice::Only(Engine::Bitmap), ..Request::new(options) }.solve_in(folder, job)?;
+    let is_counted = open_table(folder)?.is_some_and(|table| table.solved().is_some());
+    let choice = if is_counted { Choice::Usual } else { Choice::Only(Engine::Bitmap) };
+    Request { choice, ..Request::new(options) }.solve_in(folder, job)?;
     finished_table(folder)
 }
 

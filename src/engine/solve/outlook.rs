@@ -51,9 +51,15 @@ impl Request<'_> {
 }
 
 fn outlook(folder: &Folder, prospects: &Prospects, request: &Request, ranks: usize, job: &Job) -> Result<Outlook> {
-    let shared = (ranks > 1).then(|| prospects.lanes_on(ranks, request.table_precision(), job)).transpose()?;
-    let (shared, overhead) = shared.unzip();
-    let forecast = shared.unwrap_or(forecast(folder, prospects, request, job)?);
+    let mut forecast = forecast(folder, prospects, request, job)?;
+    let mut overhead = None;
+    if ranks > 1 {
+        // One rank makes the forward pass.
+        let counting_seconds = forecast.seconds - prospects.lanes(request.table_precision(), job)?.seconds;
+        let (shared, of_sharing) = prospects.lanes_on(ranks, request.table_precision(), job)?;
+        forecast = Forecast { seconds: shared.seconds + counting_seconds, ..shared };
+        overhead = Some(of_sharing);
+    }
     let memory_bound = request.options.control.memory.map_or(u64::MAX, |_| job.spare_memory());
     let of_bounds = forecast.shortfall(1.0, memory_bound, request.disk.unwrap_or(u64::MAX));
     let breaks_bound = of_bounds.is_some();

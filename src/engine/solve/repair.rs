@@ -36,9 +36,6 @@ pub struct Repair<'a> {
 impl Repair<'_> {
     pub fn run(self, folder: &Folder, job: &Job) -> Result<()> {
         let session = Session::begin(folder, CHECKPOINT_INTERVAL, self.disk, job)?;
-        if count_again_if_damaged(&session)? {
-            return Ok(());
-        }
         let table = match open_table(folder) {
             Err(error) if error.kind() == ErrorKind::Damaged => None,
             opened => opened?,
@@ -77,16 +74,16 @@ impl Repair<'_> {
 }
 
 /// A lane table's reachability needs no value, so it is put right by itself. Says whether it was.
-fn count_again_if_damaged(session: &Session) -> Result<bool> {
-    let folder = &session.folder;
+pub fn count_again_if_damaged(folder: &Folder, disk: Option<u64>, job: &Job) -> Result<bool> {
     match ReachTable::open(folder).and_then(|reach| reach.map_or(Ok(()), |reach| reach.check())) {
         Err(error) if error.kind() == ErrorKind::Damaged => {}
         checked => return checked.map(|()| false),
     }
+    let session = Session::begin(folder, CHECKPOINT_INTERVAL, disk, job)?;
     let Some(threshold) = Method::former(folder, None)?.encoding.threshold else {
         return atomic::remove_if_there(&ReachTable::summary_path(folder)).map(|()| false);
     };
-    lanes::solve::count(session, threshold, true).map(|_| true)
+    lanes::solve::count(&session, threshold, true).map(|_| true)
 }
 
 /// Marks the folder as being repaired.

@@ -15,8 +15,9 @@ use crate::sys::error::{Error, Result, ensure};
 use check::Findings;
 use std::path::Path;
 
-/// A sound solution can bring to light damage in a catalog, and a restored request a missing shard.
-const REPAIR_ROUNDS: usize = 3;
+/// Sound reachability can bring to light damage in a solution, a sound solution that in a catalog, and a restored request a
+/// missing shard.
+const REPAIR_ROUNDS: usize = 4;
 
 /// How to run [`verify`].
 #[derive(Clone, Debug, Default)]

@@ -31,6 +31,10 @@ pub fn clear_stale(folder: &Folder, job: &Job) -> Result<usize> {
 }
 
 pub fn apply(folder: &Folder, remedies: &[Remedy], disk: Option<u64>, job: &Job) -> Result<()> {
+    // The next round sees what else is wrong.
+    if remedies.contains(&Remedy::Solution) && solve::count_again_if_damaged(folder, disk, job)? {
+        return Ok(());
+    }
     let catalogs = Catalog::all_in(folder)?;
     repair_solution(folder, &catalogs, remedies, disk, job)?;
     // Depth catalogs can be repaired even if the solution cannot be read.

@@ -9,9 +9,7 @@ use crate::engine::bitmap::model::{Layer, MISSING, Numbering, Word};
 use crate::rules::game::{Board, Slide};
 use crate::rules::kernel::Layout;
 use crate::storage::container::Container;
-use crate::storage::{
-    BlockCache, Decoded, FileKind, Folder, Lookup, OpenParts, Overview, Part, Scale, Solved, Table, foreign,
-};
+use crate::storage::{BlockCache, Decoded, FileKind, Folder, Lookup, OpenParts, Overview, Part, Scale, Table, foreign};
 use crate::sys::control::Job;
 use crate::sys::error::Result;
 use std::{any::Any, sync::OnceLock};
@@ -248,7 +246,8 @@ impl BitmapTable {
         (table as &dyn Any).downcast_ref().filter(|_| table.is_whole())
     }
 
-    pub fn solved(&self) -> Solved {
+    #[cfg(feature = "cli")]
+    pub fn solved(&self) -> crate::storage::Solved {
         self.overview.solved.expect("a table that says what play reaches has counted it")
     }
 

@@ -4,7 +4,7 @@
 //! of which has its overhead. The constants are rough fits to measured solves.
 
 use super::{
-    Atlas, Family, Geometry, LayerMaps, Multiset, Plan, RowCounts,
+    Atlas, Family, Geometry, Multiset, Plan,
     census::{Census, LONGEST_LINE},
     geometry::THRESHOLDS,
     group::Group,
@@ -156,7 +156,9 @@ impl Design {
     }
 
     /// The groups of every layer, with their rows estimated.
-    pub fn estimated_maps(&self) -> LayerMaps {
+    #[cfg(feature = "cli")]
+    pub fn estimated_maps(&self) -> super::LayerMaps {
+        use super::{LayerMaps, RowCounts};
         let census = Census::new(&self.geometry);
         let kept = self.size.kept_share();
         let counts_of = |family: Family| {

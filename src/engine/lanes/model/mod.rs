@@ -59,7 +59,9 @@ pub use multiset::Multiset;
 pub use owners::Owners;
 pub use plan::Plan;
 pub use rows::Family;
-pub use schedule::{Overhead, Schedule, Shift};
+#[cfg(feature = "cli")]
+pub use schedule::Overhead;
+pub use schedule::{Schedule, Shift};
 pub use skeleton::Skeleton;
 pub use store::GroupStore;
 pub use sweep::{Blank, LaneSweeper, Left};

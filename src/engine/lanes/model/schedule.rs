@@ -5,8 +5,6 @@
 
 use super::{Arrays, Geometry, Group, GroupStore, LayerMaps, Multiset, Owners, group::slices};
 use rustc_hash::{FxHashMap, FxHashSet};
-use schemars::JsonSchema;
-use serde::Serialize;
 use std::{cmp::Reverse, convert::Infallible};
 
 /// A part of a step.
@@ -25,7 +23,8 @@ struct Crossing {
 }
 
 /// What sharing a whole solve among some ranks costs.
-#[derive(Serialize, JsonSchema)]
+#[cfg(feature = "cli")]
+#[derive(serde::Serialize, schemars::JsonSchema)]
 pub struct Overhead {
     /// The work of each step's busiest rank, over what an even share would be.
     pub imbalance: f64,
@@ -108,6 +107,7 @@ impl Schedule<'_> {
         store
     }
 
+    #[cfg(feature = "cli")]
     pub fn overhead(&self, ranks: usize) -> Overhead {
         let mut all_loads = 0;
         let mut busiest_loads = 0;
