@@ -139,8 +139,10 @@ def test_a_lane_table_answers_as_a_bitmap_table_does(database, tmp_path):
     assert (info["engine"], info["positions"]) == ("lanes", None)
     boards = database.game.starts(50, seed=0)
     assert lanes.move_values(boards) == pytest.approx(database.move_values(boards), abs=1e-4, nan_ok=True)
-    with pytest.raises(ValueError, match='engine="bitmap"'):
+    with pytest.raises(ValueError, match="reachability=True"):
         tb2048.enumerate("2x3", tmp_path)
+    counted = tb2048.solve("2x3", tmp_path, reachability=True).info()
+    assert (counted["engine"], counted["positions"]) == ("lanes", database.info()["positions"])
 
 
 def test_the_wheel_installs_the_command(database):
