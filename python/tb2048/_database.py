@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -140,26 +140,33 @@ class Database:
         top: int | None = None,
         bottom: int | None = None,
         limit: int | None = None,
+        by: Literal["value", "gap", "visits"] | None = None,
         classes: bool = False,
+        visits: bool = False,
+        differs_from: Database | None = None,
         **filters: Any,
     ) -> dict[str, NDArray[Any]]:
         """The boards that pass the filters of `tb2048 find`, as columns that `pandas.DataFrame` takes.
 
         `tiles`, `global_ids`, `ranks`, `sum` and `top_tile` take a number or (first, last). The other filters are
-        `table`, `reachability`, `min_value`, `max_value` and `pattern`. Boards and ranks are text, and reachability
-        is as in `reachability`.
+        `table`, `reachability`, `best`, `pattern`, and `min_` or `max_` before `value`, `gap` or `visits`. `top` and
+        `bottom` go `by` one of those three. `visits` adds that column, and `differs_from` keeps the boards where
+        another table plays another move. Boards, ranks and moves are text, and reachability is as in `reachability`.
         """
-        columns = _native.find(self._native, _filters.search(filters, classes), top, bottom, limit)
+        search = _filters.search(filters, classes, differs_from._native if differs_from else None)
+        columns = _native.find(self._native, search, [top, bottom, limit], json.dumps(by), visits)
         return {name: np.array(cells, object) if isinstance(cells, list) else cells for name, cells in columns.items()}
 
-    def count_by(self, key: str, *, classes: bool = False, **filters: Any) -> dict[int | None, int]:
+    def count_by(
+        self, key: str, *, classes: bool = False, differs_from: Database | None = None, **filters: Any
+    ) -> dict[int | None, int]:
         """Counts the boards that pass the filters of `find`, by "t", "global_id", "sum" or "top_tile"."""
-        search = _filters.search(filters, classes)
+        search = _filters.search(filters, classes, differs_from._native if differs_from else None)
         return dict(_native.count_by(self._native, search, json.dumps(key.replace("_", "-"))))
 
     def grade(
         self,
-        agent: Agent,
+        agent: Agent | Database,
         *,
         kind: Kind = "policy",
         mask: bool = False,
@@ -180,7 +187,12 @@ class Database:
         From values, the first legal move of the greatest value is played. The agent is followed exactly over every
         board that it can meet, unless `games` asks for a sample. `symmetric` follows one board of each symmetry class,
         which is right for an agent that treats them alike.
+
+        A `Database` of another game stands for its best moves.
         """
+        if isinstance(agent, Database):
+            grade = _native.grade_table(self._native, agent._native, games, seed_of(seed), observer(progress))
+            return dict(json.loads(grade))
         policy = _agents.over_cells(self.game, _agents.policy_of(self.game, agent, kind, mask))
         grade = _native.grade(self._native, policy, symmetric, games, seed_of(seed), observer(progress))
         return dict(json.loads(grade))

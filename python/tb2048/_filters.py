@@ -7,8 +7,11 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
+from . import _native
+
 _RANGES = ("tiles", "global_ids", "ranks", "sum", "top_tile")
-_OTHERS = ("table", "reachability", "min_value", "max_value", "pattern")
+_LIMITS = ("min_value", "max_value", "min_gap", "max_gap", "min_visits", "max_visits")
+_OTHERS = ("table", "reachability", *_LIMITS, "best", "pattern")
 
 
 def _text(name: str, value: Any) -> str:
@@ -27,6 +30,8 @@ def _warn(text: str, done: int | None, _total: int | None) -> None:
         warnings.warn(text, stacklevel=3)
 
 
-def search(filters: dict[str, Any], classes: bool) -> tuple[str, bool, Callable[[str, int | None, int | None], None]]:
+def search(
+    filters: dict[str, Any], classes: bool, differs_from: _native.Database | None
+) -> tuple[str, bool, _native.Database | None, Callable[[str, int | None, int | None], None]]:
     texts = {name: _text(name, value) for name, value in filters.items() if value is not None}
-    return json.dumps(texts), classes, _warn
+    return json.dumps(texts), classes, differs_from, _warn

@@ -8,13 +8,14 @@
 //! | Checked blocks, atomic writes and the lock | `container/` |
 //! | The folder and its game, or one file in its place | `folder`, `manifest`, `pack`, `packing` |
 //! | Versions, and opening a file as the right kind | `format` |
-//! | What every table has | `table` (the trait), `scale`, `encoding` (engine and precision), `part` (its files), `cache` |
+//! | What every table has | `table` (the trait), `derived` (positions and moves), `scale`, `encoding` (engine and precision), `part` (its files), `cache` |
 //! | Going through a whole table | `listing` (its boards), `upkeep` (checks and copies) |
 //! | What a table leaves out, and the bounds that stand in for it | `thinning`, `interval` |
 //! | What a solve leaves | `method` and `scratch` while it is unfinished, and then `outcome` |
 
 mod cache;
 pub mod container;
+mod derived;
 mod encoding;
 mod folder;
 mod format;

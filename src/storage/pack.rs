@@ -62,7 +62,7 @@ impl Pack {
     pub fn open(source: Arc<dyn ByteSource>, path: &Path) -> Result<(Self, Game)> {
         let preamble = source.read(0..PREAMBLE_BYTES.min(source.length())).at(path)?;
         let Some(after_magic) = preamble.strip_prefix(&MAGIC) else {
-            return Err(invalid!("{} does not start like a pack; `tb2048 pack` makes one", path.display()));
+            return Err(invalid!("{} does not start like a packed table", path.display()));
         };
         let wrong_length = || Error::damaged(path, "it is cut short, or has bytes added");
         let list_end = Cursor(after_magic).u64().and_then(|length| length.checked_add(PREAMBLE_BYTES));

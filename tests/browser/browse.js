@@ -37,16 +37,17 @@ visit("a bad board and an odd name appear as text", `database=${encodeURICompone
   assert.equal(await page.locator("#error b, #game img").count(), 0);
 });
 
-visit("a pasted board selects its table, and shows the chances of query", "size=4x4", async (page) => {
+visit("a table lends a pasted board the chances of query", "size=4x4", async (page) => {
   const board = "32768 16384 8192 2 / 1024 2048 4096 4 / 8 . 4 8 / 2 4 2 .";
   const { moves, board: digits } = tb2048("query", "L3.tb", board);
   await paste(page, board);
   await shows(page, digits);
   await page.waitForSelector(".move.best");
-  assert.equal(await page.inputValue("#game"), "/L3.tb");
+  assert.equal(await page.inputValue("#game"), "4x4");
+  await reads(page, "#value-kind", "lent by the table L3.tb");
   for (const [move, chance] of Object.entries(moves)) {
     const shown = await page.textContent(`[data-move=${move}] .value`);
-    assert.ok(chance === null ? shown === "–" : Math.abs(parseFloat(shown) - 100 * chance) < 2e-5, `${move}: ${shown}`);
+    assert.ok(chance === null ? !shown.includes("%") : Math.abs(parseFloat(shown) - 100 * chance) < 2e-5, `${move}: ${shown}`);
   }
 });
 

@@ -9,14 +9,21 @@ import { gzipSync } from "node:zlib";
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml" };
 const PREFIX = "/some/folder/";
 
-/** `fault` befalls the pieces of tables. `sent` counts their bytes. */
+/**
+ * `fault` befalls the pieces of tables. `sent` counts their bytes, and `asked` the requests for them. `trouble` befalls
+ * every request.
+ */
 export async function host(folder) {
-  const state = { fault: "", isDown: false, takesRanges: true, compresses: false, sent: 0 };
-  const server = createServer((request, response) => {
+  const state = { fault: "", trouble: "", latency: 0, takesRanges: true, compresses: false, sent: 0, asked: 0 };
+  const server = createServer(async (request, response) => {
+    await new Promise((resolve) => setTimeout(resolve, state.latency));
     const name = new URL(request.url, "http://host").pathname.slice(PREFIX.length) || "index.html";
     const path = join(folder, name);
     const fault = name.endsWith(".piece") ? state.fault : "";
-    if (state.isDown) return request.socket.destroy();
+    state.asked += name.endsWith(".piece");
+    if (state.trouble === "down") return request.socket.destroy();
+    if (state.trouble === "503") return response.writeHead(503).end("Try later");
+    if (state.trouble === "hang" || fault === "hang") return;
     if (!existsSync(path) || fault === "missing") return response.writeHead(404).end();
     if (fault === "another page") return response.end("<!doctype html>");
 
@@ -26,7 +33,7 @@ export async function host(folder) {
     const whole = isCompressed ? gzipSync(readFileSync(path), { level: 1 }) : readFileSync(path);
     const range = state.takesRanges && request.headers.range?.match(/(\d+)-(\d+)/);
     const bytes = range ? whole.subarray(Number(range[1]), Number(range[2]) + 1) : whole;
-    if (fault === "damaged") bytes[bytes.length >> 1] ^= 1;
+    for (let at = 0; fault === "damaged" && at < bytes.length; at += 64) bytes[at] ^= 1;
     if (fault === "garbled") bytes.fill(0);
     if (name.endsWith(".piece")) state.sent += bytes.length;
     if (range) response.setHeader("Content-Range", `bytes ${range[0]}/${whole.length}`);

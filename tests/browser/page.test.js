@@ -2,5 +2,9 @@
 
 import "./browse.js";
 import "./play.js";
+import "./research.js";
 import "./review.js";
+import "./state.js";
+import "./trainer.js";
 import "./understand.js";
+import "./walk.js";

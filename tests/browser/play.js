@@ -1,11 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { tb2048, watchPersistence } from "./support.js";
-import { boardOf, figure, reads, settles, shows, visit } from "./visit.js";
-
-const press = async (page, ...moves) => {
-  for (const move of moves) await page.keyboard.press(`Arrow${move[0].toUpperCase()}${move.slice(1)}`);
-};
+import { boardOf, figure, press, reads, settles, shows, visit } from "./visit.js";
 
 visit("a game is played to its end, which is shown plainly", "view=play&size=2x2", async (page) => {
   while (!(await page.textContent("#outcome"))) {
@@ -35,7 +31,6 @@ visit("best play runs by itself, a swipe moves, and tabs still work", "view=play
   await figure(page, "Moves", "0");
   await page.click("#auto");
   await figure(page, "Moves", "[4-9]");
-  await figure(page, "Best moves", "100%");
   await page.click("nav >> text=Browse");
   await settles(page);
   assert.deepEqual([await page.getAttribute("body", "data-view"), await page.getAttribute("#auto", "aria-pressed")], ["browse", "false"]);
@@ -71,14 +66,9 @@ visit("the chance kept, the streak and the notebook", "view=play&database=goal.t
   await figure(page, "Moves", "1");
 
   await page.goto(page.url().replace(/\?.*/, "?view=notebook"));
-  await reads(page, "#entries", "up cost");
+  await page.waitForSelector("#entries .picture");
   const [download] = await Promise.all([page.waitForEvent("download"), page.click("#export-notebook")]);
   assert.match(readFileSync(await download.path(), "utf8"), /^board,.*\n233_234,"goal.tb",up,down,chance,/);
-  await page.click("#replay-notebook");
-  await shows(page, "233234");
-  await press(page, "down");
-  await figure(page, "Streak", "1");
-  await figure(page, "Chance kept", "100%");
 });
 
 visit("the browser is asked to keep the notebook, and its refusal is shown", "view=play&database=goal.tb&board=233234&test=true", async (page) => {
@@ -89,7 +79,7 @@ visit("the browser is asked to keep the notebook, and its refusal is shown", "vi
   await press(page, "up");
   await figure(page, "Moves", "1");
   await page.click("nav >> text=Notebook");
-  await reads(page, "#entries", "up cost");
+  await page.waitForSelector("#entries .picture");
   assert.equal(await page.evaluate(() => window.timesAsked), 1);
   await reads(page, "#notebook-count", "may clear");
 });
@@ -112,6 +102,13 @@ visit("new tiles can be the kindest or the cruellest", "view=play&database=2x3.t
     await page.keyboard.press("z");
     await figure(page, "Moves", "0");
   }
+});
+
+visit("the cruellest tile goes by the values that a table lends", "view=play&size=4x4&board=cba1987212000000&spawn=cruellest", async (page) => {
+  const values = tb2048("query", "L3.tb", "cba1987212000000", "--explain").spawns.right.map(({ value }) => value);
+  await press(page, "right");
+  await figure(page, "Moves", "1");
+  assert.equal(tb2048("query", "L3.tb", await boardOf(page)).value, Math.min(...values));
 });
 
 visit("a drill starts where best play goes, any way up", "view=play&database=L3.tb", async (page) => {

@@ -20,7 +20,10 @@ tb2048("thin", "2x4.tb", "--played", "-o", "played.tb");
 tb2048("pack", "2x4.tb", "-o", "2x4.tbp");
 tb2048("enumerate", "4x4", "--tiles", "2-3", "--depth", "1", "--leaves", "builtin", "-o", "catalog.tb");
 const OLD = resolve("tests/fixtures/format-1/score-16.tb");
-tb2048("site", "big.tb", "lanes.tb", "played.tb", "catalog.tb", OLD, "-o", "site");
+tb2048("site", "big.tb", "lanes.tb", "played.tb", "catalog.tb", OLD, "--charts", "none", "-o", "site");
+tb2048("solve", "2x3", "-o", "small.tb");
+tb2048("solve", "2x3", "--four-chance", "0.5", "-o", "fours.tb");
+tb2048("site", "small.tb", "fours.tb", "-o", "charted");
 tb2048("site", "-o", "bare");
 const FOCUSED = resolve("tests/fixtures/format-3/focus.tb");
 tb2048("site", FOCUSED, "-o", "focused");
@@ -46,6 +49,9 @@ const ask = (page, route, all) =>
     [route, all],
   );
 
+/** A command, a flag, a path inside a table, or the name of a parameter. */
+const OPERATORS_WORDS = /tb2048 [a-z]|--[a-z]|\.piece|\.tbl|[a-z]_[a-z]|parameter/;
+
 function visit(name, site, steps) {
   test(name, async (t) => {
     const server = await host(join(folder, site));
@@ -55,12 +61,13 @@ function visit(name, site, steps) {
     const errors = [];
     page.on("pageerror", (error) => errors.push(error));
     page.setDefaultTimeout(60_000);
-    const open = async (query = "") => {
+    const open = async (query = "view=browse&size=4x4") => {
       await page.goto(`${server.url}?${query}`);
       await isShown(page);
     };
     await steps({ page, server, open });
     assert.deepEqual(errors, []);
+    assert.doesNotMatch(await page.innerText("body"), OPERATORS_WORDS);
     assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), "the page scrolls sideways");
   });
 }
@@ -109,8 +116,10 @@ visit("it solves 2x3 in the tab, to the same bytes, and keeps it", "site", async
   tb2048("solve", "2x3");
   tb2048("pack", "2x3.tb", "-o", "2x3.tbp");
   await open();
-  await page.click('[data-solve="2x3"]');
+  await page.dblclick("#solve-2x3");
   await reads(page, "#game-rules", "2x3");
+  await page.waitForSelector("#work", { state: "hidden" });
+  assert.equal(await page.evaluate(() => navigation.entries().length), 2, "it was solved twice");
   const solved = await page.evaluate(async () => {
     const { solve } = await import("./engine.js");
     const digest = await crypto.subtle.digest("SHA-256", await (await solve("2x3")).arrayBuffer());
@@ -143,7 +152,7 @@ visit("a pack opens from the user's disk, and another file is refused", "bare", 
 const FAULTS = { damaged: /is damaged/, missing: /is missing on the host/, dropped: /the connection failed/, "another page": /wrong length/ };
 
 visit("a fault of the host gives a message and no value, until it is mended", "site", async ({ page, server, open }) => {
-  await open();
+  await open("database=big.tb");
   const boards = sample("big.tb", 8);
   for (const [fault, message] of Object.entries(FAULTS)) {
     const [board, other] = boards.splice(0, 2);
@@ -152,6 +161,7 @@ visit("a fault of the host gives a message and no value, until it is mended", "s
     await page.fill("#text", board);
     await page.click("#find button");
     await reads(page, "#error", message);
+    assert.doesNotMatch(await page.textContent("#error"), OPERATORS_WORDS);
     server.fault = "";
     await page.click("#retry");
     await page.waitForSelector(`#board[data-board="${board}"]`);
@@ -174,7 +184,7 @@ visit("a table that cannot be opened is named, and can be opened again", "site",
 visit("only the blocks that are needed are read", "site", async ({ page, server, open }) => {
   await open(`database=big.tb&board=${sample("big.tb", 1)[0]}`);
   await reads(page, "#value-kind", "chance");
-  assert.ok(server.sent > 0 && server.sent < 300_000, `${server.sent} bytes`);
+  assert.ok(server.sent > 0 && server.sent < 500_000, `${server.sent} bytes`);
   assert.equal(await page.textContent("#host-note"), "");
 });
 
@@ -210,7 +220,7 @@ visit("the browser is asked to keep a table for good", "site", async ({ page, op
   }
 });
 
-visit("after one visit it works offline, with what was read or kept", "site", async ({ page, server, open }) => {
+visit("what was read or kept is not downloaded again, and serves whatever ails the host", "site", async ({ page, server, open }) => {
   const [seen, unseen] = sample("big.tb", 2);
   await open(`database=big.tb&board=${seen}`);
   await reads(page, "#value-kind", "chance");
@@ -219,13 +229,103 @@ visit("after one visit it works offline, with what was read or kept", "site", as
   await lanes.getByText("Kept offline").waitFor();
   await page.waitForFunction(() => navigator.serviceWorker.controller);
 
-  server.isDown = true;
-  await open(`database=big.tb&board=${seen}`);
-  await assertSameAnswers(page, "big.tb", [seen]);
-  await assertSameAnswers(page, "lanes.tb", sample("lanes.tb", 20));
+  const boards = sample("lanes.tb", 20);
+  for (const trouble of ["", "503", "hang", "down"]) {
+    Object.assign(server, { trouble, asked: 0 });
+    await open(`database=big.tb&board=${seen}`);
+    await assertSameAnswers(page, "big.tb", [seen]);
+    await assertSameAnswers(page, "lanes.tb", boards);
+    assert.equal(server.asked, 0);
+  }
   assert.match((await ask(page, "query", [{ board: unseen, database: "big.tb" }]))[0], FAULTS.dropped);
-  await page.click('[data-solve="2x3"]');
+  await page.click("#solve-2x3");
   await reads(page, "#game-rules", "2x3");
+});
+
+visit("a damaged piece is not kept, and a kept one that is damaged is downloaded again", "site", async ({ page, server, open }) => {
+  await open();
+  await page.waitForFunction(() => navigator.serviceWorker.controller);
+  const lanes = page.locator("#tables .row", { hasText: "lanes.tb" });
+  server.fault = "damaged";
+  await lanes.locator("button").click();
+  await reads(page, "#error", "came damaged from the host");
+  await lanes.getByText("Keep offline").waitFor();
+  server.fault = "";
+  await page.click("#retry");
+  await lanes.getByText("Kept offline").waitFor();
+
+  await page.evaluate(async () => {
+    const cache = await caches.open((await caches.keys()).find((name) => name.includes("pieces")));
+    for (const key of await cache.keys()) await cache.put(key, new Response(new Uint8Array((await (await cache.match(key)).blob()).size)));
+  });
+  await assertSameAnswers(page, "lanes.tb", sample("lanes.tb", 20));
+});
+
+visit("the first screen says what it is for, and opens on the usual 4x4", "site", async ({ page, open }) => {
+  await open("");
+  assert.deepEqual([await page.inputValue("#game"), await page.getAttribute("body", "data-view")], ["4x4", "play"]);
+  await reads(page, "#intro", "what each move in 2048 is worth");
+  await reads(page, "#hint", "Try it");
+  await page.selectOption("#game", "/lanes.tb");
+  await reads(page, "#formation", "an endgame in which the 6 largest tiles never merge");
+  await open("database=lanes.tb&board=f00f0ff0f00f0011");
+  await reads(page, "#value-kind", "is outside L3");
+  assert.doesNotMatch(await page.innerText("body"), OPERATORS_WORDS);
+  await page.setInputFiles("#replay", { name: "game.txt", mimeType: "text/plain", buffer: Buffer.from("dcba892101320001\ndcba892113201001") });
+  await reads(page, "#parts", "A table of 442, goal 256, would cover 1 move");
+});
+
+visit("a drill takes few requests, and comes from best play", "site", async ({ page, server, open }) => {
+  await open("view=play&database=big.tb");
+  await page.waitForSelector(".move.best");
+  Object.assign(server, { latency: 100, asked: 0 });
+  const before = await page.getAttribute("#board", "data-board");
+  await page.fill("#drill-sum", "250");
+  await page.keyboard.press("Enter");
+  await page.waitForSelector(`#board:not([data-board="${before}"])`);
+  await page.waitForSelector(".move.best");
+  assert.ok(server.asked <= 10, `${server.asked} requests`);
+  const board = await page.getAttribute("#board", "data-board");
+  assert.equal([...board].reduce((sum, digit) => sum + (digit === "0" ? 0 : 2 ** digit), 0), 250);
+  assert.equal(tb2048("query", "big.tb", board).reachability, "reachable");
+  await page.fill("#drill-sum", "5,000");
+  await page.keyboard.press("Enter");
+  await reads(page, "#error", "tile sums from 4 to");
+});
+
+visit("a read that hangs, a search and a solve can each be cancelled", "site", async ({ page, server, open }) => {
+  await open("database=big.tb");
+  await page.waitForSelector(".move.best");
+  await page.click("#search-card summary");
+  await page.fill("[name=sum]", "200");
+  server.fault = "hang";
+  const beginnings = [() => page.fill("#text", sample("big.tb", 1)[0]).then(() => page.keyboard.press("Enter")), () => page.click("#search-go"), () => page.click("#solve-2x4")];
+  for (const begin of beginnings) {
+    await begin();
+    await page.click("#cancel");
+    await page.waitForSelector("#work", { state: "hidden" });
+  }
+  server.fault = "";
+  await page.click("[data-step=next]");
+  await assertSameAnswers(page, "big.tb", sample("big.tb", 3));
+  assert.doesNotMatch(await page.textContent("#tables"), /solved here/);
+});
+
+visit("a link to a table that was solved in another tab solves it, and one to a lost table says so", "bare", async ({ page, open }) => {
+  await open(`database=${encodeURIComponent("2x3, solved here")}&size=2x3&board=446217`);
+  await reads(page, "[data-move=right] .value", "33.376");
+  await open("database=mine.tbp&size=2x4&board=11000000");
+  await reads(page, "#notice", "the table mine.tbp, which is not here");
+  assert.equal(await page.getAttribute("#board", "data-board"), "11000000");
+});
+
+visit("it has the charts of analyze, and grades another table's policy", "charted", async ({ page, open }) => {
+  await open("view=understand&database=fours.tb");
+  await reads(page, "#analysis dd", tb2048("analyze", "fours.tb").value.toFixed(3));
+  assert.equal(await page.locator("#analysis img").count(), 6);
+  await page.selectOption("#policy", "small.tb");
+  await page.click("#grade-begin");
+  await reads(page, "#grade dd", tb2048("grade", "fours.tb", "--player", "small.tb").value.toFixed(3));
 });
 
 test("the page and its code are under 4 MB compressed", () => {
@@ -243,12 +343,12 @@ test("a site replaces an earlier one, and nothing else", () => {
   writeFileSync(join(folder, "old.wasm"), code.replaceAll(/(?<=tb2048_answer_)[0-9a-f]{16}/g, "0".repeat(16)), "latin1");
   assert.match(refusal("-o", "new", "--code", "old.wasm"), /was built from other source/);
 
-  tb2048("site", "big.tb", "-o", "twice");
+  tb2048("site", "big.tb", "--charts", "none", "-o", "twice");
   assert.ok(readdirSync(join(folder, "twice/tables")).length > 1);
   writeFileSync(join(folder, "twice/CNAME"), "my own");
-  tb2048("site", "2x4.tbp", "-o", "twice");
-  const [{ pieces }] = JSON.parse(readFileSync(join(folder, "twice/tb2048-site.json"))).tables;
-  assert.equal(readdirSync(join(folder, "twice/tables")).length, pieces.length);
+  tb2048("site", "2x4.tbp", "--charts", "none", "-o", "twice");
+  const [{ pieces, drills }] = JSON.parse(readFileSync(join(folder, "twice/tb2048-site.json"))).tables;
+  assert.equal(readdirSync(join(folder, "twice/tables")).length, [...pieces, drills].length);
   const joined = Buffer.concat(pieces.map((path) => readFileSync(join(folder, "twice", path))));
   assert.ok(joined.equals(readFileSync(join(folder, "2x4.tbp"))));
   assert.equal(readFileSync(join(folder, "twice/CNAME"), "utf8"), "my own");

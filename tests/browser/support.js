@@ -21,8 +21,10 @@ export const watchPersistence = (page, isGranted) =>
     };
   }, isGranted);
 
-const onPath = process.env.PATH.split(delimiter).map((place) => join(place, "chromium"));
-export const browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? onPath.find(existsSync) });
+/** The first of these programs that is installed. */
+export const onPath = (...names) => names.flatMap((name) => process.env.PATH.split(delimiter).map((place) => join(place, name))).find(existsSync);
+
+export const browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? onPath("chromium") });
 
 after(async () => {
   await browser.close();

@@ -11,6 +11,8 @@ tb2048("enumerate", "2x3");
 tb2048("solve", "L3", "--goal", "32", "-o", "L3.tb");
 tb2048("solve", "2x2", "-o", ODD_NAME);
 tb2048("solve", "2x3", "--goal", "64", "-o", "goal.tb");
+tb2048("solve", "2x3", "--four-chance", "0.5", "-o", "fours.tb");
+tb2048("enumerate", "4x4", "--tiles", "2", "--depth", "1", "-o", "usual.tb");
 tb2048("solve", "2x3", "--goal", "128", "--floor", "0.5", "-o", "floor.tb");
 tb2048("pack", "floor.tb", "-o", "thin.tbp");
 
@@ -24,18 +26,32 @@ export const url = await serve(".");
 
 const SLOW_MS = 40;
 
-/** On the phone the server is slow. `network.fails` says which requests get no answer. */
-export function visit(name, query, steps) {
-  for (const [width, height] of [[1280, 800], [375, 667]]) {
+export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+const DESKTOP = [1280, 800];
+const PHONE = [375, 667];
+
+/** Holds back the replies of a route until the function that it gives is called. */
+export function hold(network, route) {
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
+  network.delay = (name) => name === route && released;
+  return release;
+}
+
+/** On the phone the server is slow. `network.fails` says which requests get no answer, and `delay` what they wait for. */
+export function visit(name, query, steps, screens = [DESKTOP, PHONE]) {
+  for (const [width, height] of screens) {
     test(`${name}, at ${width}`, async (t) => {
       const context = await browser.newContext({ viewport: { width, height }, reducedMotion: "reduce" });
       t.after(() => context.close());
-      const network = { fails: () => false, routes: [] };
+      const network = { fails: () => false, delay: () => width < 400 && pause(SLOW_MS), routes: [] };
       await context.route("**/api/*", async (route) => {
         const name = new URL(route.request().url()).pathname.split("/").at(-1);
         network.routes.push(name);
-        if (width < 400) await new Promise((resolve) => setTimeout(resolve, SLOW_MS));
-        await (network.fails(name) ? route.abort() : route.continue());
+        await network.delay(name);
+        // The page may have given the request up.
+        await (network.fails(name) ? route.abort() : route.continue()).catch(() => {});
       });
       const page = await context.newPage();
       const errors = [];
@@ -50,6 +66,9 @@ export function visit(name, query, steps) {
   }
 }
 
+export const visitOnDesktop = (name, query, steps) => visit(name, query, steps, [DESKTOP]);
+export const visitOnPhone = (name, query, steps) => visit(name, query, steps, [PHONE]);
+
 export const shows = (page, board) => page.waitForSelector(`#board[data-board="${board}"]`);
 export const reads = (page, selector, text) => page.locator(selector).filter({ hasText: text }).first().waitFor();
 export const settles = (page) => page.waitForSelector("body[aria-busy=false]");
@@ -63,3 +82,9 @@ export const paste = (page, text) =>
     clipboardData.setData("text", text);
     document.body.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
   }, text);
+
+export async function press(page, ...moves) {
+  for (const move of moves) await page.keyboard.press(`Arrow${move[0].toUpperCase()}${move.slice(1)}`);
+}
+
+export const upload = (page, boards) => page.setInputFiles("#replay", { name: "game.txt", mimeType: "text/plain", buffer: Buffer.from(boards.join("\n")) });

@@ -13,10 +13,11 @@ VALUES = ["value", *tb2048.MOVES]
 def read(path):
     if path.suffix == ".npy":
         records = np.load(path)
-        frame = pd.DataFrame({name: records[name] for name in ["rank", *VALUES]})
+        frame = pd.DataFrame({name: records[name] for name in ["rank", *VALUES, "gap"]})
+        frame["best"] = records["best"].astype(str)
         return frame.assign(board=["".join(np.base_repr(e, 18).lower() for e in b.flat) for b in records["board"]])
     if path.suffix == ".csv":
-        exact_floats = dict.fromkeys(VALUES, lambda text: float(text or "nan"))
+        exact_floats = dict.fromkeys([*VALUES, "gap"], lambda text: float(text or "nan"))
         frame = pd.read_csv(path, dtype={"rank": str}, converters=exact_floats)
         return frame.assign(board=frame["board"].str.replace("_", ""))
     if path.suffix == ".jsonl":
@@ -29,6 +30,9 @@ def assert_agrees_with_query(cli, folder, frame, *flags):
     assert [int(answer["rank"]) for answer in answers] == [int(rank) for rank in frame["rank"]]
     expected = [[answer["value"], *answer["moves"].values()] for answer in answers]
     np.testing.assert_array_equal(frame[VALUES].to_numpy(dtype=float), np.array(expected, dtype=float))
+    assert frame["best"].fillna("").tolist() == [answer["best"] or "" for answer in answers]
+    descending = -np.sort(-np.array(expected, dtype=float)[:, 1:])
+    np.testing.assert_array_equal(frame["gap"].to_numpy(dtype=float), descending[:, 0] - descending[:, 1])
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".jsonl", ".parquet", ".npy"])

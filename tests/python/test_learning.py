@@ -173,3 +173,22 @@ def test_a_formation_reads_its_export_back_and_shares_a_folder(cli, tmp_path):
     assert shelf.query("2 2 / . .")["database"] == "small"
     with pytest.raises(ValueError, match="large tile"):
         shelf["small"].game.slides([[33, 1], [0, 0]])
+
+
+def test_find_has_the_visits_of_best_play_and_the_command_lines_rows(cli, database):
+    boards, chances = database.visits()
+    visited = dict(zip(tb2048.board_id(boards), chances, strict=True))
+    found = database.find(best="up", min_gap=1, top=50, by="visits")
+    np.testing.assert_allclose(found["visits"], [visited[name] for name in found["id"]])
+    rows = cli("find", database.path, "--best", "up", "--min-gap", 1, "--top", 50, "--by", "visits")
+    assert [(row["id"], row["best"], row["gap"]) for row in rows] == [
+        *zip(found["id"], found["best"], found["gap"], strict=True)
+    ]
+
+
+def test_a_table_is_graded_in_another_game(cli, database, tmp_path):
+    other = tb2048.solve(tb2048.Game("2x3", four_chance=0.5), tmp_path / "even.tb")
+    assert [other.grade(database)] == cli("grade", other.path, "--player", database.path)
+    found = other.find(differs_from=database)
+    assert len(found["id"]) == sum(other.count_by("t", differs_from=database).values()) > 0
+    assert (found["best"] != found["other_best"]).all()

@@ -149,3 +149,9 @@ def test_the_wheel_installs_the_command(database):
     command = Path(sys.executable).with_name("tb2048")
     ran = subprocess.run([command, "query", database.path, "446217", "bad", "--json"], capture_output=True, text=True)
     assert (ran.returncode, json.loads(ran.stdout.splitlines()[0])) == (2, database.query("446217"))
+
+
+def test_the_wheel_holds_the_code_of_the_site(database, tmp_path):
+    command = Path(sys.executable).with_name("tb2048")
+    subprocess.run([command, "site", database.path, "-o", tmp_path / "site"], check=True)
+    assert (tmp_path / "site/tb2048.wasm").read_bytes() == Path(tb2048.__file__).with_name("tb2048.wasm").read_bytes()

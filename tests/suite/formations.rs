@@ -30,7 +30,7 @@ fn a_real_board_is_answered_as_pasted() {
     assert_eq!(sandbox.json("query all/l3 302022100ff31fff")["large_tiles"][5], 8);
     assert_eq!(
         sandbox.json("query all/l3 333333000xxx0xxx")["warnings"],
-        json!(["its tile sum is 48, and extra_sum ends play above 36"])
+        json!(["its tile sum is 48, and the game ends above 36"])
     );
     sandbox.refuses("query all/l3 f02022100ff01fff", 3, "do not fill the formation's cells");
     assert_eq!(sandbox.json("query all/l3 --after 100000001fff2fff")["source"], "solution");

@@ -41,6 +41,7 @@ mod refusals;
 #[cfg(unix)]
 mod repairs;
 mod replays;
+mod research;
 mod schemas;
 mod server;
 mod structure;

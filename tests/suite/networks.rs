@@ -235,10 +235,10 @@ fn a_whole_game_is_reviewed_exactly_where_a_table_covers_it() {
     assert_eq!(mixed["estimated"], estimated.len());
     assert_eq!(mixed["length"], mixed["moves"].as_array().unwrap().len());
     // The player followed just these two.
-    assert_eq!(mixed["mistakes"], 0);
+    assert_eq!([&mixed["mistakes"], &mixed["estimated_mistakes"]], [0, 0]);
 
     let alone = sandbox.json(&format!("review {replay} --leaves builtin --depth 2"));
-    assert!(alone["estimated"] == alone["length"] && number(&alone["mistakes"]) > 0.0);
+    assert!(alone["estimated"] == alone["length"] && number(&alone["estimated_mistakes"]) > 0.0);
     let server = Server::start(&sandbox, "tables --leaves builtin");
     let (_, served) = server.send("POST /api/review", "localhost", &std::fs::read(sandbox.path(replay)).unwrap());
     assert_eq!(served, sandbox.json(&format!("review tables {replay} --leaves builtin")));

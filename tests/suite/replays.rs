@@ -1,9 +1,9 @@
 //! Reviews of games with planted mistakes, in every replay format.
 
 use crate::reference::{Grid, Rules, digits, grid};
-use crate::support::{Random, Sandbox, number};
+use crate::support::{Random, Sandbox, assert_close, number};
 use base64::{Engine, prelude::BASE64_STANDARD};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tb2048::{Board, Database, Move};
 
 /// Each position, with the move that led to it and the cell of its new tile.
@@ -196,7 +196,7 @@ fn a_game_that_enters_a_formation_in_another_corner() {
     assert_eq!([&lenient["mistakes"], &lenient["endgames"][0]["notable"]], [3, 0]);
     assert!(sandbox.run("review tables replay --tolerance 0.5").out.contains("3 moves that lost under 50%"));
     let text = sandbox.run("review tables replay --tolerance 0").out;
-    assert!(text.contains("chance kept") && text.contains("  4096 2048 1024"), "{text}");
+    assert!(text.contains("goal made; chance kept"), "{text}");
 }
 
 #[test]
@@ -205,7 +205,7 @@ fn a_review_says_why_a_move_is_not_covered() {
     sandbox.json("solve L3 --goal 32 -o l3");
     let review = |boards: &str| sandbox.feed("review l3 - --json", boards).rows().remove(0);
     let merging = review("ba92877401320001\nba92884013201001\n");
-    assert_eq!(merging["moves"], serde_json::json!([]));
+    assert_eq!(merging["moves"], json!([]));
     assert_eq!(merging["uncovered"][0]["reason"], "a tile that l3 reads as large can merge");
 
     let apart = review("ba72798101320001\nba72798113201001\n");
@@ -214,4 +214,97 @@ fn a_review_says_why_a_move_is_not_covered() {
     let elsewhere = review("dcba892101320001\ndcba892113201001\n");
     assert_eq!(elsewhere["uncovered"][0]["reason"], "the largest tiles are in no table's formation");
     assert_eq!(elsewhere["uncovered"][0]["would_cover"][0]["command"], "tb2048 solve 442 --goal 256");
+}
+
+#[test]
+fn leaving_a_formation_loses_nothing_that_is_known() {
+    let sandbox = Sandbox::new();
+    sandbox.json("solve L3 --goal 32 -o l3");
+    sandbox.write("replay", "cba1987212000000\n1000cb0098a11272\n000110cb98a11272\n");
+    let review = sandbox.json("review l3 replay");
+    let leaving = &review["moves"][0];
+    assert_eq!([&leaving["leaves_table"], &leaving["loss"]], [&true.into(), &Value::Null]);
+    assert_eq!(leaving["loss_bounds"], json!([0.0, leaving["value"]]));
+    assert_eq!([&review["mistakes"], &review["moments"]], [&0.into(), &json!([])]);
+    let endgame = &review["endgames"][0];
+    assert_eq!([&endgame["outcome"], &endgame["chance_kept"]], [&json!("left"), &json!(1.0)]);
+}
+
+/// Games of `snake`, from a board that L3 covers.
+fn with_whole_games(count: usize) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.json("solve L3 --goal 32 -o tables/l3");
+    sandbox.json(&format!("play 4x4 --from ba92876112010100 --player snake --games {count} --replays games"));
+    sandbox
+}
+
+#[test]
+fn a_review_leads_with_its_moments_and_keeps_estimates_apart() {
+    let sandbox = with_whole_games(1);
+    let command = "review tables games/game-0-000001.txt --leaves builtin --depth 1";
+    let review = sandbox.json(command);
+    let moves = review["moves"].as_array().unwrap();
+    for (field, kind) in [("accuracy", "chance"), ("estimated_accuracy", "estimate")] {
+        let settled = moves.iter().filter(|turn| turn["value_kind"] == kind && turn["loss"].is_number());
+        let are_best: Vec<f64> = settled.map(|turn| f64::from(turn["played"] == turn["best"])).collect();
+        let share = are_best.iter().sum::<f64>() / are_best.len() as f64;
+        assert_close(review[field].as_f64(), Some(share), 1e-12, field);
+    }
+    let worst: Vec<(bool, f64)> = review["worst"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|turn| (turn["value_kind"] == "estimate", -number(&turn["loss"])))
+        .collect();
+    assert!(worst.is_sorted() && !worst[0].0 && worst[worst.len() - 1].0, "{worst:?}");
+
+    let text = sandbox.run(command).out;
+    let deciding = format!("move {}: ", review["moments"][0]["number"]);
+    assert!(text.lines().take(12).any(|line| line.starts_with(&deciding)), "{text}");
+    let listed = sandbox.run(&format!("{command} --moves")).out;
+    assert_eq!(listed.lines().count(), text.lines().count() + moves.len() + 2);
+}
+
+#[test]
+fn a_mistake_in_an_endgame_that_was_won_decided_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.json("solve 2x3 --goal 32 -o db");
+    sandbox.json("play 2x3 --player snake --games 12 --replays games");
+    let mut outcomes = std::collections::BTreeSet::new();
+    for game in sandbox.files("games").keys() {
+        let review = sandbox.json(&format!("review db games/{game}"));
+        let last = review["boards"].as_array().unwrap().last().unwrap().as_str().unwrap();
+        let is_made = last.chars().any(|exponent| exponent >= '5');
+        let endgame = &review["endgames"][0];
+        assert_eq!(endgame["outcome"], if is_made { "made" } else { "lost" });
+        if number(&endgame["notable"]) > 0.0 {
+            assert_eq!(review["moments"] == json!([]), is_made);
+            outcomes.insert(is_made);
+        }
+    }
+    assert_eq!(outcomes.len(), 2);
+}
+
+#[test]
+fn a_folder_of_games_gives_the_mistakes_that_recur() {
+    let sandbox = with_whole_games(6);
+    let games = sandbox.files("games");
+    let reviews = games.keys().map(|game| sandbox.json(&format!("review tables games/{game}")));
+    let moves = reviews.flat_map(|review| review["moves"].as_array().unwrap().clone());
+    let mistakes: Vec<Value> = moves.filter(|turn| turn["notable"] == true).collect();
+
+    sandbox.write("games/notes.txt", "no game");
+    let ran = sandbox.run("review tables games --json");
+    assert!(ran.code == 2 && ran.err.contains("notes.txt"), "{}", ran.err);
+    let report = ran.rows().remove(0);
+    assert_eq!(report["games"].as_array().unwrap().len(), games.len() + 1);
+    assert!(report["habits"] != json!([]));
+    for (list, field) in [("habits", "habit"), ("positions", "position")] {
+        for recurrence in report[list].as_array().unwrap() {
+            let alike = mistakes.iter().filter(|mistake| mistake[field] == recurrence["worst"][field]);
+            let losses: Vec<f64> = alike.map(|mistake| number(&mistake["loss"])).collect();
+            assert!(losses.len() > 1 && recurrence["count"] == losses.len());
+            assert_close(recurrence["loss"].as_f64(), Some(losses.iter().sum()), 1e-12, list);
+        }
+    }
 }

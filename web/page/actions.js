@@ -2,8 +2,9 @@
 //
 // An action that fails holds back those behind it, since they count on it. "Try again" runs them all.
 
-import { Failure } from "./api.js";
+import { foreground } from "./api.js";
 import { byId, on, sentence } from "./dom.js";
+import { Failure } from "./failure.js";
 import { refresh } from "./store.js";
 
 /** @typedef {() => unknown} Action */
@@ -13,6 +14,8 @@ let waiting = [];
 /** @type {Action[]} */
 let failed = [];
 let isRunning = false;
+/** The error on show. @type {unknown} */
+let reported = null;
 
 export const isHurried = () => waiting.length > 0;
 
@@ -21,25 +24,30 @@ export const isHurried = () => waiting.length > 0;
  * @param {Action[]} again
  */
 function report(error, again) {
+  reported = error;
   failed = error instanceof Failure && error.mayPass ? again : [];
   byId("error-text").textContent = sentence(error instanceof Error ? error.message : String(error));
   byId("retry").hidden = !failed.length;
   byId("error").hidden = false;
 }
 
+export function dismissError() {
+  byId("error").hidden = true;
+}
+
 async function run() {
   isRunning = true;
-  byId("error").hidden = true;
   document.body.ariaBusy = "true";
   for (let action = waiting.shift(); action; action = waiting.shift()) {
+    const { signal } = (foreground.interest = new AbortController());
+    dismissError();
     try {
       await action();
     } catch (error) {
-      const held = waiting;
-      waiting = [];
+      const held = signal.aborted ? [] : waiting.splice(0);
+      if (!signal.aborted) report(error, [action, ...held]);
       // A move may have been drawn halfway.
       refresh();
-      report(error, [action, ...held]);
     }
   }
   document.body.ariaBusy = "false";
@@ -53,6 +61,16 @@ export function act(action) {
 }
 
 /**
+ * Drops every wish that is not yet fulfilled, since they were meant for a state that the user has left.
+ * @param {Action} action
+ */
+export function actInstead(action) {
+  waiting = [];
+  foreground.interest.abort();
+  act(action);
+}
+
+/**
  * A listener that queues an action.
  * @param {Action} action
  */
@@ -62,9 +80,14 @@ export const acting = (action) => () => act(action);
  * For work that only fills in what is on show. By default, drawing the page again tries it again.
  * @param {Promise<unknown>} work
  * @param {Action} [again]
+ * @param {AbortSignal} [interest] A failure is shown only for as long as this lasts.
  */
-export function inBackground(work, again = refresh) {
-  work.catch((error) => error?.name === "AbortError" || !byId("error").hidden || report(error, [again]));
+export function inBackground(work, again = refresh, interest) {
+  work.catch((error) => {
+    if (interest?.aborted || error?.name === "AbortError" || !byId("error").hidden) return;
+    report(error, [again]);
+    interest?.addEventListener("abort", () => reported === error && dismissError());
+  });
 }
 
 on("retry", "click", () => failed.splice(0).forEach(act));

@@ -35,7 +35,17 @@ const labelOf = (digit) => (digit === "x" ? "x" : String(2 ** parseInt(digit, 36
 export function picture(board, size) {
   const tile = (/** @type {string} */ digit) => element("span", {}, digit === "0" ? "" : labelOf(digit));
   const cells = [...board].map((digit) => element("i", { "data-exponent": parseInt(digit, 36), "--digits": labelOf(digit).length }, tile(digit)));
-  return element("span", { class: "picture", role: "img", "aria-label": `The board ${board}`, "--columns": size.split("x")[1] }, ...cells);
+  return element("span", { class: "picture", role: "img", "aria-label": `The board ${board}`, "data-board": board, "--columns": size.split("x")[1] }, ...cells);
+}
+
+/**
+ * Only which cells hold a tile.
+ * @param {string} board
+ * @param {string} size
+ */
+export function miniature(board, size) {
+  const cells = [...board].map((digit) => element("i", { class: digit !== "0" && "on" }));
+  return element("span", { class: "mini", "--columns": size.split("x")[1] }, ...cells);
 }
 
 /** @param {number} cell */

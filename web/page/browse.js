@@ -1,11 +1,13 @@
 // The Browse view: a board's names, editing it, and the boards next to it.
 
-import { act, acting, inBackground } from "./actions.js";
+import { act, acting } from "./actions.js";
+import { Answer } from "./answer.js";
 import { api } from "./api.js";
 import { withTile } from "./board.js";
 import { all, badge, byId, field, on, sentence } from "./dom.js";
+import { showBoard } from "./places.js";
 import { startGame } from "./play.js";
-import { showBoard, state, subscribe } from "./store.js";
+import { state, subscribe } from "./store.js";
 
 const EXPONENTS = 18;
 
@@ -22,6 +24,7 @@ export function editCell(cell, isDown) {
 
 /** The board whose names are in the fields. Drawing it again must not undo the user's typing. @type {?import("./store.js").Shown} */
 let named = null;
+const verdict = new Answer(() => badge("verdict", undefined));
 
 subscribe((shown) => {
   if (state.view !== "browse") return;
@@ -30,10 +33,9 @@ subscribe((shown) => {
     byId("id").textContent = id ?? "This board has no ID";
     for (const [name, value] of Object.entries({ t, "global-id": global_id, "local-id": local_id, rank })) field(name).value = String(value ?? "");
     byId("no-rank").textContent = no_rank ? sentence(`No rank: ${no_rank}`) : "";
-    badge("verdict", undefined);
   }
   named = shown;
-  inBackground(shown.valuation().then(({ reachability }) => shown.signal.aborted || badge("verdict", reachability)));
+  verdict.show([shown], shown.valuation, ({ reachability }) => badge("verdict", reachability));
 });
 
 on("by-id", "submit", () => {

@@ -42,6 +42,11 @@ export const element = (tag, attributes = {}, ...children) => filled(document.cr
  */
 export const shape = (tag, attributes, ...children) => filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
+/** @param {string[]} ids */
+export function empty(...ids) {
+  for (const id of ids) byId(id).replaceChildren();
+}
+
 /** @param {string} text */
 export const muted = (text) => element("p", { class: "muted" }, text);
 
@@ -58,13 +63,14 @@ export function on(id, type, listener) {
 }
 
 /**
- * Hands on each file that is chosen. The choice is then cleared, so that the same file can be chosen again.
+ * Hands on the files that are chosen. The choice is then cleared, so that the same ones can be chosen again.
  * @param {string} id
- * @param {(file: File) => unknown} take
+ * @param {(files: File[]) => unknown} take
  */
-export function onFile(id, take) {
+export function onFiles(id, take) {
   on(id, "change", () => {
-    for (const file of field(id).files ?? []) take(file);
+    const files = [...(field(id).files ?? [])];
+    if (files.length) take(files);
     field(id).value = "";
   });
 }
@@ -74,7 +80,7 @@ export function onFile(id, take) {
  * @param {string | undefined} reachability
  */
 export function badge(id, reachability) {
-  Object.assign(byId(id), { hidden: !reachability, textContent: reachability, className: `badge ${reachability}` });
+  Object.assign(byId(id), { hidden: !reachability, textContent: reachability ?? "", className: `badge ${reachability}` });
 }
 
 /** @param {string} text */

@@ -1,10 +1,13 @@
 // Why each move is worth what it is: its new tiles, the worst of them, and the likeliest line.
 
-import { acting, inBackground } from "./actions.js";
-import { Failure, api } from "./api.js";
-import { byId, element, muted, on, sentence, table } from "./dom.js";
+import { acting } from "./actions.js";
+import { Answer } from "./answer.js";
+import { api } from "./api.js";
+import { byId, element, empty, muted, on, sentence, table } from "./dom.js";
+import { isRefusal } from "./failure.js";
+import { showBoard } from "./places.js";
 import { ILLEGAL } from "./stage.js";
-import { showBoard, shown, state, subscribe } from "./store.js";
+import { shown, state, subscribe } from "./store.js";
 import { boundsOf, boundsText } from "./values.js";
 
 /**
@@ -48,25 +51,33 @@ function lineSection({ line, value_kind }) {
   return rows.length ? [element("h3", {}, "The likeliest line"), table(["Move", "New tile", "Value"], rows)] : [];
 }
 
-/** @param {import("./store.js").Shown} shown */
-async function explain({ place, valuation, signal }) {
-  const { reachability, depth } = await valuation();
+/**
+ * Whoever gave the values explains them.
+ * @param {import("./store.js").Shown} shown
+ * @param {AbortSignal} signal
+ * @returns {Promise<Explanation | Error>}
+ */
+async function explain({ place, valuation }, signal) {
+  const { lender, database, depth } = await valuation();
   const asked = { board: place.board, size: place.size, explain: true };
-  // Only a database gives a reachability.
-  const isStored = reachability !== undefined;
-  /** @type {Explanation} */
-  const explanation = await (isStored ? api("query", { ...asked, database: place.database }, { signal }) : api("eval", { ...asked, depth: depth ?? 1 }, { signal }));
+  const reply = database ? api("query", { ...asked, database: lender?.name ?? place.database }, { signal }) : api("eval", { ...asked, depth: depth ?? 1 }, { signal });
+  return reply.catch((error) => (isRefusal(error) ? error : Promise.reject(error)));
+}
+
+/** @param {Explanation | Error} explanation */
+function sections(explanation) {
+  if (explanation instanceof Error) return [muted(sentence(explanation.message))];
   const moves = /** @type {Move[]} */ (Object.keys(explanation.reasons));
   return [...moves.map((move) => moveSection(explanation, move)), ...lineSection(explanation)];
 }
 
+const answer = new Answer(() => empty("explanation"));
+
 /** @param {import("./store.js").Shown} now */
-async function render(now) {
-  byId("explanation").replaceChildren();
-  if (state.view !== "browse" || !byId("why").hasAttribute("open")) return;
-  const sections = await explain(now).catch((error) => (error instanceof Failure && !error.mayPass ? [muted(sentence(error.message))] : Promise.reject(error)));
-  byId("explanation").replaceChildren(...sections);
+function render(now) {
+  if (state.view !== "browse" || !byId("why").hasAttribute("open")) return answer.drop();
+  answer.show([now], (signal) => explain(now, signal), (explanation) => byId("explanation").replaceChildren(...sections(explanation)));
 }
 
-subscribe((now) => inBackground(render(now)));
-on("why", "toggle", () => shown && inBackground(render(shown)));
+subscribe(render);
+on("why", "toggle", () => shown && render(shown));

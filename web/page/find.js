@@ -1,50 +1,67 @@
 // Searching a database: the filters of `tb2048 find`, and the boards or counts that pass them.
 
-import { acting, inBackground } from "./actions.js";
+import { acting, dismissError } from "./actions.js";
+import { Answer } from "./answer.js";
 import { api } from "./api.js";
-import { byId, element, field, on, table } from "./dom.js";
-import { showBoard, state, subscribe } from "./store.js";
-import { boundsText } from "./values.js";
+import { byId, element, empty, field, muted, on, table } from "./dom.js";
+import { showOtherTables } from "./games.js";
+import { showBoard } from "./places.js";
+import { served, state, subscribe } from "./store.js";
+import { boundsOf, boundsText, costText } from "./values.js";
 
-/** @typedef {import("./api.js").Identity & import("./api.js").Valuation} Found */
+/** @typedef {import("./api.js").Identity & import("./api.js").Valuation & {gap: ?number, visits?: number, other_best?: string}} Found */
+/** @typedef {{rows: Found[], counts: {key: ?number, count: number}[], notes: string[]}} Findings */
 
 const LISTED = 50;
 
+/** A column that no row fills is left out. @type {Record<string, (row: Found) => Node | string | null | undefined>} */
+const COLUMNS = {
+  Board: ({ board, id }) => element("button", { click: acting(() => showBoard(board)), "data-board": board }, id ?? board),
+  Reachability: ({ reachability }) => reachability,
+  Value: ({ value, bounds, value_kind }) => (value === null && !bounds ? null : boundsText(boundsOf(value, bounds), value_kind)),
+  Best: ({ best }) => best,
+  Gap: ({ gap, value_kind }) => (gap === null ? null : costText([gap, gap], value_kind)),
+  Visits: ({ visits }) => (visits === undefined ? null : costText([visits, visits], "chance")),
+  "The other plays": ({ other_best }) => other_best,
+};
+
 /** @param {Found[]} rows */
 function boardTable(rows) {
-  const cells = rows.map((row) => {
-    const bounds = row.value === null ? row.bounds : /** @type {[number, number]} */ ([row.value, row.value]);
-    const link = element("button", { click: acting(() => showBoard(row.board)) }, row.id ?? row.board);
-    return [link, row.reachability ?? "", bounds ? boundsText(bounds, row.value_kind) : "–", row.best ?? "–"];
-  });
-  return table(["Board", "Reachability", "Value", "Best"], cells);
+  const columns = Object.entries(COLUMNS).filter(([, cell]) => rows.some(cell));
+  return table(columns.map(([name]) => name), rows.map((row) => columns.map(([, cell]) => cell(row) ?? "–")));
 }
 
-/** @param {{key: ?number, count: number}[]} counts */
+/** @param {Findings["counts"]} counts */
 function countTable(counts) {
   const name = byId("search-show").querySelector(":checked")?.getAttribute("data-key") ?? "";
   return table([name, "Boards"], counts.map(({ key, count }) => [String(key ?? "none"), count.toLocaleString("en")]));
 }
 
-async function search() {
+/** @param {Findings} findings */
+function draw({ rows, counts, notes }) {
+  const found = rows.length ? boardTable(rows) : counts.length ? countTable(counts) : element("p", {}, "No board passes these filters.");
+  byId("found").replaceChildren(muted(notes.join(" ")), found);
+}
+
+function parameters() {
   const form = new FormData(/** @type {HTMLFormElement} */ (byId("search")));
   const filters = Object.fromEntries([...form].map(([name, value]) => [name, String(value).trim()]));
-  const [outcome, key] = field("search-show").value.split(" ");
-  byId("error").hidden = true;
-  field("search-go").disabled = true;
-  try {
-    const { rows, counts, notes } = await api("find", { ...filters, [outcome]: key ?? LISTED, database: state.place.database });
-    const found = rows.length ? boardTable(rows) : counts.length ? countTable(counts) : element("p", {}, "No board passes these filters.");
-    byId("found").replaceChildren(element("p", { class: "muted" }, notes.join(" ")), found);
-  } finally {
-    field("search-go").disabled = false;
-  }
+  const [outcome, key = ""] = field("search-show").value.split(" ");
+  return { ...filters, ...(outcome === "count_by" ? { count_by: key } : { [outcome]: LISTED, by: key }), database: state.place.database };
 }
+
+const answer = new Answer(() => empty("found"));
+const question = () => [served(state.place.database), JSON.stringify(parameters())];
 
 subscribe(({ place }) => {
   byId("search-card").hidden = !place.database;
-  if (byId("found").dataset.database !== place.database) byId("found").replaceChildren();
-  byId("found").dataset.database = place.database;
+  showOtherTables("differs-from", "any");
+  answer.dropUnlessFor(question());
 });
+on("search", "input", () => answer.dropUnlessFor(question()));
 // A search may take seconds, and changes no state, so it does not hold up the board.
-on("search", "submit", () => inBackground(search(), search));
+on("search", "submit", () => {
+  const asked = parameters();
+  dismissError();
+  answer.replace(question(), (signal) => api("find", asked, { signal }), draw);
+});

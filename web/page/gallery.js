@@ -1,59 +1,64 @@
 // The protoboards of one t, a page at a time.
 
-import { act, acting, inBackground } from "./actions.js";
+import { acting, dismissError } from "./actions.js";
+import { Answer } from "./answer.js";
 import { api } from "./api.js";
-import { byId, element, field, on } from "./dom.js";
-import { showBoard, shown, state, subscribe } from "./store.js";
+import { miniature } from "./board.js";
+import { all, byId, element, empty, field, on } from "./dom.js";
+import { showBoard } from "./places.js";
+import { shown, state, subscribe } from "./store.js";
 
 /** @typedef {{t: number, first: number, last: number, protoboards: {global_id: number, mask: string}[]}} Page */
 
-let range = { first: 1, last: 1 };
-/** The board that the gallery last turned to. @type {?import("./store.js").Shown} */
-let followed = null;
+/** The page on show. */
+let range = { size: "", first: 1, last: 1 };
 
-/** @param {string} board */
-function miniature(board) {
-  const cells = [...board].map((digit) => element("i", { class: digit !== "0" && "on" }));
-  return element("span", { class: "mini", "--columns": state.place.size.split("x")[1] }, ...cells);
+function markCurrent() {
+  for (const button of all("#gallery button")) {
+    if (Number(button.dataset.id) === shown?.identity.global_id) button.ariaCurrent = "true";
+    else button.removeAttribute("aria-current");
+  }
 }
 
 /** @param {Page["protoboards"][0]} protoboard */
 function button({ global_id, mask }) {
-  const look = { "aria-label": `GlobalID ${global_id}`, "aria-current": global_id === shown?.identity.global_id };
-  return element("button", { ...look, click: acting(() => showBoard(mask)) }, miniature(mask), String(global_id));
+  const look = { "aria-label": `GlobalID ${global_id}`, "data-id": global_id };
+  return element("button", { ...look, click: acting(() => showBoard(mask)) }, miniature(mask, state.place.size), String(global_id));
 }
 
-/**
- * @param {{t?: string | number, around?: string | number}} wanted
- * @param {AbortSignal} [signal]
- */
-async function turnTo(wanted, signal) {
-  /** @type {Page} */
-  const { t, first, last, protoboards } = await api("protoboards", { size: state.place.size, ...wanted }, { signal });
-  range = { first: protoboards[0].global_id, last: protoboards[protoboards.length - 1].global_id };
+/** @param {Page} page */
+function draw({ t, first, last, protoboards }) {
+  range = { size: state.place.size, first: protoboards[0].global_id, last: protoboards[protoboards.length - 1].global_id };
   const choices = [...state.place.board].slice(1).map((_, index) => element("option", { selected: index + 2 === t }, String(index + 2)));
   byId("gallery-t").replaceChildren(...choices);
   byId("gallery-range").textContent = `GlobalIDs ${range.first} to ${range.last}, of ${first} to ${last} with ${t} tiles`;
   field("gallery-back").disabled = range.first === 1;
   field("gallery-on").disabled = t === state.place.board.length;
   const hadFocus = byId("gallery").contains(document.activeElement);
-  const buttons = protoboards.map(button);
-  byId("gallery").replaceChildren(...buttons);
-  if (hadFocus) buttons.find((made) => made.ariaCurrent)?.focus();
+  byId("gallery").replaceChildren(...protoboards.map(button));
+  markCurrent();
+  if (hadFocus) all("#gallery [aria-current]")[0]?.focus();
+}
+
+// A page says what it holds, so it may stay until the next has come, as long as it is of this size.
+const answer = new Answer(() => range.size === state.place.size || empty("gallery", "gallery-range", "gallery-t"));
+
+/** @param {{t?: string, around?: string | number}} wanted */
+const pageOf = (wanted) => (/** @type {AbortSignal} */ signal) => api("protoboards", { size: state.place.size, ...wanted }, { signal });
+
+/** @param {{t?: string, around?: string | number}} wanted */
+function turnTo(wanted) {
+  dismissError();
+  answer.replace([shown], pageOf(wanted), draw);
 }
 
 subscribe((now) => {
-  if (state.view !== "browse" || followed === now) return;
-  inBackground(turnTo({ around: now.identity.global_id ?? 1 }, now.signal).then(() => (followed = now)));
+  if (state.view !== "browse") return answer.dropUnlessFor([now]);
+  markCurrent();
+  answer.show([now], pageOf({ around: now.identity.global_id ?? 1 }), draw);
 });
 
-on("gallery-back", "click", acting(() => turnTo({ around: range.first - 1 })));
-on("gallery-on", "click", acting(() => turnTo({ around: range.last + 1 })));
-on("gallery-t", "change", () => {
-  const t = field("gallery-t").value;
-  act(() => turnTo({ t }));
-});
-on("gallery-jump", "submit", () => {
-  const around = field("gallery-id").value.trim();
-  act(() => turnTo({ around }));
-});
+on("gallery-back", "click", () => turnTo({ around: range.first - 1 }));
+on("gallery-on", "click", () => turnTo({ around: range.last + 1 }));
+on("gallery-t", "change", () => turnTo({ t: field("gallery-t").value }));
+on("gallery-jump", "submit", () => turnTo({ around: field("gallery-id").value.trim() || " " }));

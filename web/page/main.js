@@ -2,23 +2,25 @@
 
 // The stage is drawn first, and each view then adds to it.
 import "./stage.js";
-import { act, acting } from "./actions.js";
+import { act, actInstead, acting } from "./actions.js";
 import "./analysis.js";
-import { Failure, inWords } from "./api.js";
 import { handlers } from "./board.js";
 import { editCell } from "./browse.js";
 import { all, byId, element, field, on } from "./dom.js";
 import "./explain.js";
+import { Failure } from "./failure.js";
 import "./find.js";
 import "./gallery.js";
 import "./map.js";
+import { resolved, restore, slidesIfAny } from "./places.js";
 import { placeTile, play, startGame, undoOrRedo } from "./play.js";
 import "./reach.js";
 import { read, readBox } from "./reading.js";
-import { newRecord } from "./record.js";
+import { isSamePlace, newRecord, placeIn } from "./record.js";
 import { review, stepReview } from "./review.js";
+import "./reviews.js";
 import "./settings.js";
-import { commit, resolved, restore, served, state, subscribe } from "./store.js";
+import { commit, state, subscribe } from "./store.js";
 
 /** @typedef {import("./api.js").Move} Move */
 
@@ -29,8 +31,8 @@ const KEYS = { ArrowLeft: "left", ArrowRight: "right", ArrowUp: "up", ArrowDown:
 /** @param {Event} event */
 const isTyping = ({ target }) => target instanceof Element && target.matches("textarea, input:not([type=checkbox], [type=file], [type=range])");
 
-/** @param {File} file */
-const open = (file) => (file.type.startsWith("image/") ? read(file) : review(file));
+/** @param {File[]} files */
+const open = (files) => (files[0].type.startsWith("image/") ? read(files[0]) : review(files));
 
 /** @param {import("./record.js").Place} place */
 function showGames({ database, size }) {
@@ -39,11 +41,10 @@ function showGames({ database, size }) {
   const choices = JSON.stringify([state.databases.map(({ name }) => name), sizes]);
   if (byId("game").dataset.choices !== choices) {
     const databases = state.databases.map(({ name }) => element("option", { value: `/${name}` }, name));
-    byId("game").replaceChildren(...databases, ...sizes.map((plain) => element("option", { value: plain }, `${plain}, no database`)));
+    byId("game").replaceChildren(...databases, ...sizes.map((plain) => element("option", { value: plain }, `${plain}, the usual game`)));
     byId("game").dataset.choices = choices;
   }
   field("game").value = database ? `/${database}` : size;
-  byId("game-rules").textContent = database ? `Game: ${inWords(served(database)?.game ?? "")}.` : "";
 }
 
 subscribe(({ place, identity }) => {
@@ -59,16 +60,18 @@ subscribe(({ place, identity }) => {
  * @param {string} view
  */
 function showView(view) {
-  const startsGame = view === "play" && state.view !== "play" && !state.record.turns.length;
-  return commit({ view, ...(startsGame && { record: newRecord(state.place) }) });
+  const { record, place } = state;
+  const startsGame = view === "play" && !record.turns.length && !isSamePlace(place, placeIn(record));
+  return commit({ view, ...(startsGame && { record: newRecord(place) }) });
 }
 
 /** @param {string} choice */
 async function chooseGame(choice) {
   const database = state.databases.find(({ name }) => `/${name}` === choice);
   const size = database?.size ?? choice;
-  const keepsBoard = size === state.place.size && state.view !== "play" && !database?.walls.includes("1") && !state.place.board.includes("x");
-  const place = await resolved({ database: database?.name ?? "", size, board: keepsBoard ? state.place.board : "" });
+  const kept = { database: database?.name ?? "", size, board: state.place.board };
+  const slides = size === state.place.size && state.view !== "play" && (await slidesIfAny(kept));
+  const place = slides && !slides.outside ? kept : await resolved({ ...kept, board: "" });
   await (state.view === "play" ? startGame(place) : commit({ place, view: state.view === "review" ? "browse" : state.view }));
 }
 
@@ -92,8 +95,18 @@ for (const button of all("nav button")) button.addEventListener("click", acting(
 
 on("game", "change", () => {
   const choice = field("game").value;
+  // The menu names the game of the board on show, until the new one has come.
+  showGames(state.place);
   act(() => chooseGame(choice));
 });
+
+// The second click of a double click would do a thing twice, or fall on whatever has taken the button's place.
+addEventListener("click", (event) => {
+  const button = event.target instanceof Element && event.target.closest("button");
+  if (event.detail < 2 || !button || button.matches(".cell, .move, [data-step], [data-repeats]")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}, { capture: true });
 
 // A menu that still has the focus does not get the arrow keys. Space opens it.
 addEventListener("keydown", (event) => {
@@ -108,28 +121,28 @@ addEventListener("paste", (event) => {
   const text = event.clipboardData?.getData("text") ?? "";
   if (text ? isTyping(event) : !file) return;
   event.preventDefault();
-  if (!text) return open(file);
-  if (/^\s*(REPLAY_v1RPL|replay_|\d+x\d+-)/.test(text)) return review(new File([text], "The pasted replay"));
+  if (!text) return open([file]);
+  if (/^\s*(REPLAY_v1RPL|replay_|\d+x\d+-)/.test(text)) return review([new File([text], "The pasted replay")]);
   field("text").value = text;
   readBox();
 });
 
 addEventListener("dragover", (event) => event.preventDefault());
 addEventListener("drop", (event) => {
-  const [file] = event.dataTransfer?.files ?? [];
-  if (!file) return;
+  const files = [...(event.dataTransfer?.files ?? [])];
+  if (!files.length) return;
   event.preventDefault();
-  open(file);
+  open(files);
 });
 addEventListener("popstate", () => {
   const { search, hash } = location;
-  act(() => restore(search, hash));
+  actInstead(() => restore(search, hash));
 });
 
 const { search, hash } = location;
 act(() =>
   restore(search, hash).catch(async (error) => {
-    if (error instanceof Failure && error.mayPass) throw error;
+    if ((error instanceof Failure && error.mayPass) || error.name === "AbortError") throw error;
     // A bad link still leaves a page that works, and Back tries the link again.
     history.pushState(null, "", location.pathname);
     await restore("", "");

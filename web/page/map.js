@@ -1,14 +1,12 @@
 // The map of a database's catalogs.
 
-import { acting, inBackground } from "./actions.js";
+import { acting } from "./actions.js";
+import { Answer } from "./answer.js";
 import { api } from "./api.js";
-import { byId, counted, element } from "./dom.js";
-import { commit, state, subscribe } from "./store.js";
+import { byId, counted, element, empty } from "./dom.js";
+import { commit, served, state, subscribe } from "./store.js";
 
 /** @typedef {{board: ?string, shards: number, built: number, boards: number, reachable: number}} Patch */
-
-/** @type {?string} */
-let mapped = null;
 
 /** @param {Patch} patch */
 function words({ shards, built, boards, reachable }) {
@@ -32,19 +30,23 @@ function patchButton(patch) {
   return element("button", { ...look, "aria-label": words(patch), click: () => describe(patch) });
 }
 
-/** @param {string} database */
-async function showMap(database) {
-  /** @type {{catalog: string, t: number, patches: Patch[]}[]} */
-  const rows = database ? await api("map", { database }) : [];
-  if (database !== state.place.database) return;
-  mapped = database;
+/** @param {{catalog: string, t: number, patches: Patch[]}[]} rows */
+function draw(rows) {
   byId("map-card").hidden = !rows.length;
   const parts = rows.flatMap(({ catalog, t, patches }, index) => [
     ...(rows[index - 1]?.catalog === catalog ? [] : [element("p", {}, catalog)]),
     element("div", { class: "strip" }, `t = ${t}`, element("div", {}, ...patches.map(patchButton))),
   ]);
   byId("map").replaceChildren(...parts);
-  byId("patch").replaceChildren();
 }
 
-subscribe(({ place }) => state.view === "understand" && mapped !== place.database && inBackground(showMap(place.database)));
+const answer = new Answer(() => {
+  byId("map-card").hidden = true;
+  empty("map", "patch");
+});
+
+subscribe(({ place: { database } }) => {
+  const question = [served(database)];
+  if (state.view !== "understand" || !database) return answer.dropUnlessFor(question);
+  answer.show(question, (signal) => api("map", { database }, { signal }), draw);
+});

@@ -1,31 +1,77 @@
-// The Notebook view: the mistakes of tests, to be tried again or exported.
+// The Notebook view: the mistakes of tests, which come back until they are mastered. No card gives its answer away.
 
 import { acting } from "./actions.js";
+import { api } from "./api.js";
 import { picture } from "./board.js";
 import { byId, counted, element, field, muted, on } from "./dom.js";
 import { persist } from "./persistence.js";
 import { newRecord } from "./record.js";
-import { commit, covered, state, subscribe } from "./store.js";
-import { verdictText } from "./values.js";
+import { afterTry, isDue, isMastered, keyOfEntry, standingText } from "./schedule.js";
+import { commit, served, state, subscribe } from "./store.js";
+import { isGood, isMistake } from "./values.js";
 
-/** @typedef {import("./store.js").Entry} Entry */
+/** @typedef {import("./schedule.js").Entry} Entry */
+/** @typedef {import("./schedule.js").Run} Run */
+
+/** @param {string} key */
+const entryOf = (key) => state.notebook.find((entry) => keyOfEntry(entry) === key);
+
+/** @param {Entry} entry */
+const canBeTried = ({ database }) => !database || Boolean(served(database));
+
+/** The run, if the game in play is its latest. */
+const runInPlay = () => (state.run?.game === state.record.id ? state.run : null);
 
 /**
- * The notebook with one more mistake. A board that is in it already keeps its place.
- * @param {import("./values.js").Judged} mistake
+ * What a move of the player's changes. The first of a run's game is its try, and any other mistake of a test is noted.
+ * @param {import("./record.js").Try} turn
  * @param {import("./record.js").Place} place
+ * @returns {Partial<import("./store.js").State>}
  */
-export function noted({ board, played, best, value, loss, kind }, { database, size }) {
+export function noted(turn, { database, size }) {
+  const run = state.view === "play" && !state.record.turns.length && runInPlay();
+  if (run) {
+    const isRight = !turn.leavesTable && (isGood(turn, state.settings.tolerance) || turn.played === turn.proven);
+    const mark = !isRight ? "wrong" : turn.aid ? "helped" : "right";
+    const tried = entryOf(run.keys[run.marks.length]);
+    return { run: { ...run, marks: [...run.marks, mark] }, notebook: state.notebook.map((entry) => (entry === tried ? afterTry(entry, mark) : entry)) };
+  }
+  if (!isMistake(turn, state.settings.tolerance) || !state.settings.test || turn.aid === "retry") return {};
+  const { board, played, best, value, loss, kind } = turn;
   const entry = { database, size, board, played, best, value, loss, kind };
-  const index = state.notebook.findIndex((other) => other.board === board && other.database === database);
-  return index < 0 ? [...state.notebook, entry] : state.notebook.with(index, entry);
+  // A board that is in the notebook keeps its place, and starts again.
+  const index = state.notebook.findIndex((other) => keyOfEntry(other) === keyOfEntry(entry));
+  return { notebook: index < 0 ? [...state.notebook, entry] : state.notebook.with(index, entry) };
 }
 
-/** @param {number} index */
-export async function replayEntry(index) {
-  const entry = state.notebook[index];
-  const record = newRecord(await covered(entry, entry.database), index);
-  await commit({ view: "play", record, settings: { ...state.settings, test: true }, notice: `Mistake ${index + 1} of ${state.notebook.length}.` });
+/**
+ * Goes on with the next entry that is still there. Its board is turned, so that the answer cannot be known by heart.
+ * @param {Omit<Run, "game">} run
+ */
+async function tryNext({ keys, marks }) {
+  const left = keys.slice(marks.length).flatMap((key) => entryOf(key) ?? []).filter(canBeTried);
+  const run = { keys: [...keys.slice(0, marks.length), ...left.map(keyOfEntry)], marks, game: state.record.id };
+  if (!left.length) return commit({ run }, "replace");
+  const { database, size, board } = left[0];
+  const record = newRecord({ database, size, board: (await api("step", { database, size, board, to: "turned" })).board });
+  await commit({ view: "play", record, run: { ...run, game: record.id }, settings: { ...state.settings, test: true } });
+}
+
+const dueEntries = () => state.notebook.filter((entry) => isDue(entry) && canBeTried(entry));
+
+/** @param {Run} run */
+function resultText({ marks }) {
+  const count = (/** @type {string} */ mark) => marks.filter((made) => made === mark).length;
+  const helped = count("helped") ? `, and ${count("helped")} more with help` : "";
+  return `The run is over: ${count("right")} of ${marks.length} right${helped}. ${counted(dueEntries().length, "mistake")} still due.`;
+}
+
+function showRun() {
+  const run = state.view === "play" && runInPlay();
+  const isAnswered = state.record.turns.length > 0;
+  const isOver = run && run.marks.length === run.keys.length;
+  byId("next-entry").hidden = !run || !isAnswered || Boolean(isOver);
+  byId("run").textContent = !run ? "" : isOver ? resultText(run) : `Mistake ${run.marks.length + Number(!isAnswered)} of ${run.keys.length}, turned another way.`;
 }
 
 /**
@@ -46,15 +92,14 @@ function download() {
   element("a", { href, download: "notebook.csv" }).click();
 }
 
-/**
- * @param {Entry} entry
- * @param {number} index
- */
-function card(entry, index) {
-  const remove = acting(() => commit({ notebook: state.notebook.filter((other) => other !== entry) }, "replace"));
-  const buttons = [element("button", { click: acting(() => replayEntry(index)) }, "Try again"), element("button", { click: remove }, "Remove")];
-  const words = [element("p", {}, verdictText(entry, 0)), muted(entry.database || entry.size), element("div", { class: "row" }, ...buttons)];
-  return element("div", { class: "mistake" }, picture(entry.board, entry.size), element("div", {}, ...words));
+/** @param {Entry} entry */
+function card(entry) {
+  const key = keyOfEntry(entry);
+  const remove = acting(() => commit({ notebook: state.notebook.filter((other) => keyOfEntry(other) !== key), removed: entry }, "replace"));
+  const attempt = element("button", { click: acting(() => tryNext({ keys: [key], marks: [] })), disabled: !canBeTried(entry) }, "Try it");
+  const buttons = element("div", { class: "row" }, attempt, element("button", { click: remove }, "Remove"));
+  const game = canBeTried(entry) ? entry.database || entry.size : `${entry.database}, which is not open`;
+  return element("div", { class: "mistake" }, picture(entry.board, entry.size), element("div", {}, element("p", {}, standingText(entry)), muted(game), buttons));
 }
 
 /** Whether the browser has agreed to keep the notebook. */
@@ -62,8 +107,9 @@ let isSafe = false;
 
 function showCount() {
   const { length } = state.notebook;
+  const standing = `${dueEntries().length} due and ${state.notebook.filter(isMastered).length} mastered`;
   const risk = isSafe ? "" : " It may clear them when it is short of room; an export is safe.";
-  byId("notebook-count").textContent = length ? `${counted(length, "mistake")}, kept in this browser.${risk}` : "Turn on “Test” under Play, and each mistake is kept here.";
+  byId("notebook-count").textContent = length ? `${counted(length, "mistake")}, ${standing}, kept in this browser.${risk}` : "Turn on “Test” under Play, and each mistake is kept here.";
 }
 
 async function protect() {
@@ -74,11 +120,16 @@ async function protect() {
 subscribe(() => {
   const { view, notebook } = state;
   if (notebook.length) protect();
+  showRun();
   if (view !== "notebook") return;
   showCount();
   byId("entries").replaceChildren(...notebook.map(card));
-  for (const id of ["replay-notebook", "export-notebook"]) field(id).disabled = !notebook.length;
+  byId("put-back").hidden = !state.removed;
+  field("replay-notebook").disabled = !dueEntries().length;
+  field("export-notebook").disabled = !notebook.length;
 });
 
-on("replay-notebook", "click", acting(() => replayEntry(0)));
+on("replay-notebook", "click", acting(() => tryNext({ keys: dueEntries().map(keyOfEntry), marks: [] })));
+on("next-entry", "click", acting(() => state.run && state.record.turns.length && tryNext(state.run)));
+on("put-back", "click", acting(() => state.removed && commit({ notebook: [...state.notebook, state.removed] }, "replace")));
 on("export-notebook", "click", download);

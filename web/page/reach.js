@@ -1,40 +1,32 @@
 // A board's reachability, and its witness game to step through.
 
-import { inBackground } from "./actions.js";
-import { Failure, api } from "./api.js";
-import { draw } from "./board.js";
-import { badge, byId, field, on, sentence } from "./dom.js";
-import { served, state, subscribe } from "./store.js";
+import { Answer } from "./answer.js";
+import { api, inWords } from "./api.js";
+import { picture } from "./board.js";
+import { badge, byId, empty, field, on, sentence } from "./dom.js";
+import { isRefusal } from "./failure.js";
+import { state, subscribe } from "./store.js";
+
+/** @typedef {{reachability?: string, reason: string, game?: string, witness?: string[]}} Proof */
 
 /** @type {string[]} */
 let witness = [];
 
-/** @param {number} step */
+/**
+ * The witness has a picture of its own, since all that stands around the board speaks of the board.
+ * @param {number} step
+ */
 function showStep(step) {
   field("witness-step").value = String(step);
   const at = field("witness-step").valueAsNumber;
-  const isLast = at === witness.length - 1;
-  const { board, size, database } = state.place;
-  byId("feedback").textContent = `Move ${at} of ${witness.length - 1} of a game that reaches the board.`;
-  byId("feedback").className = "";
-  // The moves on show belong to the last board.
-  byId("moves").classList.toggle("stale", !isLast);
-  draw(isLast ? board : witness[at], size, served(database)?.walls);
+  byId("witness-move").textContent = `Move ${at} of ${witness.length - 1} of a game that reaches the board.`;
+  byId("witness-board").replaceChildren(picture(witness[at], state.place.size));
 }
 
-/** @param {import("./store.js").Shown} shown */
-async function prove({ place, signal }) {
-  byId("witness").hidden = true;
-  byId("reason").textContent = "Searching…";
-  badge("reachability", undefined);
-  const proof = await api("reach", { ...place, witness: true }, { signal }).catch((error) => {
-    if (error instanceof Failure && !error.mayPass) return { reason: error.message };
-    byId("reason").textContent = signal.aborted ? byId("reason").textContent : "";
-    throw error;
-  });
-  if (state.view !== "understand") return;
+/** @param {Proof} proof */
+function draw(proof) {
   badge("reachability", proof.reachability);
-  byId("reason").textContent = sentence(proof.reason);
+  byId("reason").textContent = sentence(proof.game ? `in the game ${inWords(proof.game)}: ${proof.reason}` : proof.reason);
   witness = proof.witness ?? [];
   if (witness.length < 2) return;
   byId("witness").hidden = false;
@@ -42,9 +34,16 @@ async function prove({ place, signal }) {
   showStep(witness.length - 1);
 }
 
+const answer = new Answer(() => {
+  byId("witness").hidden = true;
+  badge("reachability", undefined);
+  empty("reason");
+});
+
 subscribe((shown) => {
-  byId("moves").classList.remove("stale");
-  if (state.view === "understand") inBackground(prove(shown));
+  if (state.view !== "understand") return answer.drop();
+  const refused = (/** @type {unknown} */ error) => (isRefusal(error) ? { reason: error.message } : Promise.reject(error));
+  answer.show([shown], (signal) => api("reach", { ...shown.place, witness: true }, { signal }).catch(refused), draw);
 });
 
 on("witness-step", "input", () => showStep(field("witness-step").valueAsNumber));

@@ -1,17 +1,28 @@
-// From pasted text, a log, a table or a screenshot to a board, in the table that covers it.
+// From pasted text, a log, a table or a screenshot to a board of the game on show.
 
 import { act, acting } from "./actions.js";
-import { Failure, api } from "./api.js";
-import { byId, element, field, on, onFile, sentence } from "./dom.js";
-import { commit, covered, state } from "./store.js";
+import { api } from "./api.js";
+import { byId, element, field, on, onFiles, sentence } from "./dom.js";
+import { Failure } from "./failure.js";
+import { inGameOnShow } from "./places.js";
+import { startGame } from "./play.js";
+import { commit, state, subscribe } from "./store.js";
 
 /** @typedef {import("./api.js").Identity} Identity */
 
 /** What was read last, so that it can be read again in another way. @type {?Blob} */
 let lastSource = null;
 
-/** @param {Identity} identity */
-const show = async (identity) => commit({ view: "browse", place: await covered(identity) });
+/**
+ * In Play a game starts from it.
+ * @param {Identity} identity
+ * @param {import("./store.js").State["reading"]} reading
+ */
+async function show(identity, reading) {
+  const { place, notice } = await inGameOnShow(identity);
+  if (state.view === "play") return startGame(place, { reading, notice });
+  await commit({ view: state.view === "understand" ? state.view : "browse", place, reading, notice });
+}
 
 /**
  * @param {Blob} body
@@ -33,7 +44,7 @@ async function readAs(body, size) {
  */
 async function readAnySize(source) {
   const attempt = (/** @type {string} */ size) =>
-    readAs(source, size).catch((/** @type {Error} */ error) => (error instanceof Failure && error.mayPass ? Promise.reject(error) : error));
+    readAs(source, size).catch((/** @type {Error} */ error) => ((error instanceof Failure && error.mayPass) || error.name === "AbortError" ? Promise.reject(error) : error));
   const sized = await attempt(state.place.size);
   if (!(sized instanceof Error) && sized.isWhole && sized.sound.length === 1) return sized;
   const free = await attempt("");
@@ -51,17 +62,24 @@ export function read(source) {
   byId("read-again").hidden = false;
   act(async () => {
     const { sound, remarks } = await readAnySize(source);
-    await show(sound[0]);
-    const link = (/** @type {Identity} */ board, /** @type {number} */ index) => element("button", { click: acting(() => show(board)) }, String(index + 1));
-    byId("read-boards").replaceChildren(...(sound.length > 1 ? sound.map(link) : []));
-    byId("read-notes").textContent = remarks.map(sentence).join("\n");
+    await show(sound[0], { boards: sound, notes: remarks });
   });
 }
+
+subscribe(({ place }) => {
+  const { reading } = state;
+  const isOnShow = (/** @type {Identity} */ { board, size }) => board === place.board && size === place.size;
+  const { boards, notes } = reading?.boards.some(isOnShow) ? reading : { boards: [], notes: [] };
+  const link = (/** @type {Identity} */ board, /** @type {number} */ index) =>
+    element("button", { click: acting(() => show(board, reading)), "aria-current": isOnShow(board) }, String(index + 1));
+  byId("read-boards").replaceChildren(...(boards.length > 1 ? boards.map(link) : []));
+  byId("read-notes").textContent = notes.map(sentence).join("\n");
+});
 
 export const readBox = () => read(new Blob([field("text").value]));
 
 on("find", "submit", readBox);
-onFile("picture", read);
+onFiles("picture", ([file]) => read(file));
 on("read-again", "click", () => lastSource && read(lastSource));
 byId("text").addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || event.shiftKey) return;

@@ -1,27 +1,68 @@
-// The Review view: a replay in its parts, its worst mistakes, and any of its moves.
+// The Review view: the moments that decided a game, its parts, and any of its moves.
 
 import { act, acting } from "./actions.js";
-import { api } from "./api.js";
+import { api, connection, foreground, inWords } from "./api.js";
 import { picture } from "./board.js";
-import { byId, counted, element, field, figureList, muted, on, onFile, sentence, shape } from "./dom.js";
+import { byId, counted, element, field, figureList, muted, on, onFiles, sentence, shape } from "./dom.js";
+import { isRefusal } from "./failure.js";
+import { aboutFormation } from "./games.js";
 import { startGame } from "./play.js";
-import { commit, covered, state, subscribe } from "./store.js";
-import { boundsOf, boundsText, isGood, isMistake, shareText, verdictText } from "./values.js";
+import { commit, served, state, subscribe } from "./store.js";
+import { accuracyText, boundsOf, boundsText, isExact, isGood, isMistake, shareText, verdictText } from "./values.js";
+import { working } from "./work.js";
 
 /** @typedef {import("./api.js").Review} Review */
 /** @typedef {import("./values.js").Judged & {number: number}} Numbered */
 
-const WORST = 6;
 const CHART = { width: 300, height: 60 };
+
+/** Mistakes are ranked only among those of one kind of value. @type {Record<string, string>} */
+export const MEASURES = {
+  chance: "By the chance lost",
+  score: "By the points lost",
+  estimate: "By a network's estimate of the points lost",
+  depth: "By the points lost over the next few moves",
+};
+
+/** @type {Record<string, string>} */
+const OUTCOMES = { made: "The goal was made", lost: "No move was left", left: "The game went on without the table", open: "The replay stops here" };
 
 /** What the panel was last built from, since stepping changes neither. @type {unknown[]} */
 let built = [];
 
-/** @param {File} replay */
-export function review(replay) {
+/**
+ * @param {import("./store.js").State["reviews"][0]} game
+ * @returns {game is import("./store.js").NamedReview}
+ */
+export const isReviewed = (game) => "moves" in game;
+
+/**
+ * Of several files, one that is no replay keeps its place.
+ * @param {File[]} files
+ * @param {AbortSignal} signal
+ * @param {(share: number) => void} progress
+ */
+async function reviewAll(files, signal, progress) {
+  /** @type {import("./store.js").State["reviews"]} */
+  const reviews = [];
+  for (const file of files) {
+    if (files.length > 1) progress(reviews.length / files.length);
+    const refused = (/** @type {unknown} */ error) => (isRefusal(error) && files.length > 1 ? { error: error.message } : Promise.reject(error));
+    const reviewed = await api("review", { exponents: field("exponents").checked }, { body: file, signal }).catch(refused);
+    reviews.push({ ...reviewed, name: file.webkitRelativePath || file.name });
+  }
+  return reviews;
+}
+
+/** @param {File[]} files */
+export function review(files) {
+  const visible = files.filter(({ name }) => files.length === 1 || !/^\.|^(Thumbs\.db|desktop\.ini)$/.test(name));
+  visible.sort((one, other) => one.name.localeCompare(other.name));
   act(async () => {
-    const reviewed = await api("review", { exponents: field("exponents").checked }, { body: replay });
-    await commit({ view: "review", review: { ...reviewed, name: replay.name }, reviewAt: 0 });
+    const reviews = await working("Reviewing", foreground.interest.signal, (signal, progress) => reviewAll(visible, signal, progress));
+    const first = reviews.find(isReviewed);
+    if (!first) throw new Error("None of these files is a replay that can be reviewed.");
+    await commit({ view: "review", reviews, review: first, reviewAt: 0 });
   });
 }
 
@@ -34,8 +75,8 @@ export function stepReview(move) {
  * @param {import("./api.js").Reviewed} reviewed
  * @returns {Numbered}
  */
-function judged({ number, board, played, best, proven, value, bounds, loss, loss_bounds, loss_estimate, value_kind }) {
-  return { number, board, played, best, proven, lossEstimate: loss_estimate, kind: value_kind, value: boundsOf(value, bounds), loss: boundsOf(loss, loss_bounds) };
+export function judged({ number, board, played, best, proven, value, bounds, loss, loss_bounds, loss_estimate, leaves_table, value_kind }) {
+  return { number, board, played, best, proven, lossEstimate: loss_estimate, leavesTable: leaves_table, kind: value_kind, value: boundsOf(value, bounds), loss: boundsOf(loss, loss_bounds) };
 }
 
 /** @param {{first: number, last: number}} part */
@@ -64,19 +105,21 @@ function chart(moves) {
  * @param {Numbered[]} all
  */
 function endgamePart(endgame, all) {
-  const { first, last, database, value_kind, chance_kept, chance_kept_bounds, loss, warnings } = endgame;
+  const { first, last, database, value_kind, outcome, accuracy, chance_kept, chance_kept_bounds, loss, warnings } = endgame;
   const moves = all.filter(({ number }) => number >= first && number <= last);
   const mistakes = counted(moves.filter((move) => isMistake(move, state.settings.tolerance)).length, "mistake");
-  const outcome = value_kind === "chance" ? `chance kept ${shareText(boundsOf(chance_kept, chance_kept_bounds))}` : `score lost ${boundsText(loss, value_kind)}`;
-  const heading = element("div", { class: "row part" }, movesButton(endgame), element("strong", {}, database), `${outcome}, ${mistakes}`);
+  const kept = value_kind === "chance" ? `chance kept ${shareText(boundsOf(chance_kept, chance_kept_bounds))}` : `score lost ${boundsText(loss, value_kind)}`;
+  const figures = [accuracy !== null && `${accuracyText(accuracy, false)} best moves`, kept, mistakes].filter(Boolean).join(", ");
+  const heading = element("div", { class: "row part" }, movesButton(endgame), element("strong", {}, database), `${OUTCOMES[outcome]}: ${figures}.`);
   return element("div", { class: "endgame" }, heading, chart(moves), ...warnings.map((warning) => element("p", { class: "warning" }, sentence(warning))));
 }
 
 /** @param {import("./api.js").Stretch} stretch */
 function uncoveredPart(stretch) {
-  const suggestion = (/** @type {{command: string, moves: number}} */ { command, moves }) =>
-    element("p", { class: "muted" }, element("code", {}, command), ` would cover ${counted(moves, "move")}.`);
-  const heading = element("div", { class: "row part" }, movesButton(stretch), `No table, since ${stretch.reason}.`);
+  const suggestion = (/** @type {import("./api.js").Stretch["would_cover"][0]} */ { game, command, moves }) =>
+    element("p", { class: "muted" }, connection.isSite ? `A table of ${inWords(game)},` : element("code", {}, command), ` would cover ${counted(moves, "move")}.`);
+  const accuracy = stretch.estimated_accuracy === null ? "" : `${accuracyText(stretch.estimated_accuracy, true)} best moves. `;
+  const heading = element("div", { class: "row part" }, movesButton(stretch), `${accuracy}No table, since ${stretch.reason}.`);
   return element("div", { class: "uncovered" }, heading, ...stretch.would_cover.map(suggestion));
 }
 
@@ -89,24 +132,32 @@ function mistakeCard(mistake, size) {
   return element("div", { class: "mistake" }, picture(mistake.board, size), element("div", {}, element("p", {}, verdictText(mistake, 0)), link));
 }
 
-/** @param {Review & {name: string}} reviewed */
-function build({ name, size, length, moves, endgames, uncovered, unsettled, estimated, cut_short, illegal, note }) {
+/** @param {Review} reviewed */
+function momentSections({ moments, size }) {
+  const mistakes = moments.map(judged).filter((moment) => isMistake(moment, state.settings.tolerance));
+  const sections = Object.entries(MEASURES).flatMap(([kind, measure]) => {
+    const cards = mistakes.filter((mistake) => mistake.kind === kind).map((mistake) => mistakeCard(mistake, size));
+    return cards.length ? [element("h3", {}, measure), element("div", { class: "mistakes" }, ...cards)] : [];
+  });
+  return sections.length ? sections : [muted("No mistake decided this game.")];
+}
+
+/** @param {import("./store.js").NamedReview} reviewed */
+function build(reviewed) {
+  const { name, length, moves, endgames, uncovered, accuracy, estimated_accuracy, unsettled, cut_short, illegal, note } = reviewed;
   const all = moves.map(judged);
-  const { tolerance } = state.settings;
-  const isEstimate = (/** @type {Numbered} */ move) => Number(move.kind === "estimate");
-  const mistakes = all.filter((move) => isMistake(move, tolerance)).sort((one, other) => isEstimate(one) - isEstimate(other) || other.loss[0] - one.loss[0]);
-  const good = all.filter((move) => isGood(move, tolerance)).length;
+  const exact = all.filter(({ kind }) => isExact(kind));
   const figures = {
-    Covered: `${moves.length} of ${length}`,
-    "Best moves": good + mistakes.length ? `${((100 * good) / (good + mistakes.length)).toFixed(1)}%` : "–",
-    Mistakes: String(mistakes.length),
+    "Graded by tables": `${exact.length} of ${length}`,
+    ...(accuracy !== null && { "Best moves": accuracyText(accuracy, false), Mistakes: String(exact.filter((move) => isMistake(move, state.settings.tolerance)).length) }),
     ...(unsettled > 0 && { Unsettled: String(unsettled) }),
-    ...(estimated > 0 && { "Only estimated": String(estimated) }),
+    ...(estimated_accuracy !== null && { "Only estimated": String(all.length - exact.length), "Best moves, estimated": accuracyText(estimated_accuracy, true) }),
   };
   byId("review").replaceChildren(muted(name), figureList(figures), element("p", { class: "bad" }, sentence(illegal ?? cut_short ?? "")), muted(sentence(note ?? "")));
+  byId("moments").replaceChildren(...momentSections(reviewed));
+  const formations = [...new Set(endgames.map(({ database }) => database))].flatMap((table) => aboutFormation(served(table)));
   const parts = [...endgames, ...uncovered].sort((one, other) => one.first - other.first);
-  byId("parts").replaceChildren(...parts.map((part) => ("reason" in part ? uncoveredPart(part) : endgamePart(part, all))));
-  byId("worst").replaceChildren(...(mistakes.length ? mistakes.slice(0, WORST).map((mistake) => mistakeCard(mistake, size)) : [muted("None.")]));
+  byId("parts").replaceChildren(...formations, ...parts.map((part) => ("reason" in part ? uncoveredPart(part) : endgamePart(part, all))));
 }
 
 /** @param {Review} reviewed */
@@ -123,7 +174,7 @@ function showStep({ length, moves, uncovered }) {
 
 subscribe(() => {
   if (state.view !== "review") return;
-  for (const id of ["review-steps", "parts-card", "worst-card"]) byId(id).hidden = !state.review;
+  for (const id of ["review-steps", "parts-card", "moments-card"]) byId(id).hidden = !state.review;
   if (!state.review) return;
   const sources = [state.review, state.settings.tolerance];
   if (sources.some((source, index) => source !== built[index])) build(state.review);
@@ -131,11 +182,12 @@ subscribe(() => {
   showStep(state.review);
 });
 
-onFile("replay", review);
+onFiles("replay", review);
+onFiles("replays", review);
 on("review-back", "click", () => stepReview((at) => at - 1));
 on("review-on", "click", () => stepReview((at) => at + 1));
 on("review-step", "change", () => {
   const chosen = field("review-step").valueAsNumber;
   stepReview(() => chosen);
 });
-on("play-on", "click", acting(async () => startGame(await covered(state.place))));
+on("play-on", "click", acting(() => startGame(state.place)));

@@ -1,12 +1,14 @@
 // What every view shares: the board, how the game stands, and the value of each move.
 
-import { inBackground } from "./actions.js";
-import { MOVES } from "./api.js";
+import { acting } from "./actions.js";
+import { Answer } from "./answer.js";
+import { MOVES, connection, inWords } from "./api.js";
 import { draw } from "./board.js";
-import { byId, element, sentence } from "./dom.js";
-import { needsTile } from "./record.js";
-import { served, state, subscribe } from "./store.js";
-import { boundsText, costText, estimateText, lossBounds, moveBounds, provenMove } from "./values.js";
+import { byId, element, empty, on, sentence } from "./dom.js";
+import { aboutFormation } from "./games.js";
+import { needsTile, newRecord } from "./record.js";
+import { commit, hidesValues, served, state, subscribe } from "./store.js";
+import { boundsText, costText, estimateText, isExact, lossBounds, moveBounds, provenMove } from "./values.js";
 
 /** @typedef {import("./store.js").Shown} Shown */
 /** @typedef {import("./api.js").Valuation} Valuation */
@@ -29,15 +31,23 @@ const MEANINGS = {
   estimate: "the score still to come, as a learned network sees it.",
 };
 
-/** @type {Record<string, string>} */
+/** For keys and a mouse, and for touch. @type {Record<string, [string, string]>} */
 const HINTS = {
-  browse: "Click a cell to raise its tile.",
-  play: "Use the arrow keys or swipe. Z undoes a move, and Y redoes it.",
-  review: "The left and right arrow keys step through the game.",
+  first: ["Try it: press an arrow key, and see how your move compares with the best.", "Try it: swipe the board, and see how your move compares with the best."],
+  tile: ["Click an empty cell for the new tile.", "Tap an empty cell for the new tile."],
+  browse: ["Click a cell to raise its tile.", "Tap a cell to raise its tile."],
+  play: ["Use the arrow keys. Z undoes a move, and Y redoes it.", "Swipe the board, or tap a move."],
+  review: ["The left and right arrow keys step through the game.", "Tap ‹ and › to step through the game."],
 };
+const onTouch = matchMedia("(pointer: coarse), (max-width: 760px)");
 
 const awaitsTile = () => state.view === "play" && needsTile(state.record);
-export const hidesValues = () => ["play", "notebook"].includes(state.view) && state.settings.test;
+
+function showHint() {
+  const { view, record, review } = state;
+  const topic = awaitsTile() ? "tile" : view === "play" && !record.turns.length ? "first" : view;
+  byId("hint").textContent = view === "review" && !review ? "" : (HINTS[topic]?.[Number(onTouch.matches)] ?? "");
+}
 
 /**
  * @param {Shown} shown
@@ -53,11 +63,13 @@ function showMoves({ slides, illegal }, valuation) {
     if (valuation && bounds) {
       const loss = lossBounds(valuation, move);
       const estimate = valuation.move_estimates?.[move];
-      if (isBest) words[0] = "best";
+      if (isBest) words[0] = isExact(valuation.value_kind) ? "best" : "seems best";
       else if (move === provenMove(valuation)) words[0] = "proven strategy";
       else if (loss[0] === loss[1]) words[0] = `−${costText(loss, valuation.value_kind)}`;
       if (estimate !== undefined) words.push(estimateText(estimate, valuation.value_kind));
       else if (bounds[0] !== bounds[1]) words.push("left out");
+    } else if (valuation && slide) {
+      words[0] = "leaves the table";
     }
     button.ariaDisabled = String(!slide);
     button.classList.toggle("best", isBest);
@@ -76,35 +88,62 @@ function outcomeOf({ slides, illegal, won }) {
 }
 
 /** @param {Valuation} valuation */
-function meaningOf({ value_kind, depth, move_bounds, move_estimates, warnings = [], hint = "", note = "" }) {
+function meaningOf({ lender, value_kind, depth, move_bounds, move_estimates, warnings = [], hint = "", note = "" }) {
   const meaning = MEANINGS[value_kind];
   const lead = value_kind === "estimate" ? "Estimate: " : move_bounds ? "" : "Exact: ";
   const first = meaning ? sentence(lead + meaning) : `The expected score over the next ${depth} moves.`;
   const thin = move_bounds ? "The table leaves some moves out, so those have only bounds." : "";
   const bounds = move_estimates ? "This table proves only bounds. A figure marked ≈ is an estimate." : thin;
-  return [first, bounds, ...[...warnings, hint, note].map(sentence)].filter(Boolean).join(" ");
+  const lent = lender ? `These values are lent by the table ${lender.name}, whose game is ${inWords(lender.game)}.` : "";
+  // A hint ends with what to solve, which a visitor cannot.
+  const shownHint = connection.isSite ? hint.split(";")[0] : hint;
+  return [lent, first, bounds, ...[...warnings, shownHint, note].map(sentence)].filter(Boolean).join(" ");
+}
+
+const values = new Answer(() => empty("value-kind", "lender"));
+
+/** @param {Shown} shown */
+function showValues(shown) {
+  const question = [shown, hidesValues(), awaitsTile()];
+  const drawValues = (/** @type {?Valuation} */ valuation) => {
+    showMoves(shown, hidesValues() ? null : valuation);
+    if (!valuation) return;
+    byId("value-kind").textContent = meaningOf(valuation);
+    byId("lender").replaceChildren(...aboutFormation(valuation.lender));
+  };
+  const ask = async () => {
+    showMoves(shown, null);
+    return awaitsTile() ? null : shown.valuation();
+  };
+  values.show(question, ask, drawValues);
 }
 
 /** @param {Shown} shown */
-async function showValues(shown) {
-  if (awaitsTile()) return;
-  const valuation = await shown.valuation();
-  if (shown.signal.aborted) return;
-  showMoves(shown, hidesValues() ? null : valuation);
-  byId("value-kind").textContent = meaningOf(valuation);
+function warningOf({ outside, misfit }) {
+  if (outside) return "This board is outside the table's formation.";
+  return misfit ? `Real play would differ here: ${misfit}.` : "";
 }
 
 subscribe((shown) => {
   const { board, size, database } = shown.place;
-  draw(board, size, served(database)?.walls);
-  byId("feedback").textContent = "";
+  const table = served(database);
+  draw(board, size, table?.walls);
+  empty("feedback", "result");
   byId("outcome").textContent = outcomeOf(shown);
   byId("outcome").className = shown.won ? "good" : "bad";
-  byId("notice").textContent = state.notice || (shown.outside ? "This board is outside the table's formation." : "");
-  byId("hint").textContent = awaitsTile() ? "Choose an empty cell for the new tile." : (HINTS[state.view] ?? "");
-  showMoves(shown, null);
-  inBackground(showValues(shown));
+  byId("notice").textContent = `${state.notice} ${warningOf(shown)}`.trim();
+  byId("to-usual").hidden = !warningOf(shown) || board.includes("x") || state.view === "review";
+  byId("game-rules").textContent = table ? `Game: ${inWords(table.game)}.` : "";
+  byId("formation").replaceChildren(...aboutFormation(table));
+  showHint();
+  showValues(shown);
 });
+
+onTouch.addEventListener("change", showHint);
+on("to-usual", "click", acting(() => {
+  const place = { ...state.place, database: "" };
+  return commit(state.view === "play" ? { record: newRecord(place) } : { place });
+}));
 
 for (const move of MOVES) {
   const arrow = element("span", { class: "arrow", role: "img", "aria-label": move }, ARROWS[move]);

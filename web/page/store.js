@@ -1,48 +1,42 @@
 // The one owner of the page's state. Views read it, and change it only through `commit`.
 //
 // A commit first fetches all that the new state needs, so one that fails changes nothing. The state then goes into the
-// URL, the review into the tab's storage, and the notebook into the browser's.
+// URL, and what a URL has no room for into the browser's storage.
 
-import { Failure, api } from "./api.js";
-import { USUAL_SETTINGS, linkTo, readQuery, recordIn } from "./link.js";
-import { newRecord, placeIn } from "./record.js";
+import { api, foreground } from "./api.js";
+import { USUAL_SETTINGS, linkTo } from "./link.js";
+import { isSamePlace, newRecord, placeIn } from "./record.js";
+import { keyOf, save, saved } from "./saved.js";
+import { valuationOf } from "./valuation.js";
 
 /**
  * @typedef {import("./record.js").Place} Place
  * @typedef {import("./record.js").GameRecord} GameRecord
- * @typedef {import("./values.js").Judged & {database: string, size: string}} Entry A mistake in the notebook.
+ * @typedef {import("./schedule.js").Entry} Entry
+ * @typedef {import("./api.js").Review & {name: string}} NamedReview
  * @typedef {object} State
  * @property {import("./api.js").Served[]} databases
  * @property {string} view
  * @property {Place} place The board of the views that have none of their own.
  * @property {GameRecord} record
  * @property {import("./link.js").Settings} settings
- * @property {?(import("./api.js").Review & {name: string})} review
+ * @property {?{boards: import("./api.js").Identity[], notes: string[]}} reading What was read last. It is shown only with one of its boards.
+ * @property {(NamedReview | {name: string, error: string})[]} reviews The games that were reviewed together.
+ * @property {?NamedReview} review
  * @property {number} reviewAt
  * @property {Entry[]} notebook
- * @property {string} notice Lasts until the next commit.
- * @typedef {import("./api.js").Slides & {place: Place, identity: import("./api.js").Identity, signal: AbortSignal, valuation: () => Promise<import("./api.js").Valuation>}} Shown
+ * @property {?import("./schedule.js").Run} run
+ * @property {?Entry} removed Lasts until the next commit.
+ * @property {string} notice So does this.
+ * @typedef {import("./api.js").Slides & {place: Place, identity: import("./api.js").Identity, valuation: () => Promise<import("./api.js").Valuation>}} Shown
  */
 
-/** How far to search a board that no database covers. */
-const DEPTH = 3;
 /** Browsers pass over changes of the URL that come too fast, so the last is made again after this long. */
 const SETTLE_MS = 500;
-const NOTEBOOK = "tb2048 notebook";
-const REVIEW = "tb2048 review";
-
-/**
- * Null if there is nothing, or the browser forbids storage.
- * @param {"localStorage" | "sessionStorage"} storage
- * @param {string} key
- */
-function stored(storage, key) {
-  try {
-    return JSON.parse(window[storage].getItem(key) ?? "null");
-  } catch {
-    return null;
-  }
-}
+/** The games of this tab that Back finds as they were left, even after a reload. */
+const GAMES_SAVED = 10;
+/** How many boards a player is taken to remember the values of. */
+const BOARDS_REMEMBERED = 20;
 
 const NOWHERE = { database: "", size: "4x4", board: "" };
 
@@ -53,9 +47,14 @@ export let state = {
   place: NOWHERE,
   record: newRecord(NOWHERE),
   settings: USUAL_SETTINGS,
-  review: stored("sessionStorage", REVIEW),
+  reading: null,
+  reviews: [],
+  // One that another version of the page saved may lack what this one draws.
+  review: saved("review")?.moments ? saved("review") : null,
   reviewAt: 0,
-  notebook: stored("localStorage", NOTEBOOK) ?? [],
+  notebook: saved("notebook") ?? [],
+  run: saved("run"),
+  removed: null,
   notice: "",
 };
 
@@ -64,8 +63,10 @@ export let shown = null;
 
 let interest = new AbortController();
 let settling = 0;
-/** The latest state of each game of this visit. The history's entries may hold earlier ones. @type {Map<string, GameRecord>} */
-const games = new Map();
+/** The boards whose values were on show, the latest last. @type {string[]} */
+let seen = [];
+/** The latest state of each game, the latest game last. The history's entries may hold earlier ones. @type {Map<string, GameRecord>} */
+export const games = new Map(saved("games"));
 /** @type {((shown: Shown) => unknown)[]} */
 const renderers = [];
 
@@ -79,37 +80,40 @@ export function refresh() {
 /** @param {string} name */
 export const served = (name) => state.databases.find((database) => database.name === name);
 
+/** @param {State} [of] */
+export const hidesValues = ({ view, settings } = state) => view === "notebook" || (view === "play" && settings.test);
+
+/**
+ * A replay is of the usual game, unless it has walls or stand-ins for large tiles, which only its table's game knows.
+ * @param {NamedReview} review
+ * @param {number} at
+ * @param {import("./api.js").Served[]} databases
+ * @returns {Place}
+ */
+function placeInReview({ moves, size, boards }, at, databases) {
+  const board = boards[at];
+  const nearest = moves.find(({ number }) => number > at) ?? moves.at(-1);
+  const table = databases.find(({ name }) => name === nearest?.database);
+  const needsTable = table && (table.walls.includes("1") || (table.large > 0 && /x|f.*f/.test(board)));
+  return { database: needsTable ? table.name : "", size, board };
+}
+
 /**
  * @param {State} next
  * @returns {Place}
  */
-function placeOf({ view, place, record, review, reviewAt }) {
+function placeOf({ view, place, record, review, reviewAt, databases }) {
   if (view === "play") return placeIn(record);
-  if (view !== "review" || !review) return place;
-  const named = review.moves.find(({ number }) => number === Math.min(reviewAt + 1, review.length))?.database ?? "";
-  return { database: served(named)?.name ?? "", size: review.size, board: review.boards[reviewAt] };
+  return view === "review" && review ? placeInReview(review, reviewAt, databases) : place;
 }
 
 /**
  * @param {Place} place
- * @param {AbortSignal} signal
- */
-async function valuationOf(place, signal) {
-  const search = () => api("eval", { board: place.board, size: place.size, depth: DEPTH }, { signal });
-  if (!place.database) return search();
-  return api("query", place, { signal }).catch(async (error) => {
-    if (!(error instanceof Failure && error.isNotCovered)) throw error;
-    const searched = await search();
-    return { ...searched, note: `${searched.note ?? ""} ${error.message}`.trim() };
-  });
-}
-
-/**
- * @param {Place} place
+ * @param {import("./api.js").Served[]} databases
  * @param {AbortSignal} signal
  * @returns {Promise<Shown>}
  */
-async function load(place, signal) {
+async function load(place, databases, signal) {
   const [identity, slides] = await Promise.all([api("rank", place), api("slides", place)]);
   /** @type {?Promise<import("./api.js").Valuation>} */
   let asked = null;
@@ -117,7 +121,7 @@ async function load(place, signal) {
     asked = null;
     throw error;
   };
-  return { ...slides, place, identity, signal, valuation: () => (asked ??= valuationOf(place, signal).catch(forget)) };
+  return { ...slides, place, identity, valuation: () => (asked ??= valuationOf(place, databases, signal).catch(forget)) };
 }
 
 /**
@@ -138,14 +142,15 @@ function saveLink(place, history) {
   settling = setTimeout(() => write("replace"), SETTLE_MS);
 }
 
-/** @param {Partial<State>} changes */
-function saveStored({ notebook, review }) {
-  try {
-    if (notebook) localStorage.setItem(NOTEBOOK, JSON.stringify(notebook));
-    if (review) sessionStorage.setItem(REVIEW, JSON.stringify(review));
-  } catch {
-    state = { ...state, notice: "The browser would not store this, so it lasts only until the page is closed." };
-  }
+/**
+ * Marks the game's last board once its values have been on show, in whichever view.
+ * @param {State} next
+ * @returns {GameRecord}
+ */
+function markedAsSeen(next) {
+  const { record, place } = next;
+  if (!hidesValues(next)) seen = [...seen.filter((board) => board !== place.board), place.board].slice(-BOARDS_REMEMBERED);
+  return !record.isSeen && seen.includes(record.end) ? { ...record, isSeen: true } : record;
 }
 
 /**
@@ -153,70 +158,33 @@ function saveStored({ notebook, review }) {
  * @param {"push" | "replace"} [history]
  */
 export async function commit(changes, history = "push") {
+  const { signal } = foreground.interest;
   const place = placeOf({ ...state, ...changes });
-  if (changes.databases || JSON.stringify(place) !== JSON.stringify(shown?.place)) {
-    const next = new AbortController();
-    shown = await load(place, next.signal);
-    interest.abort();
-    interest = next;
-  }
-  state = { ...state, notice: "", ...changes, place };
+  const isSame = !changes.databases && shown !== null && isSamePlace(place, shown.place);
+  const nextInterest = isSame ? interest : new AbortController();
+  const loaded = isSame ? shown : await load(place, changes.databases ?? state.databases, nextInterest.signal);
+  signal.throwIfAborted();
+
+  if (!isSame) interest.abort();
+  interest = nextInterest;
+  shown = loaded;
+  const next = { ...state, notice: "", removed: null, ...changes, place };
+  const names = /** @type {const} */ (["notebook", "review", "run"]).filter((name) => name in changes);
+  const isSaved = names.map((name) => save(name, next[name])).every(Boolean);
+  const notice = isSaved ? next.notice : "The browser would not store this, so it lasts only until the page is closed.";
+  state = { ...next, record: markedAsSeen(next), notice };
+  games.delete(state.record.id);
   games.set(state.record.id, state.record);
-  saveStored(changes);
   saveLink(place, history);
   refresh();
 }
 
-/**
- * A place with its board and its size spelt out. Without a board, it gets a random start.
- * @param {Place} asked
- * @returns {Promise<Place>}
- */
-export async function resolved({ database, size, board }) {
-  const identity = await (board ? api("rank", { database, size, board }) : api("start", { database, size }));
-  return { database, size: identity.size, board: identity.board };
-}
-
-/**
- * A board in the database that covers it. Failing that, in the one on show if it is of that size and would not mislead.
- * @param {{board: string, size: string}} identity
- * @param {string} [preferred]
- * @returns {Promise<Place>}
- */
-export async function covered({ board, size }, preferred = state.place.database) {
-  const own = served(preferred)?.size === size ? preferred : "";
-  const { database, misfit } = await api("cover", { board, size, database: own });
-  return { database: database ?? (misfit || served(own)?.walls.includes("1") ? "" : own), size, board };
-}
-
-/**
- * Shows another board of the same game.
- * @param {string} board
- */
-export const showBoard = async (board) => commit({ place: await resolved({ ...state.place, board }) });
-
-/**
- * Takes the state from a URL. Going back never takes moves from a game.
- * @param {string} search
- * @param {string} hash
- */
-export async function restore(search, hash) {
-  const { view, place: asked, settings, reviewAt } = readQuery(search);
-  const linked = recordIn(hash);
-  if (!shown) state = { ...state, databases: await api("databases", {}) };
-  const place = await resolved({ ...asked, database: asked.database ?? state.databases[0]?.name ?? "" });
-  // A site opens a table that failed when it is next asked for.
-  if (place.database && !served(place.database)) state = { ...state, databases: await api("databases", {}) };
-  const own = linked ? (games.get(linked.id) ?? linked) : newRecord(place);
-  const record = shown && view !== "play" ? state.record : own;
-  await commit({ view, place, record, settings, reviewAt: Math.min(reviewAt, state.review?.length ?? 0) }, "replace");
-}
-
 addEventListener("popstate", () => clearTimeout(settling));
+addEventListener("pagehide", () => save("games", [...games].filter(([, { turns }]) => turns.length).slice(-GAMES_SAVED)));
 
 // Another tab has changed the notebook.
 addEventListener("storage", ({ key }) => {
-  if (key !== NOTEBOOK) return;
-  state = { ...state, notebook: stored("localStorage", NOTEBOOK) ?? [] };
+  if (key !== keyOf("notebook")) return;
+  state = { ...state, notebook: saved("notebook") ?? [] };
   refresh();
 });

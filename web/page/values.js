@@ -3,7 +3,7 @@
 /** @typedef {import("./api.js").Bounds} Bounds */
 /** @typedef {import("./api.js").Move} Move */
 /** @typedef {import("./api.js").Valuation} Valuation */
-/** @typedef {{board: string, played: Move, best: ?Move, proven?: Move, value: Bounds, loss: Bounds, lossEstimate?: number, kind: string}} Judged A move, and what it lost. */
+/** @typedef {{board: string, played: Move, best: ?Move, proven?: Move, value: Bounds, loss: Bounds, lossEstimate?: number, leavesTable?: boolean, kind: string}} Judged A move, and what it lost. */
 
 /**
  * Only a certainty shows as 0% or 100%.
@@ -59,7 +59,7 @@ export function moveBounds({ moves, move_bounds }, move) {
 }
 
 /**
- * What a move is worth less than the best of the others.
+ * What a move is worth less than the best of the others. A table cannot say that of a move that its own game forbids.
  * @param {Valuation} valuation
  * @param {Move} played
  * @returns {Bounds}
@@ -68,7 +68,7 @@ export function lossBounds(valuation, played) {
   if (valuation.best_moves.includes(played)) return [0, 0];
   const others = /** @type {Move[]} */ (Object.keys(valuation.moves)).filter((move) => move !== played);
   const rivals = others.map((move) => moveBounds(valuation, move) ?? [0, 0]);
-  const [lower, upper] = moveBounds(valuation, played) ?? [0, 0];
+  const [lower, upper] = moveBounds(valuation, played) ?? [0, Infinity];
   const least = Math.max(...rivals.map((rival) => rival[0])) - upper;
   const most = Math.max(...rivals.map((rival) => rival[1])) - lower;
   return [Math.max(least, 0), Math.max(most, 0)];
@@ -93,6 +93,18 @@ export function boundsText([lower, upper], kind) {
  * @param {string} kind
  */
 export const costText = (loss, kind) => (loss[0] === loss[1] ? lossText(loss[0], kind) : boundsText(loss, kind));
+
+/**
+ * Whether values of a kind are those of perfect play, and no guess.
+ * @param {string} kind
+ */
+export const isExact = (kind) => kind === "chance" || kind === "score";
+
+/**
+ * @param {number} share
+ * @param {boolean} isGuess
+ */
+export const accuracyText = (share, isGuess) => `${isGuess ? "≈ " : ""}${(share < 1 ? Math.min(100 * share, 99.9) : 100).toLocaleString("en", { maximumFractionDigits: 1 })}%`;
 
 /** @param {Bounds} shares */
 export function shareText(shares) {
@@ -131,7 +143,8 @@ export function chanceKept(moves) {
  */
 export function verdictText(move, tolerance) {
   const { played, best, proven, loss, lossEstimate, kind } = move;
-  if (played === best) return `${played} was best.`;
+  if (played === best) return `${played} ${isExact(kind) ? "was" : "seems"} best.`;
+  if (move.leavesTable) return `${played} leaves the table's game, so the table cannot grade it.`;
   if (best && isGood(move, tolerance)) return `${played} was as good as ${best}, within the tolerance.`;
   if (played === proven) return `${played} is the move of the proven strategy.`;
   if (proven && loss[0] === 0) {
@@ -139,5 +152,5 @@ export function verdictText(move, tolerance) {
     return `${played} is not graded, and ${guess}; the proven strategy plays ${proven}.`;
   }
   if (proven) return `${played} cost ${costText(loss, kind)}; the proven strategy plays ${proven}.`;
-  return `${played} cost ${costText(loss, kind)}; ${best ? `${best} was best` : "the table does not say which move was best"}.`;
+  return `${played} cost ${costText(loss, kind)}; ${best ? `${best} ${isExact(kind) ? "was" : "seems"} best` : "the table does not say which move was best"}.`;
 }

@@ -1,8 +1,9 @@
 // Answers the page's requests in two workers, so that long work never holds up a move.
 
-import { Failure, NO_REPLY, OK, connection } from "./api.js";
+import { LONG_WORK, connection } from "./api.js";
 import { byId } from "./dom.js";
-import { keptTables } from "./kept.js";
+import { Cancelled, Failure, NOT_COVERED, NO_REPLY, OK } from "./failure.js";
+import { doubtPiece, keepPiece, keptTables } from "./kept.js";
 
 /**
  * @typedef {import("./kept.js").Hosted} Hosted
@@ -10,59 +11,21 @@ import { keptTables } from "./kept.js";
  * @typedef {{code: WebAssembly.Module, pieceBytes: number, hosted: Hosted[], own: import("./kept.js").Own[]}} Site
  */
 
-/** The routes that can take seconds, with what the page says meanwhile. @type {Record<string, string>} */
-const LONG_WORK = { reach: "Proving", find: "Searching", review: "Reviewing", map: "Reading the catalog" };
-/** Work shows only once it has taken this long. */
-const QUIET_MS = 300;
 /** The status of a request about a table that could not be opened. */
 const UNUSABLE = 422;
+/** That of one whose bytes are damaged, or cannot be had. */
+const UNREADABLE = 500;
 
 /** Why a table could not be opened, by its name. @type {Map<string, string>} */
 export const problems = new Map();
 
 /** @type {?Promise<Site>} */
 let loading = null;
-/** What is under way, the latest last. @type {Set<{text: string, share?: number}>} */
-const onShow = new Set();
-
-function showWork() {
-  const work = [...onShow].at(-1);
-  byId("work").hidden = !work;
-  byId("work-text").textContent = work ? `${work.text}…` : "";
-  if (work?.share === undefined) byId("work-progress").removeAttribute("value");
-  else byId("work-progress").setAttribute("value", String(work.share));
-}
-
-/**
- * Shows that something is under way, and how far it has come if it says.
- * @template T
- * @param {string} text
- * @param {(progress: (share: number) => void) => Promise<T>} run
- */
-export async function working(text, run) {
-  /** @type {{text: string, share?: number}} */
-  const work = { text };
-  const quiet = setTimeout(() => {
-    onShow.add(work);
-    showWork();
-  }, QUIET_MS);
-  const progress = (/** @type {number} */ share) => {
-    work.share = share;
-    showWork();
-  };
-  try {
-    return await run(progress);
-  } finally {
-    clearTimeout(quiet);
-    onShow.delete(work);
-    showWork();
-  }
-}
 
 /** @param {string} name */
 async function download(name) {
   const response = await fetch(name, { cache: "no-cache" });
-  if (!response.ok) throw new Error(`the host answered ${response.status} for ${name}`);
+  if (!response.ok) throw new Error(`the host answered ${response.status}`);
   return response;
 }
 
@@ -80,10 +43,20 @@ async function loadList() {
 
 /** The code and the tables. After a failure, the next call loads them again. */
 export const site = () =>
-  (loading ??= working("Loading", load).catch((error) => {
+  (loading ??= load().catch((error) => {
     loading = null;
     throw new Failure(`The site could not be loaded: ${error.message}`, NO_REPLY);
   }));
+
+/**
+ * A visitor knows a table by its name, and not by the files inside it.
+ * @param {string} message
+ * @param {{name: string}[]} tables
+ */
+function withoutPaths(message, tables) {
+  const shorten = (/** @type {string} */ text, /** @type {{name: string}} */ { name }) => text.split(`${name}/`).map((part, place) => (place ? part.replace(/^[^\s:,;]*/, "") : part)).join(name);
+  return tables.reduce(shorten, message);
+}
 
 /** A worker that is started when it is needed, and given one request at a time. */
 class Lane {
@@ -92,6 +65,8 @@ class Lane {
   /** @type {Promise<unknown>} */
   #last = Promise.resolve();
   #isLong;
+  /** Ends the exchange that is under way, and with it the worker. @type {(reason: unknown) => void} */
+  #interrupt = () => {};
 
   /** @param {boolean} isLong Whether it does long work, which ends as soon as nobody waits for it. */
   constructor(isLong) {
@@ -99,18 +74,24 @@ class Lane {
   }
 
   /**
-   * @param {object} request As `worker.rs` takes it.
-   * @param {import("./api.js").Options & {progress?: (share: number) => void}} options
+   * @param {object | string} request As `worker.rs` takes it.
+   * @param {import("./api.js").Options} options
    * @returns {Promise<Reply>}
    */
   ask(request, { body, signal, progress } = {}) {
+    let hasTurn = false;
+    // A request that is cancelled may be waiting behind the one that hangs.
+    signal?.addEventListener("abort", () => (this.#isLong ? hasTurn : signal.reason instanceof Cancelled) && this.#interrupt(signal.reason));
     return this.#inTurn(async () => {
-      signal?.throwIfAborted();
-      const worker = this.#worker ?? (await this.#start());
-      signal?.throwIfAborted();
-      const reply = await this.#exchange(worker, { request, body }, this.#isLong ? signal : undefined, progress);
-      signal?.throwIfAborted();
-      return reply;
+      try {
+        hasTurn = true;
+        signal?.throwIfAborted();
+        const worker = this.#worker ?? (await this.#start());
+        signal?.throwIfAborted();
+        return await this.#exchange(worker, { request, body }, progress);
+      } finally {
+        hasTurn = false;
+      }
     });
   }
 
@@ -139,10 +120,10 @@ class Lane {
     // Both workers must answer from the same tables.
     const tables = [...hosted, ...own].filter(({ name }) => !(this.#isLong && problems.has(name)));
     const worker = (this.#worker = new Worker("worker.js", { type: "module" }));
-    const request = { open: tables.map(({ name, bytes }) => ({ name, bytes })) };
+    const request = { open: { tables: tables.map(({ name, bytes }) => ({ name, bytes })), is_long: this.#isLong } };
     const { result } = await this.#exchange(worker, { setup: { code, pieceBytes, tables }, request });
     /** @type {(?string)[]} */
-    const found = result;
+    const found = result.map((/** @type {?string} */ problem) => problem && withoutPaths(problem, tables));
     if (!this.#isLong) {
       long.reset();
       problems.clear();
@@ -157,15 +138,13 @@ class Lane {
   /**
    * @param {Worker} worker
    * @param {object} message
-   * @param {AbortSignal} [signal]
    * @param {(share: number) => void} [progress]
    * @returns {Promise<Reply>}
    */
-  async #exchange(worker, message, signal, progress) {
-    const ended = new AbortController();
+  async #exchange(worker, message, progress) {
     try {
       return await new Promise((resolve, reject) => {
-        signal?.addEventListener("abort", () => reject(signal.reason), { signal: ended.signal });
+        this.#interrupt = reject;
         worker.onerror = () => reject(new Failure("The site's worker could not be started. Is the connection down?", NO_REPLY));
         worker.onmessage = ({ data }) => {
           if ("share" in data) progress?.(data.share);
@@ -178,8 +157,6 @@ class Lane {
     } catch (error) {
       this.#stop();
       throw error;
-    } finally {
-      ended.abort();
     }
   }
 }
@@ -196,18 +173,87 @@ export async function reopen() {
 /**
  * The pack of a plain game.
  * @param {string} size
+ * @param {import("./api.js").Options} [options]
  */
-export async function solve(size) {
-  const { status, result, attachment } = await working(`Solving ${size}`, (progress) => long.ask({ solve: size }, { progress }));
+export async function solve(size, options = {}) {
+  const { status, result, attachment } = await long.ask({ solve: size }, options);
   if (status !== OK || !attachment) throw new Failure(result.error, status);
   return attachment;
 }
 
-connection.send = async (name, query, options) => {
+/**
+ * Null if it is not what its name says.
+ * @param {string} path
+ * @param {AbortSignal} [signal]
+ */
+async function soundPiece(path, signal) {
+  const response = await fetch(path, { cache: "no-cache", signal }).catch(() => null);
+  const piece = response?.ok && (await response.blob().catch(() => null));
+  signal?.throwIfAborted();
+  if (!piece) throw new Failure("A part of the table could not be downloaded.", NO_REPLY);
+  const { result: hash } = await quick.ask("hash", { body: piece, signal });
+  if (path.includes(hash)) return piece;
+  await doubtPiece(path, () => false);
+  return null;
+}
+
+/**
+ * Downloads a whole piece, unless the browser has a sound copy, and keeps it.
+ * @param {string} path
+ * @param {AbortSignal} [signal]
+ */
+export async function fetchPiece(path, signal) {
+  const piece = (await soundPiece(path, signal)) ?? (await soundPiece(path, signal));
+  if (!piece) throw new Failure("A part of the table came damaged from the host.", NO_REPLY);
+  return { piece, isKept: (await keepPiece(path, piece)) !== null };
+}
+
+/**
+ * @param {string} path
+ * @param {AbortSignal} [signal]
+ */
+const jsonIn = async (path, signal) => JSON.parse(await (await fetchPiece(path, signal)).piece.text());
+
+/**
+ * What `tb2048 site` has worked out beforehand, if this request is for that.
+ * @param {string} route
+ * @param {URLSearchParams} query
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<?Reply>}
+ */
+async function storedReply(route, query, signal) {
+  const table = (await site()).hosted.find(({ name }) => name === query.get("database"));
+  if (route === "analysis" && table?.charts && !query.has("policy")) return { status: OK, result: await jsonIn(table.charts, signal) };
+  if (route !== "drill" || !table?.drills) return null;
+  /** @type {Record<string, string[]>} */
+  const bySum = await jsonIn(table.drills, signal);
+  const sum = Number(query.get("sum")?.replaceAll(",", ""));
+  const boards = bySum[sum];
+  if (boards) return { status: OK, result: { board: boards[Math.floor(Math.random() * boards.length)] } };
+  const sums = Object.keys(bySum);
+  const error = `this table's drills have even tile sums from ${sums[0]} to ${sums.at(-1)}, where best play goes; try another`;
+  return { status: NOT_COVERED, result: { error } };
+}
+
+/** After a failure, the pieces may be gone because the site has been written again with other tables. */
+async function reopenIfRewritten() {
+  const [{ hosted }, latest] = await Promise.all([site(), loadList().catch(() => null)]);
+  if (latest && JSON.stringify(latest.hosted) !== JSON.stringify(hosted)) await reopen();
+}
+
+/** @type {import("./api.js").Transport} */
+async function send(name, query, options) {
   const database = query.get("database") ?? "";
   if (problems.has(database)) await reopen();
-  const lane = name in LONG_WORK ? long : quick;
-  const reply = await working(LONG_WORK[name] ?? "Reading the tables", () => lane.ask({ route: { name, query: String(query) } }, options));
+  const lane = name in LONG_WORK && query.get("peek") !== "true" ? long : quick;
+  const stored = await storedReply(name, query, options.signal).catch((error) => reopenIfRewritten().then(() => Promise.reject(error)));
+  const reply = stored ?? (await lane.ask({ route: { name, query: String(query) } }, options));
+  if (reply.status === UNREADABLE) await reopenIfRewritten();
   const problem = problems.get(database);
-  return problem ? { status: UNUSABLE, result: { error: problem } } : reply;
-};
+  if (problem) return { status: UNUSABLE, result: { error: problem } };
+  const { hosted, own } = await site();
+  return reply.status === OK ? reply : { ...reply, result: { error: withoutPaths(reply.result.error, [...hosted, ...own]) } };
+}
+
+connection.isSite = true;
+connection.send = send;

@@ -3,7 +3,7 @@
 // Storage can be missing, forbidden or full. The site then works without it.
 
 /**
- * @typedef {{name: string, bytes: number, pieces: string[]}} Hosted A table of the site.
+ * @typedef {{name: string, bytes: number, pieces: string[], drills: ?string, charts: ?string}} Hosted A table of the site.
  * @typedef {{name: string, bytes: number, file: Blob}} Own One that the user has opened or solved.
  * @typedef {Hosted | Own} Table
  */
@@ -57,28 +57,26 @@ export async function keepTable(name, file) {
 /** @param {string} name */
 export const forgetTable = (name) => inCache(OWN, (cache) => cache.delete(keyOf(name)));
 
+/** @param {Hosted} table */
+export const pathsOf = ({ pieces, drills, charts }) => [...pieces, drills ?? [], charts ?? []].flat();
+
 /**
- * `offline.js` looks for it when the connection fails.
+ * `offline.js` answers with it from now on, and no longer asks the host.
  * @param {string} path With the range after a `?`, unless the piece is whole.
- * @param {Uint8Array<ArrayBuffer>} bytes
+ * @param {BodyInit} bytes
  */
 export const keepPiece = (path, bytes) => inCache(PIECES, (cache) => cache.put(path, new Response(bytes)));
 
 /**
- * Downloads a whole piece, and says whether it is kept.
+ * Drops what is kept of a piece that may be damaged. A whole copy stays if it is sound.
  * @param {string} path
- * @param {number} length A host may send some other page in place of a file that it lacks.
+ * @param {(bytes: Uint8Array) => boolean} isSound
  */
-export async function fetchPiece(path, length) {
-  const isKept = await inCache(PIECES, async (cache) => {
-    const response = await fetch(path, { cache: "no-cache" });
-    const bytes = await response.blob();
-    if (!response.ok || bytes.size !== length) return false;
-    await cache.put(path, new Response(bytes));
-    return true;
+export const doubtPiece = (path, isSound) =>
+  inCache(PIECES, async (cache) => {
+    const whole = await (await cache.match(path))?.arrayBuffer();
+    if (!whole || !isSound(new Uint8Array(whole))) await cache.delete(path, { ignoreSearch: true });
   });
-  return isKept === true;
-}
 
 /**
  * Drops what belongs to none of these pieces, and gives those that are kept whole.

@@ -1,4 +1,5 @@
-// The service worker. It asks the host first, so nothing stale is shown, and falls back on what the browser keeps.
+// The service worker. A piece never changes, and the page's files change only with this script, so what is kept of them
+// is used without asking. Only the list of tables is asked of the host first.
 //
 // `tb2048 site` puts the constant SITE above this text.
 
@@ -10,6 +11,8 @@ const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (
 const PAGES = `tb2048 page of ${worker.registration.scope} `;
 const PAGE = PAGES + version;
 const PARTIAL = 206;
+/** How long the host may take over the list of tables, before the kept one is used. */
+const PATIENCE_MS = 2000;
 
 /** @param {Request} request */
 const nameOf = ({ url }) => url.split("?")[0].slice(worker.registration.scope.length) || "index.html";
@@ -43,21 +46,30 @@ async function keptRange(path, range) {
   return whole && new Response((await whole.blob()).slice(first, last + 1), { status: PARTIAL });
 }
 
-/**
- * @param {string} name
- * @param {Response} list
- */
-const storeList = async (name, list) => (await caches.open(PAGE)).put(name, list);
+/** @param {Request} request */
+async function latestList(request) {
+  const name = nameOf(request);
+  const kept = await keptFile(name);
+  if (!kept) return fetch(request, { cache: "no-cache" });
+  try {
+    const response = await fetch(request, { cache: "no-cache", signal: AbortSignal.timeout(PATIENCE_MS) });
+    // A host in trouble may send some other page.
+    await response.clone().json();
+    if (!response.ok) return kept;
+    await (await caches.open(PAGE)).put(name, response.clone()).catch(() => {});
+    return response;
+  } catch {
+    return kept;
+  }
+}
 
 /** @param {Request} request */
 async function respond(request) {
   const name = nameOf(request);
+  if (name.endsWith(".json")) return latestList(request);
   const range = request.headers.get("Range");
-  const response = await fetch(request, range ? {} : { cache: "no-cache" }).catch(() => null);
-  if (!response) return (await (range ? keptRange(name, range) : keptFile(name))) ?? Response.error();
-  // The list changes without this script, when only the tables do.
-  if (name.endsWith(".json") && response.ok) await storeList(name, response.clone()).catch(() => {});
-  return response;
+  const kept = await (files.includes(name) ? keptFile(name) : range ? keptRange(name, range) : caches.match(name));
+  return kept ?? fetch(request);
 }
 
 worker.addEventListener("install", (event) => event.waitUntil(storePage()));

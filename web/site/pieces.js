@@ -2,20 +2,27 @@
 //
 // Nothing here vouches for the bytes: the code checks them against the table's checksums.
 
-import { keepPiece } from "./kept.js";
+import { doubtPiece, keepPiece } from "./kept.js";
 
 const WHOLE = 200;
 const PARTIAL = 206;
 const MISSING = 404;
 const TIMEOUT_MS = 60_000;
-/** The whole pieces that stay in memory, from a host that sends no ranges. */
-const MAX_WHOLE_PIECES = 16;
+/** A request takes far longer than this many more bytes, and a table's reads are often neighbours. */
+const GRAIN_BYTES = 16 << 10;
+const MOST_BYTES_IN_MEMORY = 64 << 20;
+
+/** @typedef {{path: string, start: number, bytes: Uint8Array<ArrayBuffer>, range?: string}} Stretch A part of a piece. Without a range it is the whole. */
 
 export class Reader {
-  /** The latest last. @type {Map<string, Uint8Array>} */
-  #wholePieces = new Map();
-  /** What this request has downloaded, by where the browser would keep it. @type {Map<string, Uint8Array<ArrayBuffer>>} */
-  #unproven = new Map();
+  /** The latest last. @type {Stretch[]} */
+  #inMemory = [];
+  /** What this request has downloaded. @type {Stretch[]} */
+  #unproven = [];
+  /** The pieces that this request has read. @type {Set<string>} */
+  #used = new Set();
+  /** Whether the host has failed this request. */
+  hasFailed = false;
 
   /**
    * @param {import("./kept.js").Table[]} tables
@@ -49,13 +56,23 @@ export class Reader {
   }
 
   /**
-   * Ends a request. Bytes that may have made it fail are not kept, so that the next try downloads them again.
+   * Ends a request. Bytes that may have made it fail are dropped, so that the next try downloads them again.
    * @param {boolean} wasSound
+   * @param {(bytes: Uint8Array) => string} hashOf
    */
-  settle(wasSound) {
-    if (wasSound) this.#unproven.forEach((bytes, path) => keepPiece(path, bytes));
-    else this.#wholePieces.clear();
-    this.#unproven.clear();
+  async settle(wasSound, hashOf) {
+    const unproven = this.#unproven.splice(0);
+    const used = [...this.#used];
+    const isSound = (/** @type {string} */ path, /** @type {Uint8Array} */ bytes) => path.includes(hashOf(bytes));
+    if (wasSound) {
+      for (const { path, range, bytes } of unproven) if (range || isSound(path, bytes)) keepPiece(range ? `${path}?${range}` : path, bytes);
+    } else {
+      this.#inMemory = [];
+      // What is kept must outlast a host that is down.
+      if (!this.hasFailed) await Promise.all(used.map((path) => doubtPiece(path, (bytes) => isSound(path, bytes))));
+    }
+    this.#used.clear();
+    this.hasFailed = false;
   }
 
   /**
@@ -65,22 +82,38 @@ export class Reader {
    * @param {number} end
    */
   #readPiece(path, length, start, end) {
-    const known = this.#wholePieces.get(path);
-    if (known) return known.subarray(start, end);
-    const range = `bytes=${start}-${end - 1}`;
+    this.#used.add(path);
+    const holds = (/** @type {Stretch} */ known) => known.path === path && known.start <= start && end <= known.start + known.bytes.length;
+    const stretch = this.#inMemory.find(holds) ?? this.#remember(this.#download(path, length, start, end));
+    return stretch.bytes.subarray(start - stretch.start, end - stretch.start);
+  }
+
+  /** @param {Stretch} stretch */
+  #remember(stretch) {
+    this.#unproven.push(stretch);
+    this.#inMemory.push(stretch);
+    while (this.#inMemory.reduce((sum, { bytes }) => sum + bytes.length, 0) > MOST_BYTES_IN_MEMORY) this.#inMemory.shift();
+    return stretch;
+  }
+
+  /**
+   * @param {string} path
+   * @param {number} length
+   * @param {number} start
+   * @param {number} end
+   * @returns {Stretch}
+   */
+  #download(path, length, start, end) {
+    const first = start - (start % GRAIN_BYTES);
+    const last = Math.min(Math.ceil(end / GRAIN_BYTES) * GRAIN_BYTES, length) - 1;
+    const range = `bytes=${first}-${last}`;
     const reply = download(path, range);
-    if (reply?.status === PARTIAL && reply.bytes.length === end - start) {
-      this.#unproven.set(`${path}?${range}`, reply.bytes);
-      return reply.bytes;
-    }
+    if (reply?.status === PARTIAL && reply.bytes.length === last + 1 - first) return { path, start: first, bytes: reply.bytes, range };
 
     // A host that compresses sends a range of the compressed file, which no browser can decode. The whole one it can.
-    const bytes = wholePiece(path, length, reply?.status === WHOLE ? reply : download(path));
-    this.#unproven.set(path, bytes);
+    const bytes = wholePiece(length, reply?.status === WHOLE ? reply : download(path));
     this.tell(`This host ignores range requests or spoils them, so tables come in whole pieces of up to ${this.pieceBytes >> 20} MiB.`);
-    this.#wholePieces.set(path, bytes);
-    if (this.#wholePieces.size > MAX_WHOLE_PIECES) this.#wholePieces.delete([...this.#wholePieces.keys()][0]);
-    return bytes.subarray(start, end);
+    return { path, start: 0, bytes };
   }
 }
 
@@ -106,14 +139,13 @@ function download(path, range) {
 }
 
 /**
- * @param {string} path
  * @param {number} length
  * @param {ReturnType<typeof download>} reply
  */
-function wholePiece(path, length, reply) {
+function wholePiece(length, reply) {
   if (!reply) throw new Error("the connection failed, and this part of the table is not kept in the browser");
-  if (reply.status === MISSING) throw new Error(`${path} is missing on the host`);
-  if (reply.status !== WHOLE) throw new Error(`the host answered ${reply.status} for ${path}`);
-  if (reply.bytes.length !== length) throw new Error(`the host's copy of ${path} has the wrong length`);
+  if (reply.status === MISSING) throw new Error("a part of the table is missing on the host");
+  if (reply.status !== WHOLE) throw new Error(`the host answered ${reply.status}`);
+  if (reply.bytes.length !== length) throw new Error("the host's copy of a part of the table has the wrong length");
   return reply.bytes;
 }

@@ -1,15 +1,24 @@
 // The card that lists a site's tables, and adds those that the user opens or solves.
 
 import { act, acting, inBackground } from "./actions.js";
-import { Failure, NO_REPLY, api } from "./api.js";
-import { all, byId, element, onFile, sentence } from "./dom.js";
-import { problems, reopen, site, solve, working } from "./engine.js";
-import { fetchPiece, forgetTable, keepTable, tidyPieces } from "./kept.js";
+import { api, connection, foreground } from "./api.js";
+import { all, byId, element, field, onFiles, sentence } from "./dom.js";
+import { fetchPiece, problems, reopen, site, solve } from "./engine.js";
+import { Failure, NO_REPLY } from "./failure.js";
+import { forgetTable, keepTable, pathsOf, tidyPieces } from "./kept.js";
 import { persist } from "./persistence.js";
-import { commit, resolved, state, subscribe } from "./store.js";
+import { resolved } from "./places.js";
+import { newRecord } from "./record.js";
+import { commit, served, state, subscribe } from "./store.js";
+import { working } from "./work.js";
 
 /** The pieces that the browser keeps whole. @type {?Promise<Set<string>>} */
 let keptPieces = null;
+/** The tables that are being downloaded. @type {Set<string>} */
+const downloading = new Set();
+
+/** @param {string} size */
+const solvedName = (size) => `${size}, solved here`;
 
 /** @param {number} bytes */
 const sizeText = (bytes) => (bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toLocaleString("en", { maximumFractionDigits: 1 })} MB`);
@@ -37,8 +46,18 @@ async function add(wanted, file) {
     throw new Error(problem);
   }
   persist();
-  const notice = (await keepTable(name, file)) ? "" : `${name} stays open only until the page is closed.`;
-  await commit({ databases: opened, place: await resolved({ database: name, size: "", board: "" }), notice });
+  return { name, opened, isKept: await keepTable(name, file) };
+}
+
+/**
+ * The game changes only in Browse, since the user may have gone on to something else meanwhile.
+ * @param {string} wanted
+ * @param {Blob} file
+ */
+async function addAndShow(wanted, file) {
+  const { name, opened, isKept } = await add(wanted, file);
+  const place = state.view === "browse" ? await resolved({ database: name, size: "", board: "" }) : state.place;
+  await commit({ databases: opened, place, notice: `${name} is open${isKept ? "" : ", until the page is closed"}.` });
 }
 
 /** @param {string} name */
@@ -46,25 +65,31 @@ async function close(name) {
   const tables = await site();
   tables.own = tables.own.filter((table) => table.name !== name);
   await forgetTable(name);
-  const outside = (/** @type {{database: string}} */ { database }) => ({ database: database === name ? "" : database });
-  const place = { ...state.place, ...outside(state.place) };
-  const record = { ...state.record, ...outside(state.record) };
-  await commit({ databases: await databases(), place, record }, "replace");
+  const opened = await databases();
+  const isOnShow = state.place.database === name;
+  const place = isOnShow ? await resolved({ database: "", size: state.place.size, board: "" }) : state.place;
+  const record = state.record.database === name ? newRecord(place) : state.record;
+  await commit({ databases: opened, place, record, notice: isOnShow ? `${name} is closed, so the game is now the usual ${place.size}.` : "" }, "replace");
 }
 
 /** @param {import("./kept.js").Hosted} table */
-async function keepOffline({ name, bytes, pieces }) {
-  const { pieceBytes } = await site();
+async function keepOffline(table) {
+  const paths = pathsOf(table);
   persist();
-  await working(`Downloading ${name}`, async (progress) => {
-    for (const [number, path] of pieces.entries()) {
-      const length = Math.min(pieceBytes, bytes - number * pieceBytes);
-      if (!(await fetchPiece(path, length))) throw new Failure(`${name} could not be kept: the download failed, or the browser has no room.`, NO_REPLY);
-      (await keptPieces)?.add(path);
-      progress((number + 1) / pieces.length);
-    }
-  });
-  await draw();
+  downloading.add(table.name);
+  try {
+    await draw();
+    await working(`Downloading ${table.name}`, null, async (signal, progress) => {
+      for (const [number, path] of paths.entries()) {
+        if (!(await fetchPiece(path, signal)).isKept) throw new Failure(`The browser has no room for ${table.name}.`, NO_REPLY);
+        (await keptPieces)?.add(path);
+        progress((number + 1) / paths.length);
+      }
+    });
+  } finally {
+    downloading.delete(table.name);
+    await draw();
+  }
 }
 
 /**
@@ -74,14 +99,14 @@ async function keepOffline({ name, bytes, pieces }) {
 function control(table, kept) {
   if ("file" in table) return element("button", { click: acting(() => close(table.name)) }, "Close");
   if (problems.has(table.name)) return element("button", { click: acting(async () => commit({ databases: await databases() }, "replace")) }, "Open again");
-  const isKept = table.pieces.every((path) => kept.has(path));
+  const isKept = pathsOf(table).every((path) => kept.has(path));
   const download = () => inBackground(keepOffline(table), download);
-  return element("button", { click: download }, isKept ? "Kept offline; download again" : "Keep offline");
+  return element("button", { click: acting(download), disabled: isKept || downloading.has(table.name) }, isKept ? "Kept offline" : "Keep offline");
 }
 
 async function draw() {
   const { hosted, own } = await site();
-  const kept = await (keptPieces ??= tidyPieces(hosted.flatMap(({ pieces }) => pieces)));
+  const kept = await (keptPieces ??= tidyPieces(hosted.flatMap(pathsOf)));
   const row = (/** @type {import("./kept.js").Table} */ table) => {
     const problem = element("p", { class: "warning" }, sentence(problems.get(table.name) ?? ""));
     const text = element("div", { class: "grow" }, `${table.name}, ${sizeText(table.bytes)}`, problem);
@@ -92,12 +117,36 @@ async function draw() {
   byId("unopened").textContent = problems.size ? `Not open: ${[...problems.keys()].join(", ")}. “Tables”, in Browse, says why.` : "";
 }
 
+/**
+ * @param {string} size
+ * @param {?AbortSignal} interest
+ */
+const solved = (size, interest) => working(`Solving ${size}`, interest, (signal, progress) => solve(size, { signal, progress }));
+
+/** @param {string} size */
+async function solveAndShow(size) {
+  const button = field(`solve-${size}`);
+  if (served(solvedName(size))) return act(async () => commit({ place: await resolved({ database: solvedName(size), size, board: "" }) }));
+  button.disabled = true;
+  const pack = await solved(size, null).finally(() => (button.disabled = false));
+  act(() => addAndShow(solvedName(size), pack));
+}
+
+const SIZES = all("[data-solve]").map((button) => button.dataset.solve ?? "");
+
+// A table that was solved in another browser is solved again in this one.
+connection.provide = async (name) => {
+  const size = SIZES.find((size) => solvedName(size) === name);
+  await (size ? add(name, await solved(size, foreground.interest.signal)) : databases());
+  const problem = problems.get(name);
+  if (problem) throw new Error(problem);
+};
+
 byId("tables-card").hidden = false;
 subscribe(() => inBackground(draw()));
-onFile("own-table", (file) => act(() => add(file.name, file)));
+onFiles("own-table", ([file]) => act(() => addAndShow(file.name, file)));
 
-for (const button of all("[data-solve]")) {
-  const size = button.dataset.solve ?? "";
-  const solveAndShow = () => inBackground(solve(size).then((pack) => act(() => add(`${size}, solved here`, pack))), solveAndShow);
-  button.addEventListener("click", solveAndShow);
+for (const size of SIZES) {
+  const begin = () => inBackground(solveAndShow(size), begin);
+  byId(`solve-${size}`).addEventListener("click", begin);
 }

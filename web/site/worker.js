@@ -9,8 +9,6 @@ const UNREADABLE = 500;
 /** How the name of the code's one function starts. */
 const ENTRY = "tb2048_answer_";
 const MESSAGES = ["reply", "attachment", "progress", "crash"];
-/** A solve's first stage finds the boards, and its second values them. */
-const SECOND_STAGE = "backward";
 
 const encoded = (/** @type {string} */ text) => new TextEncoder().encode(text);
 const decoded = (/** @type {Uint8Array} */ bytes) => new TextDecoder().decode(bytes);
@@ -51,6 +49,7 @@ const hostFor = (reader) => ({
       inbox.push(reader.read(table, start, end));
       return true;
     } catch (error) {
+      reader.hasFailed = true;
       inbox.push(encoded(error instanceof Error ? error.message : String(error)));
       return false;
     }
@@ -62,13 +61,25 @@ const hostFor = (reader) => ({
    */
   post(message, address, length) {
     sent[MESSAGES[message]] = view(address, length).slice();
-    if (MESSAGES[message] !== "progress") return;
-    const { stage, done, total } = JSON.parse(decoded(sent.progress));
-    postMessage({ share: (Number(stage === SECOND_STAGE) + Math.min(done / Math.max(total, 1), 1)) / 2 });
+    if (MESSAGES[message] === "progress") postMessage({ share: Number(decoded(sent.progress)) });
   },
 });
 
-/** @param {{setup?: Setup, request: object, body?: Blob}} message */
+/**
+ * @param {object | string} request
+ * @param {Uint8Array} body
+ * @returns {{status: number, result: any}}
+ */
+function call(request, body) {
+  inbox = [encoded(JSON.stringify(request)), body];
+  code?.answer();
+  return JSON.parse(decoded(sent.reply));
+}
+
+/** @param {Uint8Array} bytes */
+const hashOf = (bytes) => call("hash", bytes).result;
+
+/** @param {{setup?: Setup, request: object | string, body?: Blob}} message */
 async function answer({ setup, request, body }) {
   if (setup) {
     tables = new Reader(setup.tables, setup.pieceBytes, (note) => postMessage({ note }));
@@ -76,11 +87,18 @@ async function answer({ setup, request, body }) {
     const entry = Object.keys(instance.exports).find((name) => name.startsWith(ENTRY)) ?? "";
     code = /** @type {any} */ ({ memory: instance.exports.memory, answer: instance.exports[entry] });
   }
-  inbox = [encoded(JSON.stringify(request)), new Uint8Array((await body?.arrayBuffer()) ?? new ArrayBuffer(0))];
-  code?.answer();
-  const { status, result } = JSON.parse(decoded(sent.reply));
-  tables?.settle(status !== UNREADABLE);
-  return { status, result, attachment: sent.attachment && new Blob([sent.attachment]) };
+  const bytes = new Uint8Array((await body?.arrayBuffer()) ?? new ArrayBuffer(0));
+  const attempt = async () => {
+    const reply = call(request, bytes);
+    const isDamaged = reply.status === UNREADABLE && !tables?.hasFailed;
+    // The reply to a setup lists each table's problem.
+    await tables?.settle(setup ? !reply.result.some(Boolean) : reply.status !== UNREADABLE, hashOf);
+    return { reply, isDamaged };
+  };
+  // The damage may have been in what the browser kept, which is gone now.
+  const first = await attempt();
+  const { reply } = first.isDamaged ? await attempt() : first;
+  return { ...reply, attachment: sent.attachment && new Blob([sent.attachment]) };
 }
 
 onmessage = async ({ data }) => {

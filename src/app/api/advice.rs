@@ -54,3 +54,18 @@ pub fn advise_on_upload(advice: &Advice) -> String {
         _ => advise(advice),
     }
 }
+
+/// For a site, whose visitor has no command line, and does not look after its tables.
+#[cfg(target_family = "wasm")]
+pub fn advise_visitor(advice: &Advice) -> String {
+    match advice {
+        Advice::ReadAsExponents
+        | Advice::ReadAsTiles
+        | Advice::ChooseNotation { .. }
+        | Advice::SplitRows
+        | Advice::SplitBoards
+        | Advice::ChooseSize
+        | Advice::NameBigTiles => advise_on_page(advice),
+        _ => String::new(),
+    }
+}

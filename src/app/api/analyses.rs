@@ -1,82 +1,83 @@
-//! An analysis takes seconds or hours, so it runs once, behind the requests, and one at a time.
+//! Work that goes through a whole solution: its statistics, or the grade of another table's policy in its game.
 
-use super::{Upload, app::App, parameters::Place, queues::half_the_cores};
-use crate::query::analysis::{
-    self, Analysis,
-    charts::{self, Chart},
-};
-use crate::sys::control::{Control, Event, lock};
+use super::{app::App, parameters::Place};
+use crate::query::analysis::{self, Grade, GradeOptions};
+use crate::query::database::{BorrowedPolicy, ValueKind};
+use crate::sys::control::Control;
 use crate::sys::error::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use std::{
-    collections::HashMap,
-    sync::{
-        Arc, Mutex,
-        atomic::{AtomicBool, Ordering::Relaxed},
-    },
+use std::sync::Arc;
+#[cfg(feature = "cli")]
+use {
+    crate::query::analysis::{Analysis, charts},
+    crate::query::database::Database,
+    crate::sys::control::Job,
 };
-
-#[derive(Default)]
-pub struct Analyses {
-    /// By the database's place on the shelf.
-    runs: Mutex<HashMap<usize, AnalysisRun>>,
-    running: Mutex<()>,
-}
-
-#[derive(Clone)]
-struct AnalysisRun {
-    so_far: Arc<Mutex<Result<Analysed>>>,
-    stop: Arc<AtomicBool>,
-}
 
 #[derive(Clone, Default, Serialize, JsonSchema)]
 pub struct Analysed {
     /// False until the analysis is done.
-    ready: bool,
+    pub(super) ready: bool,
     /// The share that is done, while it runs or waits to.
     #[serde(skip_serializing_if = "Option::is_none")]
-    progress: Option<f64>,
+    pub(super) progress: Option<f64>,
+    #[cfg(feature = "cli")]
     #[serde(flatten)]
     analysis: Option<Analysis>,
-    charts: Vec<Chart>,
+    #[cfg(feature = "cli")]
+    charts: Vec<charts::Chart>,
+    /// With `policy`, this stands in place of the statistics.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    grade: Option<PolicyGrade>,
 }
 
+#[derive(Clone, Serialize, JsonSchema)]
+struct PolicyGrade {
+    #[serde(flatten)]
+    grade: Grade,
+    value_kind: ValueKind,
+}
+
+#[cfg(feature = "cli")]
 impl Analysed {
-    fn at(progress: f64) -> Self {
+    pub fn of(database: &Database, job: &Job) -> Result<Self> {
+        let analysis = analysis::analyze(database, job)?;
+        Ok(Self { ready: true, charts: charts::of_analysis(&analysis), analysis: Some(analysis), ..Self::default() })
+    }
+
+    pub(super) fn at(progress: f64) -> Self {
         Self { progress: Some(progress), ..Self::default() }
     }
 }
 
-impl AnalysisRun {
-    fn begin(app: Arc<App>, index: usize) -> Self {
-        let run = Self { so_far: Arc::new(Mutex::new(Ok(Analysed::at(0.0)))), stop: Arc::default() };
-        let Self { so_far, stop } = run.clone();
-        let observed = so_far.clone();
-        // The survey comes first, and takes about as long as following best play.
-        let observer = Arc::new(move |event| {
-            if let Event::Progress { stage, done, total, .. } = event {
-                let stages_done = f64::from(stage != "survey") + done as f64 / total.max(1) as f64;
-                *lock(&observed) = Ok(Analysed::at(stages_done / 2.0));
-            }
-        });
-        let control = Control { threads: Some(half_the_cores()), stop, observer: Some(observer), ..Control::default() };
-        tokio::task::spawn_blocking(move || {
-            let _running = lock(&app.analyses.running);
-            let analysis = control.run(|job| analysis::analyze(&app.shelf.databases[index], job));
-            *lock(&so_far) = analysis.map(|analysis| Analysed {
-                ready: true,
-                progress: None,
-                charts: charts::of_analysis(&analysis),
-                analysis: Some(analysis),
-            });
-        });
-        run
+/// What is analysed, by places on the shelf.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Subject {
+    database: usize,
+    policy: Option<usize>,
+}
+
+impl Subject {
+    pub(super) fn analyse(self, app: &App, control: Control) -> Result<Analysed> {
+        let database = &app.shelf.databases[self.database];
+        let Some(policy) = self.policy else {
+            #[cfg(feature = "cli")]
+            return control.run(|job| Analysed::of(database, job));
+            #[cfg(not(feature = "cli"))]
+            return Err(crate::sys::error::Error::not_covered("this table came without its charts"));
+        };
+        let player = BorrowedPolicy::new(&app.shelf.databases[policy], database.game())?;
+        let grade = analysis::grade(database, &player, &GradeOptions { control, ..GradeOptions::default() })?;
+        let value_kind = ValueKind::of(database.finished_table()?.scale());
+        Ok(Analysed { ready: true, grade: Some(PolicyGrade { grade, value_kind }), ..Analysed::default() })
     }
 }
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Analysing {
+    /// The name of another database, whose best moves are graded in this one's game.
+    policy: Option<String>,
     /// `true` only looks, and does not begin the analysis.
     #[serde(default)]
     peek: bool,
@@ -84,36 +85,31 @@ pub struct Analysing {
     place: Place,
 }
 
-pub async fn analysis(app: Arc<App>, Analysing { peek, place }: Analysing) -> Result<Analysed> {
-    let index = app.required_index(&place)?;
-    let shared = app.clone();
-    app.queues.lookups.run(move || so_far(&shared, index, peek)).await
+impl Analysing {
+    fn subject(&self, app: &App) -> Result<Subject> {
+        let database = app.required_index(&self.place)?;
+        app.shelf.databases[database].finished_table()?;
+        Ok(Subject { database, policy: app.index_of(&self.policy)? })
+    }
 }
 
-fn so_far(app: &Arc<App>, index: usize, only_looks: bool) -> Result<Analysed> {
-    app.shelf.databases[index].finished_table()?;
-    let mut runs = lock(&app.analyses.runs);
-    if only_looks && !runs.contains_key(&index) {
-        return Ok(Analysed::default());
-    }
-    let run = runs.entry(index).or_insert_with(|| AnalysisRun::begin(app.clone(), index));
-    let result = lock(&run.so_far).clone();
-    // A failure is told once and then tried afresh, since a file may only have been half copied.
-    if result.is_err() {
-        runs.remove(&index);
-    }
-    result
+#[cfg(feature = "cli")]
+pub async fn analysis(app: Arc<App>, asked: Analysing) -> Result<Analysed> {
+    super::background::so_far(&app, asked.subject(&app)?, asked.peek)
 }
 
 /// An analysis that is done stays.
-pub async fn cancel(app: Arc<App>, place: Place, _: Upload) -> Result<Analysed> {
-    let index = app.required_index(&place)?;
-    let mut runs = lock(&app.analyses.runs);
-    let done = runs.get(&index).and_then(|run| lock(&run.so_far).clone().ok()).filter(|analysed| analysed.ready);
-    if done.is_none()
-        && let Some(run) = runs.remove(&index)
-    {
-        run.stop.store(true, Relaxed);
+#[cfg(feature = "cli")]
+pub async fn cancel(app: Arc<App>, asked: Analysing, _: super::Upload) -> Result<Analysed> {
+    Ok(super::background::cancel(&app, asked.subject(&app)?))
+}
+
+/// A browser's worker has nothing else to do meanwhile.
+#[cfg(not(feature = "cli"))]
+pub async fn analysis(app: Arc<App>, asked: Analysing) -> Result<Analysed> {
+    let subject = asked.subject(&app)?;
+    if asked.peek && subject.policy.is_some() {
+        return Ok(Analysed::default());
     }
-    Ok(done.unwrap_or_default())
+    subject.analyse(&app, app.one_core.clone())
 }

@@ -12,6 +12,7 @@ use crate::query::database::{Database, Databases, Identity, Rankings, Shelf};
 use crate::rules::game::{Board, BySize, Game, Size};
 use crate::rules::notation::BoardReader;
 use crate::rules::reach::Prover;
+use crate::sys::control::Control;
 use crate::sys::error::{Error, Result, invalid};
 use std::sync::{Arc, OnceLock};
 
@@ -23,8 +24,10 @@ pub struct App {
     pub names: Vec<String>,
     pub rankings: Rankings,
     pub queues: Queues,
+    /// Keeps a job to the one core that its turn stands for.
+    pub one_core: Control,
     #[cfg(feature = "cli")]
-    pub(super) analyses: super::analyses::Analyses,
+    pub(super) analyses: super::background::Analyses,
     /// Each database's prover, in the shelf's order.
     provers: Vec<OnceLock<Prover>>,
     plain_games: BySize<Game>,
@@ -57,6 +60,7 @@ impl App {
             names: distinct_names(&shelf.databases),
             rankings: Rankings::new(None)?,
             queues: Queues::new(queues::TIME_LIMIT),
+            one_core: Control { threads: Some(1), adviser: Some(super::advice::advise), ..Control::default() },
             #[cfg(feature = "cli")]
             analyses: Default::default(),
             provers: shelf.databases.iter().map(|_| OnceLock::new()).collect(),
@@ -67,9 +71,9 @@ impl App {
         })
     }
 
-    /// Where the database named is on the shelf. `None` if the request names none.
-    fn index(&self, place: &Place) -> Result<Option<usize>> {
-        let Some(name) = filled(&place.database) else { return Ok(None) };
+    /// Where a database is on the shelf. `None` if the parameter names none.
+    pub fn index_of(&self, parameter: &Option<String>) -> Result<Option<usize>> {
+        let Some(name) = filled(parameter) else { return Ok(None) };
         match self.names.iter().position(|known| known == name) {
             Some(index) => Ok(Some(index)),
             None => Err(Error::not_covered(format!("no database here is called `{name}`"))),
@@ -78,7 +82,7 @@ impl App {
 
     /// For a route about one database. With only one served, its name may be left out.
     pub fn required_index(&self, place: &Place) -> Result<usize> {
-        match self.index(place)? {
+        match self.index_of(&place.database)? {
             Some(index) => Ok(index),
             None if self.names.len() == 1 => Ok(0),
             None => Err(invalid!("name a database with the parameter `database`")),
@@ -86,7 +90,7 @@ impl App {
     }
 
     pub fn database(&self, place: &Place) -> Result<Option<&Database>> {
-        Ok(self.index(place)?.map(|index| &self.shelf.databases[index]))
+        Ok(self.index_of(&place.database)?.map(|index| &self.shelf.databases[index]))
     }
 
     pub fn name_of(&self, database: &Database) -> String {
@@ -133,7 +137,7 @@ impl App {
     /// The prover for [`game`](Self::game). It is kept, since it gets faster as it is used.
     pub fn prover(&self, place: &Place, size: Size) -> Result<&Prover> {
         let game = self.game(place, size)?;
-        Ok(match self.index(place)? {
+        Ok(match self.index_of(&place.database)? {
             Some(index) => self.provers[index].get_or_init(|| Prover::new(game)),
             None => self.plain_provers.get(size, || Prover::new(game)),
         })

@@ -1,4 +1,4 @@
-//! Routes that move through the space of boards, in the order of their ranks.
+//! Routes that move through the space of boards, in the order of their ranks, or through a formation's table.
 
 use super::{
     app::App,
@@ -6,8 +6,8 @@ use super::{
     queues::IsOver,
     turns::fresh_dice,
 };
-use crate::query::database::{Identity, Question};
-use crate::rules::game::{Board, Game, Reachability, Size, cells_of, mask_text};
+use crate::query::database::{Database, Identity, Question, RealBoard, drills, stepping::FormationWalk};
+use crate::rules::game::{Board, Game, Reachability, Size, StartDeck, cells_of, mask_text};
 use crate::rules::index::{Ranking, protoboard};
 use crate::rules::notation::whole_number;
 use crate::sys::error::{Error, Result, ensure, invalid};
@@ -72,6 +72,8 @@ enum StepTarget {
     Previous,
     Random,
     Reachable,
+    /// A rotation or a reflection that is the same to the game.
+    Turned,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -84,6 +86,11 @@ pub struct Stepping {
 pub async fn step(app: Arc<App>, Stepping { to, asked }: Stepping) -> Result<Identity> {
     let board = app.board(&asked)?;
     let size = board.size();
+    let is_formation = |database: &Database| database.game().options().large_count() > 0;
+    if !matches!(to, StepTarget::Turned) && app.database(&asked.place)?.is_some_and(is_formation) {
+        let step = move |app: &App, is_over: IsOver| step_in_formation(app, &asked.place, &board, to, is_over);
+        return Ok(app.identity(&app.look_up_or_search(step).await?));
+    }
     let ranking = app.rankings.of(size);
     let here = || {
         ranking
@@ -94,12 +101,26 @@ pub async fn step(app: Arc<App>, Stepping { to, asked }: Stepping) -> Result<Ide
         StepTarget::Next => (here()? + 1) % ranking.count(),
         StepTarget::Previous => here()?.checked_sub(1).unwrap_or(ranking.count() - 1),
         StepTarget::Random => random_rank(ranking),
+        StepTarget::Turned => {
+            return Ok(app.identity(&drills::turned(app.game(&asked.place, size)?, &board, &mut fresh_dice())));
+        }
         StepTarget::Reachable => {
             let first = here()? + 1;
             app.look_up_or_search(move |app, is_over| first_reachable(app, &asked.place, size, first, is_over)).await?
         }
     };
     Ok(app.identity(&ranking.unrank(rank)?))
+}
+
+/// From a board outside the formation, the walk begins at a start.
+fn step_in_formation(app: &App, place: &Place, board: &Board, to: StepTarget, is_over: IsOver) -> Result<Board> {
+    let table = app.shelf.databases[app.required_index(place)?].finished_table()?;
+    let game = table.game();
+    let dice = &mut fresh_dice();
+    let start = || RealBoard::of(game, &drills::with_stand_ins(StartDeck::new(game).draw(dice)));
+    let from = RealBoard::of(game, board).ok().map_or_else(start, Ok)?;
+    let walk = FormationWalk::new(table, from, !matches!(to, StepTarget::Previous));
+    if matches!(to, StepTarget::Random) { walk.random(dice, is_over) } else { walk.next(is_over) }
 }
 
 /// Nearly all boards are full, so the number of tiles is drawn first.
@@ -112,7 +133,6 @@ fn random_rank(ranking: &Ranking) -> u128 {
 /// The least rank from `first` whose board is known to be reachable.
 fn first_reachable(app: &App, place: &Place, size: Size, first: u128, is_over: IsOver) -> Result<u128> {
     let game = app.game(place, size)?;
-    ensure!(game.options().large_count() == 0, "a game with large tiles has no order of reachable boards");
     let ranking = app.rankings.of(size);
     let mut rank = first;
     while rank < ranking.count() && !is_over() {
@@ -164,7 +184,7 @@ pub struct Gallery {
     /// The number of tiles. Without it, that of `around`.
     t: Option<usize>,
     /// A GlobalID that the page should hold.
-    around: Option<u32>,
+    around: Option<String>,
     #[serde(flatten)]
     place: Place,
 }
@@ -187,7 +207,9 @@ pub struct Protoboard {
 
 pub async fn protoboards(app: Arc<App>, gallery: Gallery) -> Result<Protoboards> {
     let size = app.size_or_standard(&gallery.place)?;
-    let tiles = match (gallery.t, gallery.around) {
+    let global_id = |text: &String| whole_number(text).ok_or_else(|| invalid!("`{text}` is no GlobalID"));
+    let around: Option<u32> = gallery.around.as_ref().map(global_id).transpose()?;
+    let tiles = match (gallery.t, around) {
         (Some(tiles), _) => tiles,
         (None, Some(global_id)) => tiles_of(size, global_id)?,
         (None, None) => return Err(invalid!("give the parameter t, or around")),
@@ -197,7 +219,7 @@ pub async fn protoboards(app: Arc<App>, gallery: Gallery) -> Result<Protoboards>
     let first = protoboard::first_global_id(size, tiles);
     let last = first + masks.len() as u32 - 1;
 
-    let around = gallery.around.unwrap_or(first).clamp(first, last);
+    let around = around.unwrap_or(first).clamp(first, last);
     let page_number = (around - first) as usize / PAGE_PROTOBOARDS;
     let page = (first..).zip(masks).skip(page_number * PAGE_PROTOBOARDS).take(PAGE_PROTOBOARDS);
     let protoboards = page.map(|(global_id, &mask)| Protoboard { global_id, mask: mask_text(size, mask) }).collect();

@@ -1,8 +1,7 @@
 //! The route that searches a database. It takes a deep search's turn, and so one core.
 
 use super::{app::App, parameters::Place, queues::IsOver};
-use crate::query::database::QueryRow;
-use crate::query::find::{Count, CountKey, Filter, Finder, Pick, Preference};
+use crate::query::find::{Count, CountKey, Filter, FindOptions, Finder, ListedBoard, Measure, Pick, Preference};
 use crate::sys::control::{Control, Event, lock};
 use crate::sys::error::{Result, ensure};
 use schemars::JsonSchema;
@@ -14,10 +13,12 @@ const MAX_ROWS: u64 = 1000;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Find {
-    /// Only this many boards of the greatest value.
+    /// Only this many boards of the greatest value, or of the greatest measure `by`.
     top: Option<u64>,
-    /// Only this many boards of the least value.
+    /// Only this many boards of the least.
     bottom: Option<u64>,
+    /// What `top` and `bottom` go by.
+    by: Option<Measure>,
     /// Only this many of the first boards: 100 by default. None of the three may pass 1,000.
     limit: Option<u64>,
     /// Counts the boards, and lists none.
@@ -25,6 +26,11 @@ pub struct Find {
     /// `true` takes one board of each symmetry class.
     #[serde(default)]
     classes: bool,
+    /// `true` adds the chance that best play visits each board.
+    #[serde(default)]
+    visits: bool,
+    /// Only the boards where the solution in this database plays another move.
+    differs_from: Option<String>,
     #[serde(flatten)]
     filter: Filter,
     #[serde(flatten)]
@@ -33,7 +39,7 @@ pub struct Find {
 
 #[derive(Default, Serialize, JsonSchema)]
 pub struct FoundBoards {
-    rows: Vec<QueryRow>,
+    rows: Vec<ListedBoard>,
     counts: Vec<Count>,
     /// Such as that the catalog lacks some of the boards.
     notes: Vec<String>,
@@ -41,10 +47,10 @@ pub struct FoundBoards {
 
 impl Find {
     fn pick(&self) -> Result<Pick> {
-        let Self { top, bottom, limit, .. } = *self;
+        let Self { top, bottom, limit, by, .. } = *self;
         let is_unlimited = top.or(bottom).or(limit).is_none();
         ensure!(is_unlimited || self.count_by.is_none(), "count_by takes no top, bottom or limit");
-        let pick = if is_unlimited { Pick::First(DEFAULT_ROWS) } else { Pick::of(top, bottom, limit)? };
+        let pick = Pick::of(top, bottom, if is_unlimited { Some(DEFAULT_ROWS) } else { limit }, by)?;
         ensure!(pick.count() <= MAX_ROWS, "a reply holds at most {MAX_ROWS} boards; `tb2048 find` lists any number");
         Ok(pick)
     }
@@ -56,16 +62,22 @@ pub async fn find(app: Arc<App>, asked: Find) -> Result<FoundBoards> {
     let shared = app.clone();
     let search = move |is_over: IsOver| {
         let notes = Arc::<Mutex<Vec<String>>>::default();
-        let mut findings = noting(notes.clone()).run(|job| {
-            let mut finder = Finder::new(&shared.shelf.databases[index], &asked.filter, Preference::Catalog, job)?;
-            finder.by_classes = asked.classes;
+        let options = FindOptions {
+            preference: Preference::Catalog,
+            pick,
+            by_classes: asked.classes,
+            with_visits: asked.visits,
+            differs_from: shared.index_of(&asked.differs_from)?.map(|other| &shared.shelf.databases[other]),
+        };
+        let mut findings = noting(&shared.one_core, notes.clone()).run(|job| {
+            let mut finder = Finder::new(&shared.shelf.databases[index], &asked.filter, options, job)?;
             finder.is_over = is_over;
             if let Some(key) = asked.count_by {
                 return Ok(FoundBoards { counts: finder.count_by(key)?, ..FoundBoards::default() });
             }
             let mut findings = FoundBoards::default();
-            finder.list(pick, &mut |rows| {
-                findings.rows.extend(rows.iter().map(|row| finder.query_row(row)));
+            finder.list(&mut |rows| {
+                findings.rows.extend(rows.iter().map(|row| finder.listed(row)));
                 Ok(())
             })?;
             Ok(findings)
@@ -76,12 +88,13 @@ pub async fn find(app: Arc<App>, asked: Find) -> Result<FoundBoards> {
     app.queues.search(search).await
 }
 
-/// One thread, whose notes are kept.
-fn noting(notes: Arc<Mutex<Vec<String>>>) -> Control {
-    let observer = Arc::new(move |event: Event| {
-        if let Event::Note(text) = event {
-            lock(&notes).push(text);
-        }
+/// The same control, whose notes are kept.
+fn noting(control: &Control, notes: Arc<Mutex<Vec<String>>>) -> Control {
+    let others = control.observer.clone();
+    let observer = Arc::new(move |event: Event| match (event, &others) {
+        (Event::Note(text), _) => lock(&notes).push(text),
+        (event, Some(observer)) => observer(event),
+        (_, None) => {}
     });
-    Control { threads: Some(1), observer: Some(observer), adviser: Some(super::advice::advise), ..Control::default() }
+    Control { observer: Some(observer), ..control.clone() }
 }

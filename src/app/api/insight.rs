@@ -24,6 +24,16 @@ pub struct Served {
     /// One character a cell, `1` for a wall.
     walls: String,
     solved: bool,
+    /// Whether the solution has every value.
+    whole: bool,
+    /// Whether the game is the usual one of its size.
+    usual: bool,
+    /// The tile to make, in a game that has one.
+    goal: Option<u32>,
+    /// The number of large tiles.
+    large: usize,
+    /// As `walls`, for cells that the large tiles must keep. A formation may allow others too.
+    formation: Option<String>,
     /// The least and the greatest tile sum in the solution, large tiles aside.
     sums: Option<[u32; 2]>,
 }
@@ -39,6 +49,11 @@ pub async fn databases(app: Arc<App>, _: Nothing) -> Result<Vec<Served>> {
             size: game.size().to_string(),
             walls: mask_text(game.size(), game.options().walls),
             solved: database.table().is_some(),
+            whole: database.table().is_some_and(|table| table.is_whole()),
+            usual: game == app.plain_game(game.size()),
+            goal: game.options().goal,
+            large: game.options().large_count(),
+            formation: game.options().keep.first().map(|&mask| mask_text(game.size(), mask)),
             sums: sums.first().zip(sums.last()).map(|(&first, &last)| [first, last]),
         });
     }

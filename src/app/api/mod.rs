@@ -1,13 +1,14 @@
 //! The JSON API, apart from how it is reached: `server/` puts it on HTTP, and `site/` into a browser's worker.
 //!
-//! `routes` lists the handlers, which are in `browse`, `values`, `find`, `turns`, `drills`, `reading` and `insight`.
-//! A handler does only arithmetic on one board by itself. Whatever reads a file or searches takes a turn in one of the
+//! `routes` lists the handlers, which are in `browse`, `values`, `find`, `turns`, `drills`, `reading`, `reviews`,
+//! `insight` and `analyses`. A handler does only arithmetic on one board by itself. Whatever reads a file or searches takes a turn in one of the
 //! `queues`.
 
 pub mod advice;
-#[cfg(feature = "cli")]
-mod analyses;
+pub mod analyses;
 mod app;
+#[cfg(feature = "cli")]
+mod background;
 mod browse;
 mod drills;
 mod find;
@@ -18,6 +19,7 @@ pub mod problem;
 mod queue;
 pub mod queues;
 mod reading;
+mod reviews;
 pub mod routes;
 mod turns;
 mod values;

@@ -19,7 +19,9 @@ pub struct BigTiles {
 impl BigTiles {
     fn tiles(&self) -> Result<Vec<u32>> {
         let words = self.big.as_deref().unwrap_or_default().split([',', ' ']).filter(|tile| !tile.is_empty());
-        words.map(|tile| tile.parse().map_err(|_| invalid!("big: `{tile}` is no tile"))).collect()
+        words
+            .map(|tile| tile.parse().map_err(|_| invalid!("`{tile}`, among the tiles above 2048, is no tile")))
+            .collect()
     }
 }
 

@@ -1,7 +1,7 @@
 //! The one list of routes. Each has the same type, whatever its handler takes and gives, so a front end needs one
 //! piece of code for all.
 
-use super::{App, Upload, browse, drills, find, insight, parameters, reading, turns, values};
+use super::{App, Upload, analyses, browse, drills, find, insight, parameters, reading, reviews, turns, values};
 use crate::sys::error::Result;
 use schemars::JsonSchema;
 use serde::{Serialize, de::DeserializeOwned};
@@ -16,7 +16,11 @@ pub static ROUTES: LazyLock<Vec<Route>> = LazyLock::new(|| {
         get("info", insight::info, "What a database holds, and what it lacks"),
         get("rank", browse::rank, "A board's ID and rank"),
         get("unrank", browse::unrank, "The board with a rank"),
-        get("step", browse::step, "The next, the previous, a random or the next reachable board"),
+        get(
+            "step",
+            browse::step,
+            "The next, the previous, a random or the next reachable board, or the same one turned",
+        ),
         get("protoboards", browse::protoboards, "A page of the protoboards with t tiles"),
         post("screenshot", reading::screenshot, "The board in a PNG or a JPEG"),
         post("boards", reading::boards, "The boards in a text, a table or a picture"),
@@ -25,21 +29,17 @@ pub static ROUTES: LazyLock<Vec<Route>> = LazyLock::new(|| {
         get("find", find::find, "The boards of a database that pass some filters, or their counts"),
         get("eval", values::eval, "A board's values to a fixed depth"),
         get("reach", values::reach, "Whether a board can occur, why, and a game that reaches it"),
-        post("review", values::review, "A replay, move by move, against the best moves"),
+        post("review", reviews::review, "A replay, move by move, against the best moves"),
+        post("recurring", reviews::recurring, "What recurs in a JSON array of mistakes, each a `Lapse`"),
         get("slides", turns::slides, "What each legal move does to a board"),
         get("spawn", drills::spawn, "A board with a new tile: a random one, the kindest or the cruellest"),
         get("drill", drills::drill, "A random position that best play meets at a tile sum, in any orientation"),
         get("start", turns::start, "A random start"),
         get("map", insight::map, "The shards of a database's catalogs, and their reachable shares"),
-        // The work of these outlasts a request, and so needs a thread of its own.
+        get("analysis", analyses::analysis, "A solved game's charts, or a policy's grade; ask again until it is ready"),
+        // In a browser the work ends with its worker.
         #[cfg(feature = "cli")]
-        get(
-            "analysis",
-            super::analyses::analysis,
-            "A solved game's statistics and charts; ask again until they are ready",
-        ),
-        #[cfg(feature = "cli")]
-        post("cancel-analysis", super::analyses::cancel, "Ends an analysis that is running"),
+        post("cancel-analysis", analyses::cancel, "Ends an analysis that is running"),
     ]
 });
 

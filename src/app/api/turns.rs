@@ -6,8 +6,8 @@ use super::{
     app::App,
     parameters::{Asked, Place},
 };
-use crate::query::database::{Identity, Legality, RealBoard};
-use crate::rules::game::{Board, Dice, Game, Move, STAND_IN_EXPONENT, StartDeck, cells_of, seeded_dice};
+use crate::query::database::{Identity, Legality, Misfit, RealBoard, drills::with_stand_ins};
+use crate::rules::game::{Board, Dice, Game, Move, StartDeck, seeded_dice};
 use crate::sys::error::{ErrorKind, Result};
 use crate::sys::platform::random_seed;
 use schemars::JsonSchema;
@@ -30,6 +30,9 @@ pub struct Slides {
     /// Why the board is outside the game's formation, if it is. It then plays by the plain rules.
     #[serde(skip_serializing_if = "Option::is_none")]
     outside: Option<String>,
+    /// Why real play would differ from the game, for a real board that is in its formation.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    misfit: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -49,7 +52,12 @@ pub async fn slides(app: Arc<App>, asked: Asked) -> Result<Slides> {
             let plain = all_slides(app.plain_game(board.size()), &RealBoard::as_given(&board));
             Ok(Slides { outside: Some(outside.problem().into()), ..plain })
         }
-        real => Ok(all_slides(game, &real?)),
+        real => {
+            let real = real?;
+            let differs = |misfit: &Misfit| *misfit != Misfit::Won && real.least_real_large().is_some();
+            let misfit = Misfit::of(game, &board).filter(differs).zip(app.database(&asked.place)?);
+            Ok(Slides { misfit: misfit.map(|(misfit, database)| misfit.explain(database)), ..all_slides(game, &real) })
+        }
     }
 }
 
@@ -64,14 +72,11 @@ fn all_slides(game: &Game, position: &RealBoard) -> Slides {
         slides: Move::ALL.into_iter().filter_map(slide).collect(),
         illegal: legalities.filter(|&(_, legality)| legality != Legality::Legal).collect(),
         outside: None,
+        misfit: None,
     }
 }
 
 pub async fn start(app: Arc<App>, place: Place) -> Result<Identity> {
     let game = app.game(&place, app.size_or_standard(&place)?)?;
     Ok(app.identity(&with_stand_ins(StartDeck::new(game).draw(&mut fresh_dice()))))
-}
-
-pub fn with_stand_ins(board: Board) -> Board {
-    cells_of(board.large_cells()).fold(board, |board, cell| board.with(cell, STAND_IN_EXPONENT))
 }

@@ -1,20 +1,17 @@
 //! Routes that give values and verdicts. Each takes a turn to search only if what is stored is not enough.
 
 use super::{
-    Upload,
     app::App,
     parameters::{Asked, Place},
     queues::IsOver,
 };
 use crate::play::depth::check_depth;
-use crate::query::analysis::review::{Review, Reviewer};
 use crate::query::database::{
     Database, Databases, EvalRow, Extras, Misfit, QueryRow, Question, ReachRow, RealBoard, Suitability,
 };
 use crate::rules::game::{Board, Reachability};
 use crate::rules::notation::BoardReader;
 use crate::rules::reach::Proof;
-use crate::sys::control::Control;
 use crate::sys::error::{Error, ErrorKind, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -159,36 +156,4 @@ pub async fn cover(app: Arc<App>, asked: Asked) -> Result<Cover> {
         Ok(Cover { database: speaker.map(|database| app.name_of(database)), misfit })
     })
     .await
-}
-
-#[derive(Deserialize, JsonSchema)]
-pub struct Reviewing {
-    /// The share of the best move's value above which a loss is notable, such as `0.001` or `0.1%`.
-    tolerance: Option<String>,
-    /// `true` reads separated numbers as exponents.
-    #[serde(default)]
-    exponents: bool,
-    #[serde(flatten)]
-    place: Place,
-}
-
-pub async fn review(
-    app: Arc<App>,
-    Reviewing { tolerance, exponents, place }: Reviewing,
-    upload: Upload,
-) -> Result<Review> {
-    let tolerance = tolerance.as_deref().map(str::parse).transpose()?.unwrap_or_default();
-    let shared = app.clone();
-    let review = move |is_over: IsOver| {
-        let databases = shared.databases(&place)?;
-        let reader = BoardReader { size: shared.size(&place)?, exponents, ..BoardReader::default() };
-        let estimator = shared.estimator.as_ref();
-        let replay = databases.read_replay(upload.bytes(), "the replay", reader, estimator)?;
-        let question = Question { is_over, ..Question::POSITION };
-        let reviewer = Reviewer { question, estimator, tolerance, adviser: super::advice::advise_on_upload };
-        // A pool of its own keeps the review to the one core that its turn stands for.
-        let one_core = Control { threads: Some(1), ..Control::default() };
-        one_core.run(|_| databases.review(&replay, &reviewer))
-    };
-    app.queues.search_if_needed(&app.queues.surveys, review).await
 }

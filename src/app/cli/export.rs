@@ -1,8 +1,9 @@
 //! `tb2048 export`: writes a solution or a catalog to a file, a pipe or standard output.
 
-use super::{CommandResult, job::JobArguments, output::Output};
+use super::{CommandResult, job::JobArguments, output::Output, search::SearchArguments};
 use crate::Database;
 use crate::query::export::{Export, ExportFormat, ExportTarget};
+use crate::query::find::Preference;
 use crate::storage::container::output::is_stream;
 use crate::sys::error::invalid;
 use crate::sys::units::counted;
@@ -27,6 +28,8 @@ pub struct Arguments {
     #[command(flatten)]
     export: Export,
     #[command(flatten)]
+    search: SearchArguments,
+    #[command(flatten)]
     job: JobArguments,
 }
 
@@ -37,14 +40,17 @@ pub struct Exported {
 }
 
 pub fn run(arguments: Arguments, out: &mut Output) -> CommandResult {
-    let Arguments { folder, output, format, export, job } = arguments;
+    let Arguments { folder, output, format, export, search, job } = arguments;
     let database = Database::open(folder)?;
+    let write = |target: ExportTarget, format, control| {
+        search.run(&database, Preference::Solution, control, |finder, job| export.write(finder, target, format, job))
+    };
     if output.as_os_str() == "-" {
         let format = format.unwrap_or(if out.json { ExportFormat::Jsonl } else { ExportFormat::Csv });
         if !format.is_text() && stdout().is_terminal() {
             return Err(invalid!("this format is not text; send it to a file or a pipe").into());
         }
-        job.control().run(|job| export.write(&database, ExportTarget::StandardOutput(out), format, job))?;
+        write(ExportTarget::StandardOutput(out), format, job.control())?;
         return Ok(());
     }
 
@@ -54,6 +60,6 @@ pub fn run(arguments: Arguments, out: &mut Output) -> CommandResult {
     })?;
     // A pipe can block for ever and leaves nothing to clear away, so a signal ends that export at once.
     let control = if is_stream(&output) { job.control() } else { job.stoppable_control() };
-    let rows = control.run(|job| export.write(&database, ExportTarget::Path(&output), format, job))?;
+    let rows = write(ExportTarget::Path(&output), format, control)?;
     out.result(&Exported { path, rows }, |report| vec![format!("{} written to {}", counted(rows, "row"), report.path)])
 }

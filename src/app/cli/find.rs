@@ -3,14 +3,16 @@
 use super::{
     CommandResult,
     job::JobArguments,
-    output::{Output, table},
-    query::Shown,
+    output::{Output, table, value_text},
+    query::{QueryCells, one_line},
     rows::{Cells, Row, RowWriter, optional},
+    search::SearchArguments,
 };
 use crate::query::database::Database;
-use crate::query::find::{Count, CountKey, Filter, Finder, Pick, Preference};
+use crate::query::find::{Count, CountKey, ListedBoard, Preference};
 use crate::sys::units::grouped;
 use clap::ValueEnum;
+use serde::Serialize;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -18,26 +20,14 @@ pub struct Arguments {
     /// The database
     #[arg(value_name = "DIR")]
     folder: PathBuf,
-    /// Only the N boards of the greatest value, the best first
-    #[arg(long, value_name = "N", group = "outcome")]
-    top: Option<u64>,
-    /// Only the N boards of the least value, the worst first
-    #[arg(long, value_name = "N", group = "outcome")]
-    bottom: Option<u64>,
-    /// Only the first N boards
-    #[arg(long, value_name = "N", group = "outcome")]
-    limit: Option<u64>,
     /// Count the boards, and list none
     #[arg(long, value_name = "KEY", value_enum, group = "outcome")]
     count_by: Option<CountKey>,
-    /// Take one board of each symmetry class, the least-ranked, and not every board
-    #[arg(long)]
-    classes: bool,
     /// Write CSV
     #[arg(long, conflicts_with = "json")]
     csv: bool,
     #[command(flatten)]
-    filter: Filter,
+    search: SearchArguments,
     #[command(flatten)]
     job: JobArguments,
 }
@@ -57,26 +47,40 @@ impl Row for Count {
     }
 }
 
-impl Arguments {
-    fn with_finder<T: Send>(
-        &self,
-        database: &Database,
-        work: impl FnOnce(&Finder) -> crate::Result<T> + Send,
-    ) -> crate::Result<T> {
-        self.job.control().run(|job| {
-            let mut finder = Finder::new(database, &self.filter, Preference::Catalog, job)?;
-            finder.by_classes = self.classes;
-            work(&finder)
-        })
+#[derive(Serialize)]
+#[serde(transparent)]
+struct FoundLine<const IS_THIN: bool>(ListedBoard);
+
+impl<const IS_THIN: bool> Row for FoundLine<IS_THIN> {
+    fn columns() -> Vec<&'static str> {
+        [QueryCells::<IS_THIN>::columns(), vec!["gap", "visits", "other_best"]].concat()
     }
 
+    fn cells(&self, cells: &mut Cells) {
+        let ListedBoard { row, gap, visits, other_best } = &self.0;
+        QueryCells::<IS_THIN>::fill(row, cells);
+        cells.optional(*gap);
+        cells.optional(*visits);
+        cells.optional(*other_best);
+    }
+
+    fn lines(&self) -> Vec<String> {
+        let ListedBoard { row, gap, visits, other_best } = &self.0;
+        let kind = row.verdict.answer.valuation.value_kind;
+        let mut parts = vec![one_line(row)];
+        parts.extend(gap.map(|gap| format!("gap {}", value_text(gap, kind))));
+        parts.extend(visits.map(|visits| format!("visits {visits:.2e}")));
+        parts.extend(other_best.map(|other| format!("the other plays {other}")));
+        vec![parts.join("  ")]
+    }
+}
+
+impl Arguments {
     fn list<const IS_THIN: bool>(&self, database: &Database, out: &mut Output) -> CommandResult {
-        let pick = Pick::of(self.top, self.bottom, self.limit)?;
         let is_text = !self.csv && !out.json;
-        let mut rows = RowWriter::begin::<Shown<IS_THIN>>(out, self.csv, &[])?;
-        let count = self.with_finder(database, |finder| {
-            let listed = |row: &_| Shown::<IS_THIN>::in_one_line(finder.query_row(row));
-            finder.list(pick, &mut |found| rows.list(found, listed))
+        let mut rows = RowWriter::begin::<FoundLine<IS_THIN>>(out, self.csv, &[])?;
+        let count = self.search.run(database, Preference::Catalog, self.job.control(), |finder, _| {
+            finder.list(&mut |found| rows.list(found, |row| FoundLine::<IS_THIN>(finder.listed(row))))
         })?;
         if count == 0 && is_text {
             super::output::warn("no board passes these filters");
@@ -85,7 +89,8 @@ impl Arguments {
     }
 
     fn count(&self, database: &Database, key: CountKey, out: &mut Output) -> CommandResult {
-        let counts = self.with_finder(database, |finder| finder.count_by(key))?;
+        let counts =
+            self.search.run(database, Preference::Catalog, self.job.control(), |finder, _| finder.count_by(key))?;
         if self.csv || out.json {
             return Ok(RowWriter::begin::<Count>(out, self.csv, &[])?.list(&counts, Count::clone)?);
         }

@@ -30,7 +30,7 @@ pub struct Arguments {
     /// A solved database
     #[arg(value_name = "DIR")]
     folder: PathBuf,
-    /// random, snake, survival, weights, genetic, optimal, ntuple, or a file from `train`
+    /// random, snake, survival, weights, genetic, optimal, ntuple, a file from `train`, or the solution of another game
     #[arg(long, value_name = "NAME", required_unless_present = "replays")]
     player: Option<String>,
     /// Grade an outside agent from a replay, or a folder of them

@@ -26,9 +26,11 @@ mod rank;
 mod ranks;
 mod reach;
 mod review;
+mod review_games;
 mod review_text;
 mod rows;
 mod schemas;
+mod search;
 mod serve;
 mod site;
 mod solve;
@@ -91,7 +93,7 @@ enum Command {
     Analyze(analyze::Arguments),
     /// Give the closed-form bounds on tiles and scores
     Bounds(bounds::Arguments),
-    /// Compare each move of a replay with the best
+    /// Find where a game was lost, or the mistakes that recur in a folder of games
     Review(review::Arguments),
     /// Let a player play seeded games
     Play(play::Arguments),

@@ -32,7 +32,7 @@ const PATTERNS: [&str; 4] = ["█", "▒", "▓", "░"];
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// random, snake, survival, weights, genetic, optimal, ntuple, tables, or a file from `train`
+    /// random, snake, survival, weights, genetic, optimal, ntuple, tables, a file from `train`, or the solution of another game
     #[arg(long, value_name = "NAME")]
     player: String,
     /// The number of games

@@ -51,28 +51,18 @@ pub struct Arguments {
     boards: BoardArguments,
 }
 
-/// A row, with what its text form needs beyond the JSON. CSV has columns for bounds only if a table is thin.
+/// A row, with what its text form needs beyond the JSON.
 #[derive(Serialize)]
 #[serde(transparent)]
-pub struct Shown<const IS_THIN: bool> {
+struct Shown<const IS_THIN: bool> {
     row: QueryRow,
     #[serde(skip)]
-    form: TextForm,
+    walls: Mask,
+    #[serde(skip)]
+    with_moves: bool,
 }
 
-#[derive(Clone, Copy)]
-enum TextForm {
-    Drawn { walls: Mask, with_moves: bool },
-    OneLine,
-}
-
-impl<const IS_THIN: bool> Shown<IS_THIN> {
-    pub fn in_one_line(row: QueryRow) -> Self {
-        Self { row, form: TextForm::OneLine }
-    }
-}
-
-fn one_line(QueryRow { identity, verdict, .. }: &QueryRow) -> String {
+pub fn one_line(QueryRow { identity, verdict, .. }: &QueryRow) -> String {
     let valuation = &verdict.answer.valuation;
     let kind = valuation.value_kind;
     let has_value = valuation.value.is_some() || valuation.bounds.is_some();
@@ -82,11 +72,14 @@ fn one_line(QueryRow { identity, verdict, .. }: &QueryRow) -> String {
     let rank = identity.rank.as_deref().unwrap_or("-");
     let reachability = verdict.answer.reachability;
     let best = optional(valuation.best);
-    format!("{board}  {id:<16}  {rank:>12}  {reachability:<11}  {value:>12} {}  {best}", kind.name())
+    format!("{board}  {id:<16}  {rank:>12}  {reachability:<11}  {value:>12} {}  {best:<5}", kind.name())
 }
 
-impl<const IS_THIN: bool> Row for Shown<IS_THIN> {
-    fn columns() -> Vec<&'static str> {
+/// A row as CSV, which has columns for bounds only if a table is thin.
+pub struct QueryCells<const IS_THIN: bool>;
+
+impl<const IS_THIN: bool> QueryCells<IS_THIN> {
+    pub fn columns() -> Vec<&'static str> {
         [
             Identity::columns(),
             vec!["game", "reachability"],
@@ -97,9 +90,9 @@ impl<const IS_THIN: bool> Row for Shown<IS_THIN> {
         .concat()
     }
 
-    fn cells(&self, cells: &mut Cells) {
-        let Verdict { game, answer, database, .. } = &self.row.verdict;
-        self.row.identity.cells(cells);
+    pub fn fill(row: &QueryRow, cells: &mut Cells) {
+        let Verdict { game, answer, database, .. } = &row.verdict;
+        row.identity.cells(cells);
         cells.text(game);
         cells.text(answer.reachability.name());
         answer.valuation.cells(cells);
@@ -112,9 +105,19 @@ impl<const IS_THIN: bool> Row for Shown<IS_THIN> {
             cells.optional(answer.valuation.estimate);
         }
     }
+}
+
+impl<const IS_THIN: bool> Row for Shown<IS_THIN> {
+    fn columns() -> Vec<&'static str> {
+        QueryCells::<IS_THIN>::columns()
+    }
+
+    fn cells(&self, cells: &mut Cells) {
+        QueryCells::<IS_THIN>::fill(&self.row, cells);
+    }
 
     fn lines(&self) -> Vec<String> {
-        let TextForm::Drawn { walls, with_moves } = self.form else { return vec![one_line(&self.row)] };
+        let Self { walls, with_moves, .. } = *self;
         let mut lines = identity_lines(&self.row.identity, walls);
         for Verdict { game, answer, database, hint } in [&self.row.verdict].into_iter().chain(&self.row.others) {
             lines.push(field("game", format_args!("{game}  ({database}, {})", answer.source.name())));
@@ -193,6 +196,6 @@ fn answer<const IS_THIN: bool>(shelf: &Shelf, mut arguments: Arguments, out: &mu
         };
         // A wall is never drawn over a tile.
         let walls = if board.occupied() & walls == 0 { walls } else { 0 };
-        Ok(Shown::<IS_THIN> { row, form: TextForm::Drawn { walls, with_moves: !arguments.after } })
+        Ok(Shown::<IS_THIN> { row, walls, with_moves: !arguments.after })
     })
 }

@@ -1,9 +1,13 @@
 //! `review`: compares each move of a replay with the best. The moves before a fault are shown before its error.
 
-use super::{CommandResult, boards::NotationArguments, leaves::LeavesArguments, output::Output, review_text::lines};
+use super::{
+    CommandResult, boards::NotationArguments, job::JobArguments, leaves::LeavesArguments, output::Output, review_games,
+    review_text::lines,
+};
 use crate::query::analysis::review::{Reviewer, Tolerance};
 use crate::query::database::{Question, Shelf};
 use crate::rules::notation::{MAX_FILE_BYTES, read_small_file};
+use crate::storage::Folder;
 use crate::sys::error::{AtPath, Error, Result, invalid};
 use std::{
     io::Read,
@@ -19,7 +23,7 @@ pub struct Arguments {
     /// A database, or a folder of them. With --leaves it may be left out
     #[arg(value_name = "DIR")]
     first: PathBuf,
-    /// A list of boards, a replay of 2048verse or 2048next, or a .vrs or .rpl file; - for standard input
+    /// A list of boards, a replay of 2048verse or 2048next, a .vrs or .rpl file, or a folder of them; - for standard input
     #[arg(value_name = "REPLAY")]
     second: Option<PathBuf>,
     #[command(flatten)]
@@ -30,8 +34,13 @@ pub struct Arguments {
     /// The text passes over a loss under this share of the best move's value [default: 0.01%]
     #[arg(long, value_name = "X")]
     tolerance: Option<Tolerance>,
+    /// The text also lists every move
+    #[arg(long)]
+    moves: bool,
     #[command(flatten)]
     notation: NotationArguments,
+    #[command(flatten)]
+    job: JobArguments,
 }
 
 fn read_file_or_input(path: &Path) -> Result<Vec<u8>> {
@@ -46,7 +55,7 @@ fn read_file_or_input(path: &Path) -> Result<Vec<u8>> {
 }
 
 pub fn run(
-    Arguments { first, second, leaves, depth, tolerance, notation }: Arguments,
+    Arguments { first, second, leaves, depth, tolerance, moves, notation, job }: Arguments,
     out: &mut Output,
 ) -> CommandResult {
     let (folder, path) = match second {
@@ -59,17 +68,21 @@ pub fn run(
         (None, Some(estimator)) => (Shelf::default(), estimator.network.name().into()),
         (None, None) => return Err(invalid!("name a database and then the replay, or give --leaves").into()),
     };
-    let bytes = read_file_or_input(&path)?;
-    let replay = shelf.all().read_replay(&bytes, &path.to_string_lossy(), notation.reader(None), estimator.as_ref())?;
-    let reviewer = Reviewer {
-        question: Question::POSITION,
-        estimator: estimator.as_ref(),
-        tolerance: tolerance.unwrap_or_default(),
-        adviser: super::advice::advise,
+    let review = |path: &Path, progress: &(dyn Fn(u64, u64) + Sync)| {
+        let bytes = read_file_or_input(path)?;
+        let estimator = estimator.as_ref();
+        let replay = shelf.all().read_replay(&bytes, &path.to_string_lossy(), notation.reader(None), estimator)?;
+        let tolerance = tolerance.unwrap_or_default();
+        let adviser = super::advice::advise;
+        let reviewer = Reviewer { question: Question::POSITION, estimator, tolerance, adviser, progress };
+        Ok((shelf.all().review(&replay, &reviewer)?, replay.fault))
     };
-    let review = shelf.all().review(&replay, &reviewer)?;
-    out.result(&review, lines)?;
-    if let Some(fault) = replay.fault {
+    if path.is_dir() && !Folder::is_database(&path) {
+        return review_games::run(&path, job.control(), |path| review(path, &|_, _| {}), out);
+    }
+    let (review, fault) = job.control().run(|job| review(&path, &|done, total| job.progress("moves", done, total)))?;
+    out.result(&review, |review| lines(review, moves))?;
+    if let Some(fault) = fault {
         return Err(fault.into());
     }
     if review.moves.is_empty() && review.length > 0 {

@@ -1,30 +1,45 @@
-//! A review as text: every move, the game's parts in order, and the worst mistakes as boards.
+//! A review as text: how the game went, the moments that decided it, and then its parts in order.
 
 use super::output::{estimate_text, field, interval_text, paragraphs, percent, table};
-use crate::query::analysis::review::{Endgame, Review, Reviewed, UncoveredStretch, worst_of};
+use crate::query::analysis::review::{Endgame, EndgameOutcome, Review, Reviewed, UncoveredStretch};
 use crate::query::database::ValueKind;
 use crate::rules::notation::drawing;
 use crate::sys::units::{counted, grouped};
+use std::collections::BTreeMap;
 
 const CHART_WIDTH: usize = 60;
 const CHART_BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+/// How many tables that are missing are named.
+const SUGGESTIONS: usize = 3;
 
-pub fn lines(review: &Review) -> Vec<String> {
-    let mut parts = Vec::new();
-    if !review.moves.is_empty() {
-        parts.push(moves_table(&review.moves));
+pub fn lines(review: &Review, lists_moves: bool) -> Vec<String> {
+    let mut parts = vec![summary(review)];
+    for alike in review.moments.chunk_by(|one, other| one.value_kind == other.value_kind) {
+        parts.push(vec![format!("the moments that decided it, {}", measure_words(alike[0].value_kind))]);
+        parts.extend(alike.iter().map(mistake_lines));
     }
-    let endgames = review.endgames.iter().map(|endgame| (endgame.first, endgame_lines(endgame, review)));
-    let stretches = review.uncovered.iter().map(|stretch| (stretch.first, stretch_lines(stretch)));
-    let mut in_order: Vec<(usize, Vec<String>)> = endgames.chain(stretches).collect();
-    in_order.sort_by_key(|&(first, _)| first);
-    parts.extend(in_order.into_iter().map(|(_, lines)| lines));
-    parts.push(summary(review));
-
-    let worst = worst_of(review.moves.iter().filter(|reviewed| reviewed.notable));
-    parts.extend((!worst.is_empty()).then(|| vec!["worst mistakes".into()]));
-    parts.extend(worst.iter().map(mistake_lines));
+    let has_moment = |endgame: &&Endgame| {
+        review.moments.iter().any(|moment| (endgame.first..=endgame.last).contains(&moment.number))
+    };
+    parts.extend(review.endgames.iter().filter(has_moment).map(|endgame| endgame_chart(endgame, review)));
+    parts.extend((review.length > 0).then(|| parts_table(review)));
+    parts.push(remarks(review));
+    parts.extend((lists_moves && !review.moves.is_empty()).then(|| moves_table(&review.moves)));
+    parts.retain(|part| !part.is_empty());
     paragraphs(&parts)
+}
+
+pub fn measure_words(kind: ValueKind) -> &'static str {
+    match kind {
+        ValueKind::Chance => "by the chance lost",
+        ValueKind::Score => "by the points lost",
+        ValueKind::Estimate => "by a network's estimate of the points lost",
+        ValueKind::Depth => "by the points lost over the next few moves",
+    }
+}
+
+pub fn estimated_percent(share: f64) -> String {
+    format!("~{}", percent(share))
 }
 
 fn best_text(reviewed: &Reviewed) -> String {
@@ -36,6 +51,9 @@ fn best_text(reviewed: &Reviewed) -> String {
 }
 
 fn loss_text(reviewed: &Reviewed) -> String {
+    if reviewed.leaves_table {
+        return "leaves the table".into();
+    }
     let bounds = interval_text(reviewed.loss_interval(), reviewed.value_kind);
     match reviewed.loss_estimate {
         Some(estimate) => format!("{bounds}, {}", estimate_text(estimate, reviewed.value_kind)),
@@ -60,22 +78,63 @@ fn moves_table(moves: &[Reviewed]) -> Vec<String> {
 }
 
 fn moves_text(first: usize, last: usize) -> String {
-    if first == last { format!("move {first}") } else { format!("moves {first}-{last}") }
+    if first == last { first.to_string() } else { format!("{first}-{last}") }
 }
 
-fn endgame_lines(endgame: &Endgame, review: &Review) -> Vec<String> {
-    let outcome = match (endgame.chance_kept, endgame.chance_kept_bounds) {
+fn outcome_words(endgame: &Endgame) -> &'static str {
+    match endgame.outcome {
+        EndgameOutcome::Made => "goal made",
+        EndgameOutcome::Lost => "no move left",
+        EndgameOutcome::Left => "the game went on",
+        EndgameOutcome::Open => "the replay stops",
+    }
+}
+
+fn endgame_row(endgame: &Endgame) -> Vec<String> {
+    let kept = match (endgame.chance_kept, endgame.chance_kept_bounds) {
         (Some(kept), _) => format!("chance kept {}", percent(kept)),
         (_, Some(kept)) => format!("chance kept between {} and {}", percent(kept.lower), percent(kept.upper)),
         _ => format!("score lost {}", interval_text(endgame.loss, endgame.value_kind)),
     };
-    let mistakes = counted(endgame.notable, "mistake");
-    let mut lines =
-        vec![format!("{}: {}, {outcome}, {mistakes}", moves_text(endgame.first, endgame.last), endgame.database)];
-    let start = review.moves.partition_point(|reviewed| reviewed.number < endgame.first);
-    lines.extend(chart(&review.moves[start..=start + endgame.last - endgame.first]));
-    lines.extend(endgame.warnings.iter().map(|warning| format!("  warning: {warning}")));
+    let result = format!("{}; {kept}, {}", outcome_words(endgame), counted(endgame.notable, "mistake"));
+    let accuracy = endgame.accuracy.map_or("-".into(), percent);
+    vec![moves_text(endgame.first, endgame.last), endgame.database.clone(), accuracy, result]
+}
+
+fn stretch_row(stretch: &UncoveredStretch) -> Vec<String> {
+    let accuracy = stretch.estimated_accuracy.map_or("-".into(), estimated_percent);
+    vec![moves_text(stretch.first, stretch.last), "none".into(), accuracy, stretch.reason.clone()]
+}
+
+fn parts_table(review: &Review) -> Vec<String> {
+    let endgames = review.endgames.iter().map(|endgame| (endgame.first, endgame_row(endgame)));
+    let stretches = review.uncovered.iter().map(|stretch| (stretch.first, stretch_row(stretch)));
+    let in_order: BTreeMap<usize, Vec<String>> = endgames.chain(stretches).collect();
+    table(&["moves", "table", "best moves", ""], in_order.into_values())
+}
+
+/// The tables' warnings, and the tables that would cover the most of the rest.
+fn remarks(review: &Review) -> Vec<String> {
+    let mut lines = Vec::new();
+    for endgame in &review.endgames {
+        let moves = moves_text(endgame.first, endgame.last);
+        lines.extend(endgame.warnings.iter().map(|warning| format!("warning: in moves {moves}, {warning}")));
+    }
+    let mut covered = BTreeMap::<&str, usize>::new();
+    for table in review.uncovered.iter().flat_map(|stretch| &stretch.would_cover) {
+        *covered.entry(&table.command).or_default() += table.moves;
+    }
+    let mut covered = Vec::from_iter(covered);
+    covered.sort_by_key(|&(_, moves)| std::cmp::Reverse(moves));
+    let suggestion = |(command, moves)| format!("`{command}` would cover {}", counted(moves, "move"));
+    lines.extend(covered.into_iter().take(SUGGESTIONS).map(suggestion));
     lines
+}
+
+fn endgame_chart(endgame: &Endgame, review: &Review) -> Vec<String> {
+    let heading = format!("the value in moves {}, by {}", moves_text(endgame.first, endgame.last), endgame.database);
+    let start = review.moves.partition_point(|reviewed| reviewed.number < endgame.first);
+    [vec![heading], chart(&review.moves[start..=start + endgame.last - endgame.first])].concat()
 }
 
 /// The best move's value along some moves, and a mark under each mistake. A column shows the least of its moves.
@@ -97,15 +156,6 @@ fn chart(moves: &[Reviewed]) -> Vec<String> {
     lines
 }
 
-fn stretch_lines(stretch: &UncoveredStretch) -> Vec<String> {
-    let heading = format!("{}: no table, since {}", moves_text(stretch.first, stretch.last), stretch.reason);
-    let suggestions = stretch
-        .would_cover
-        .iter()
-        .map(|table| format!("  `{}` would cover {}", table.command, counted(table.moves, "move")));
-    [heading].into_iter().chain(suggestions).collect()
-}
-
 fn mistake_lines(mistake: &Reviewed) -> Vec<String> {
     let [value, loss] =
         [mistake.value_interval(), mistake.loss_interval()].map(|known| interval_text(known, mistake.value_kind));
@@ -115,35 +165,41 @@ fn mistake_lines(mistake: &Reviewed) -> Vec<String> {
         mistake.played,
         best_text(mistake)
     );
-    [heading].into_iter().chain(drawing(&mistake.board, 0).into_iter().map(|row| format!("  {row}"))).collect()
+    let habit = mistake.habit.map(|habit| format!("it {}", habit.words()));
+    let drawn = drawing(&mistake.board, 0).into_iter().chain(habit);
+    [heading].into_iter().chain(drawn.map(|line| format!("  {line}"))).collect()
 }
 
 fn summary(review: &Review) -> Vec<String> {
-    let mut lines = vec![field(
-        "covered",
-        format_args!("{} of {}", grouped(review.moves.len() as u64), counted(review.length, "move")),
-    )];
-    if review.estimated > 0 {
-        lines.push(field(
-            "estimated",
-            format_args!("{} of them, marked ~, by a network that can be wrong", review.estimated),
-        ));
-    }
+    let length = counted(review.length, "move");
+    let mut lines = vec![field("covered", format_args!("{} of {length}", grouped(review.moves.len() as u64)))];
+    let exact = review.moves.iter().filter(|reviewed| reviewed.value_kind.is_exact());
+    let exact_count = exact.clone().count();
     if let Some(accuracy) = review.accuracy {
-        let notable = review.moves.iter().filter(|reviewed| reviewed.notable).count();
-        lines.push(field("accuracy", format_args!("{} of those moves were best", percent(accuracy))));
+        let moves = counted(exact_count - review.unsettled, "move");
+        lines.push(field("accuracy", format_args!("{} of the {moves} that tables grade were best", percent(accuracy))));
+        let notable = exact.filter(|reviewed| reviewed.notable).count();
         lines.push(field("mistakes", notable));
         if notable < review.mistakes {
             let slips = counted(review.mistakes - notable, "move");
-            lines.push(field(
-                "passed over",
-                format_args!("{slips} that lost under {}% of the value", 100.0 * review.tolerance),
-            ));
+            let tolerance = 100.0 * review.tolerance;
+            lines.push(field("passed over", format_args!("{slips} that lost under {tolerance}% of the value")));
         }
+    }
+    if let Some(accuracy) = review.estimated_accuracy.map(estimated_percent) {
+        let moves = counted(review.moves.len() - exact_count, "move");
+        lines.push(field("estimated", format_args!("{accuracy} of {moves} seem best, by a guess that can be wrong")));
     }
     if review.unsettled > 0 {
         let moves = counted(review.unsettled, "move");
-        lines.push(field("unsettled", format_args!("{moves}, for which a table has only bounds")));
+        lines.push(field("unsettled", format_args!("{moves}, which a table forbids or has only bounds for")));
+    }
+    if let Some(endgame) = review.endgames.last() {
+        let moves = moves_text(endgame.first, endgame.last);
+        lines.push(field(
+            "last endgame",
+            format_args!("{}, moves {moves}: {}", endgame.database, outcome_words(endgame)),
+        ));
     }
     if review.moves.iter().any(|reviewed| reviewed.proven.is_some()) {
         lines.push(field("", "a move marked ? is that of a proven strategy, and ~ is an estimate"));

@@ -38,7 +38,7 @@ enum RowOrError<T> {
 #[schemars(rename = "Found")]
 #[allow(dead_code)]
 enum BoardOrCount {
-    Board(Box<database::QueryRow>),
+    Board(Box<crate::query::find::ListedBoard>),
     Count(crate::query::find::Count),
 }
 
@@ -79,6 +79,7 @@ pub fn run(arguments: Arguments) -> CommandResult {
         ("analyze", schema::<analysis::Analysis>()),
         ("bounds", schema::<analysis::bounds::Bounds>()),
         ("review", schema::<analysis::review::Review>()),
+        ("review-games", schema::<super::review_games::GamesReport>()),
         ("play", schema::<super::play::PlayReport>()),
         ("train", schema::<super::train::TrainReport>()),
         ("grade", schema::<super::grade::GradeReport>()),

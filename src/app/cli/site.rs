@@ -1,7 +1,7 @@
 //! `tb2048 site`.
 
 use super::{CommandResult, job::JobArguments, output::Output};
-use crate::app::site::folder;
+use crate::app::site::folder::{self, Charted};
 use crate::query::database::Shelf;
 use crate::rules::notation::read_small_file;
 use crate::sys::error::{Result, invalid};
@@ -12,6 +12,8 @@ use std::path::{Path, PathBuf};
 
 /// Where `cargo site-code` leaves the code, within a checkout.
 const BUILT_CODE: &str = "target/wasm32-unknown-unknown/site/tb2048.wasm";
+/// The Python package names its own copy here.
+const CODE_VARIABLE: &str = "TB2048_SITE_CODE";
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -21,7 +23,10 @@ pub struct Arguments {
     /// The folder to write: an empty one, or an earlier site
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
-    /// The site's code [default: what `cargo site-code` built, here or in this program's checkout]
+    /// Which tables get the charts of `analyze`
+    #[arg(long, value_name = "WHICH", value_enum, default_value = "small")]
+    charts: Charted,
+    /// The site's code [default: the wheel's, or what `cargo site-code` built here or in this program's checkout]
     #[arg(long, value_name = "FILE")]
     code: Option<PathBuf>,
     #[command(flatten)]
@@ -37,13 +42,13 @@ pub struct SiteReport {
     bytes: u64,
 }
 
-pub fn run(Arguments { folders, output, code, job }: Arguments, out: &mut Output) -> CommandResult {
+pub fn run(Arguments { folders, output, charts, code, job }: Arguments, out: &mut Output) -> CommandResult {
     let mut shelf = Shelf::default();
     for folder in &folders {
         shelf.add(folder)?;
     }
     let code = read_code(code)?;
-    let tables = job.stoppable_control().run(|job| folder::write(&output, &shelf.databases, &code, job))?;
+    let tables = job.stoppable_control().run(|job| folder::write(&output, &shelf.databases, &code, charts, job))?;
     let report = SiteReport {
         path: output.display().to_string(),
         bytes: tables.iter().map(|table| table.bytes).sum(),
@@ -59,8 +64,9 @@ fn read_code(given: Option<PathBuf>) -> Result<Vec<u8>> {
     const HOW: &str =
         "run `cargo site-code` in the checkout that this program was built from, or name its tb2048.wasm with --code";
     let built = [".", env!("CARGO_MANIFEST_DIR")].map(|checkout| Path::new(checkout).join(BUILT_CODE));
-    let paths = given.map_or_else(|| built.into_iter().filter(|path| path.exists()).collect(), |path| vec![path]);
-    let mut problem = "the site's code is not built".to_owned();
+    let usual = std::env::var_os(CODE_VARIABLE).map(PathBuf::from).into_iter().chain(built);
+    let paths = given.map_or_else(|| usual.filter(|path| path.exists()).collect(), |path| vec![path]);
+    let mut problem = "this program came without the site's code".to_owned();
     for path in paths {
         let code = read_small_file(&path)?;
         let Some(flaw) = folder::flaw_of_code(&code) else { return Ok(code) };

@@ -3,6 +3,7 @@
 use super::{arrays, database::PyDatabase, jobs::watched, json};
 use crate::engine::flow::Crowd;
 use crate::query::analysis::{self, check_policy};
+use crate::query::database::BorrowedPolicy;
 use crate::sys::control::lock;
 use crate::sys::error::{Error, Result, ensure};
 use crate::{Board, Game, GradeOptions, Move, Player};
@@ -26,6 +27,23 @@ pub fn grade(
         crate::grade(&database.database, &agent, &GradeOptions { games, seed, control })
     });
     Ok(json(&agent.unless_raised(grade)?))
+}
+
+/// Grades the policy of another table.
+#[pyfunction]
+pub fn grade_table(
+    py: Python,
+    database: &PyDatabase,
+    other: &PyDatabase,
+    games: Option<u64>,
+    seed: u64,
+    progress: Option<Py<PyAny>>,
+) -> PyResult<String> {
+    let player = BorrowedPolicy::new(&other.database, database.database.game())?;
+    let grade = watched(py, None, None, progress, |control| {
+        crate::grade(&database.database, &player, &GradeOptions { games, seed, control })
+    });
+    Ok(json(&grade?))
 }
 
 /// Calls `visit(cells, chances)` with the positions of each tile sum, and the chance that a game meets each.

@@ -231,11 +231,12 @@ impl PyShelf {
         tolerance: Option<f64>,
     ) -> PyResult<String> {
         let databases = self.shelf.all();
-        let review = in_job(py, |_| {
+        let review = in_job(py, |job| {
             let replay = databases.read_replay(&bytes, name, notation.reader()?, None)?;
             let tolerance = tolerance.map(|share| share.to_string().parse()).transpose()?.unwrap_or_default();
-            let reviewer =
-                Reviewer { question: Question::POSITION, estimator: None, tolerance, adviser: super::advice::advise };
+            let adviser = super::advice::advise;
+            let progress = &|done, total| job.progress("moves", done, total);
+            let reviewer = Reviewer { question: Question::POSITION, estimator: None, tolerance, adviser, progress };
             databases.review(&replay, &reviewer)
         })?;
         Ok(json(&review))

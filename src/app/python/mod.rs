@@ -69,7 +69,7 @@ mod _native {
     #[pymodule_export]
     use super::{
         DamagedError, NotCoveredError,
-        agent::{follow, grade},
+        agent::{follow, grade, grade_table},
         arrays::{PyRanking, read_board, read_boards, read_file},
         command,
         database::{PyDatabase, PyShelf},

@@ -1,11 +1,12 @@
 //! Writes a site's folder: the page, its code, and each database as a pack in pieces.
 //!
 //! Pieces fit any host's limit on a file's size, and one is small enough to fetch whole from a host that ignores ranges.
-//! Each is named by its hash, so no cache can mix two tables. The list of them is written last.
+//! A table's drills and charts would take a browser thousands of reads, so they are worked out here, into a piece each.
+//! The list of all pieces is written last.
 
-use crate::app::api::distinct_names;
+use crate::app::api::{analyses::Analysed, distinct_names};
 use crate::app::page;
-use crate::query::database::Database;
+use crate::query::database::{Database, drills::drills_by_sum};
 use crate::storage::container::{atomic, output};
 use crate::sys::control::Job;
 use crate::sys::error::{Result, invalid};
@@ -14,13 +15,16 @@ use std::{
     collections::{BTreeMap, HashSet},
     path::Path,
 };
-use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+use xxhash_rust::xxh3::Xxh3;
 
 const LIST: &str = "tb2048-site.json";
 const CODE: &str = "tb2048.wasm";
 const TABLES: &str = "tables";
 const PIECE_BYTES: usize = 4 << 20;
 const PIECE_ENDING: &str = ".piece";
+
+/// Charts take a minute or two at this size.
+const MOST_VALUES_CHARTED: u64 = 100_000_000;
 
 /// The export of `worker.rs` has this name, and then the hash of the source that it was built from.
 const ENTRY: &str = "tb2048_answer_";
@@ -45,6 +49,19 @@ pub struct SiteTable {
     pub bytes: u64,
     /// Their paths in the site.
     pieces: Vec<String>,
+    /// The paths of two more, which hold JSON.
+    drills: Option<String>,
+    charts: Option<String>,
+}
+
+/// Which tables get the charts of `analyze`.
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Charted {
+    /// Every whole table
+    All,
+    /// Those of up to 100 million values
+    Small,
+    None,
 }
 
 /// Why these bytes cannot be the site's code. Code from other source could misread the page's requests, or the tables.
@@ -58,11 +75,17 @@ pub fn flaw_of_code(bytes: &[u8]) -> Option<&'static str> {
 }
 
 /// The folder must be empty or hold an earlier site, which is replaced.
-pub fn write(folder: &Path, databases: &[Database], code: &[u8], job: &Job) -> Result<Vec<SiteTable>> {
+pub fn write(
+    folder: &Path,
+    databases: &[Database],
+    code: &[u8],
+    charted: Charted,
+    job: &Job,
+) -> Result<Vec<SiteTable>> {
     claim(folder)?;
     let mut tables = Vec::new();
     for (database, name) in databases.iter().zip(distinct_names(databases)) {
-        tables.push(write_table(folder, database, name, job)?);
+        tables.push(write_table(folder, database, name, charted, job)?);
     }
     write_page(folder, code)?;
     write_list(folder, &tables)?;
@@ -88,24 +111,40 @@ fn write_list(folder: &Path, tables: &[SiteTable]) -> Result<()> {
     output::write(&folder.join(LIST), &list)
 }
 
-fn write_table(folder: &Path, database: &Database, name: String, job: &Job) -> Result<SiteTable> {
+/// Gives its path in the site.
+fn write_piece(folder: &Path, bytes: &[u8]) -> Result<String> {
+    let path = format!("{TABLES}/{}{PIECE_ENDING}", super::piece_hash(bytes));
+    output::write(&folder.join(&path), bytes)?;
+    Ok(path)
+}
+
+fn write_json_piece(folder: &Path, data: &impl Serialize) -> Result<String> {
+    write_piece(folder, &serde_json::to_vec(data).expect("it is plain data"))
+}
+
+fn write_table(folder: &Path, database: &Database, name: String, charted: Charted, job: &Job) -> Result<SiteTable> {
     let mut pieces = Vec::new();
-    let mut write_piece = |piece: &[u8]| {
-        let path = format!("{TABLES}/{:016x}{PIECE_ENDING}", xxh3_64(piece));
-        let target = folder.join(&path);
-        pieces.push(path);
-        output::write(&target, piece)
-    };
     let mut unwritten = Vec::new();
     let bytes = database.pack_into(job, &mut |more| {
         unwritten.extend_from_slice(more);
         while unwritten.len() > PIECE_BYTES {
-            write_piece(unwritten.drain(..PIECE_BYTES).as_slice())?;
+            pieces.push(write_piece(folder, unwritten.drain(..PIECE_BYTES).as_slice())?);
         }
         Ok(())
     })?;
-    write_piece(&unwritten)?;
-    Ok(SiteTable { name, bytes, pieces })
+    pieces.push(write_piece(folder, &unwritten)?);
+
+    let mut written = SiteTable { name, bytes, pieces, drills: None, charts: None };
+    let Some(table) = database.table() else { return Ok(written) };
+    written.drills = Some(write_json_piece(folder, &drills_by_sum(database, job)?)?);
+    if table.is_whole() && charted != Charted::None {
+        if charted == Charted::All || table.stored_values() <= MOST_VALUES_CHARTED {
+            written.charts = Some(write_json_piece(folder, &Analysed::of(database, job)?)?);
+        } else {
+            job.note(format!("{} is large, and gets its charts only with --charts all", written.name));
+        }
+    }
+    Ok(written)
 }
 
 fn write_page(folder: &Path, code: &[u8]) -> Result<()> {
@@ -126,7 +165,8 @@ fn write_page(folder: &Path, code: &[u8]) -> Result<()> {
 }
 
 fn remove_unlisted_pieces(folder: &Path, tables: &[SiteTable]) -> Result<()> {
-    let listed: HashSet<&String> = tables.iter().flat_map(|table| &table.pieces).collect();
+    let listed: HashSet<&String> =
+        tables.iter().flat_map(|table| table.pieces.iter().chain(&table.drills).chain(&table.charts)).collect();
     for name in atomic::list(&folder.join(TABLES))? {
         let path = format!("{TABLES}/{name}");
         if name.ends_with(PIECE_ENDING) && !listed.contains(&path) {

@@ -7,3 +7,8 @@
 pub mod folder;
 #[cfg(target_family = "wasm")]
 mod worker;
+
+/// Names a piece, so that no cache can mix two tables, and a download can be checked.
+fn piece_hash(bytes: &[u8]) -> String {
+    format!("{:016x}", xxhash_rust::xxh3::xxh3_64(bytes))
+}

@@ -2,8 +2,9 @@
 
 use crate::app::api::{
     App, Upload,
-    advice::advise_on_page,
+    advice::advise_visitor,
     problem::{Problem, status_of},
+    queues::Queues,
     routes::ROUTES,
 };
 use crate::engine::solve::{SolveOptions, solve};
@@ -14,7 +15,7 @@ use crate::rules::game::Game;
 use crate::storage::Folder;
 use crate::storage::container::{ByteSource, atomic};
 use crate::sys::control::{Control, Event};
-use crate::sys::error::{Error, Result, invalid};
+use crate::sys::error::{Result, invalid};
 use crate::sys::platform::host::{self, Message};
 use serde::Deserialize;
 use serde_json::json;
@@ -26,21 +27,30 @@ use std::{
     pin::pin,
     sync::{Arc, OnceLock},
     task::{Context, Poll, Waker},
+    time::Duration,
 };
 
 static APP: OnceLock<Arc<App>> = OnceLock::new();
+
+/// For the worker that does the long work, which holds up nothing else and can be cancelled.
+const LONG_TIME_LIMIT: Duration = Duration::from_secs(60);
 
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum WorkerRequest {
     /// Comes once, before any route. The reply has each table's problem, or null.
-    Open(Vec<ListedPack>),
+    Open {
+        tables: Vec<ListedPack>,
+        is_long: bool,
+    },
     Route {
         name: String,
         query: String,
     },
     /// The reply has the pack of the plain game of this size attached.
     Solve(String),
+    /// The reply is the hash of the body, as it stands in the name of a piece.
+    Hash,
 }
 
 #[derive(Deserialize)]
@@ -59,7 +69,7 @@ extern "C" fn answer_request() {
     let body = host::receive();
     let (status, result) = match answer(request, body) {
         Ok(result) => (200, result),
-        Err(error) => (status_of(error.kind()), json!(Problem { error: error.explain(advise_on_page) }).to_string()),
+        Err(error) => (status_of(error.kind()), json!(Problem { error: error.explain(advise_visitor) }).to_string()),
     };
     host::send(Message::Reply, format!(r#"{{"status":{status},"result":{result}}}"#).as_bytes());
 }
@@ -67,31 +77,33 @@ extern "C" fn answer_request() {
 /// Gives JSON.
 fn answer(request: WorkerRequest, body: Vec<u8>) -> Result<String> {
     match request {
-        WorkerRequest::Open(tables) => open(&tables),
+        WorkerRequest::Open { tables, is_long } => open(&tables, is_long),
+        WorkerRequest::Hash => Ok(json!(super::piece_hash(&body)).to_string()),
         WorkerRequest::Solve(size) => solve_and_attach(&Game::plain(size.parse()?)),
         WorkerRequest::Route { name, query } => {
             let app = APP.get().expect("the tables are opened first").clone();
             let route = ROUTES.iter().find(|route| route.name == name);
-            let route = route.ok_or_else(|| Error::not_covered(NEEDS_A_SERVER))?;
+            let route = route.ok_or_else(|| invalid!("the page asked for `{name}`, which a site does not have"))?;
             finish(route.answer(app, &query, Upload(Box::new(body))))
         }
     }
 }
 
-/// The only routes of the page that are not on the list are those of an analysis.
-const NEEDS_A_SERVER: &str = "charts go through every position, which a site cannot; `tb2048 serve` shows them";
-
 /// A table that fails is left off the shelf, so that the others still answer.
-fn open(tables: &[ListedPack]) -> Result<String> {
+fn open(tables: &[ListedPack], is_long: bool) -> Result<String> {
     let mut shelf = Shelf::default();
     let mut problems = Vec::new();
     for (number, table) in tables.iter().enumerate() {
         let source = Box::new(HostedPack { number, bytes: table.bytes });
         let opened = Folder::of_pack(source, Path::new(&table.name)).and_then(Database::in_folder);
-        problems.push(opened.as_ref().err().map(|error| error.explain(advise_on_page)));
+        problems.push(opened.as_ref().err().map(|error| error.explain(advise_visitor)));
         shelf.databases.extend(opened);
     }
-    let app = App::new(shelf, Some(Learned { network: Network::builtin(), depth: REVIEW_DEPTH }))?;
+    let mut app = App::new(shelf, Some(Learned { network: Network::builtin(), depth: REVIEW_DEPTH }))?;
+    app.one_core = reporting();
+    if is_long {
+        app.queues = Queues::new(LONG_TIME_LIMIT);
+    }
     APP.set(Arc::new(app)).map_err(|_| invalid!("the tables are open already"))?;
     Ok(json!(problems).to_string())
 }
@@ -115,18 +127,19 @@ impl ByteSource for HostedPack {
     }
 }
 
-fn solve_and_attach(game: &Game) -> Result<String> {
-    let folder = Path::new("solved");
-    let observer = Arc::new(|event| {
-        if let Event::Progress { stage, done, total, .. } = event {
-            host::send(
-                Message::Progress,
-                json!({ "stage": stage, "done": done, "total": total }).to_string().as_bytes(),
-            );
+/// Tells the page how far the work has come.
+fn reporting() -> Control {
+    let observer = Arc::new(|event: Event| {
+        if let Some(share) = event.share_of_job(["forward", "backward"]) {
+            host::send(Message::Progress, share.to_string().as_bytes());
         }
     });
-    let control = Control { observer: Some(observer), ..Control::default() };
-    let solved = solve(game, folder, &SolveOptions { control, ..SolveOptions::default() })?;
+    Control { threads: Some(1), observer: Some(observer), adviser: Some(advise_visitor), ..Control::default() }
+}
+
+fn solve_and_attach(game: &Game) -> Result<String> {
+    let folder = Path::new("solved");
+    let solved = solve(game, folder, &SolveOptions { control: reporting(), ..SolveOptions::default() })?;
 
     let database = Database::open(folder)?;
     let mut pack = Vec::new();

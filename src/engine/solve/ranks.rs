@@ -6,6 +6,7 @@ use crate::rules::game::Game;
 use crate::storage::{Engine, Folder, Method, Outcome};
 use crate::sys::control::Job;
 use crate::sys::error::{Result, ensure};
+use crate::sys::team::Team;
 use std::path::Path;
 
 impl Request<'_> {
@@ -13,9 +14,7 @@ impl Request<'_> {
     pub fn solve_in_team(&self, game: &Game, path: &Path) -> Result<Option<Outcome>> {
         self.options.control.run(|job| {
             let team = job.team;
-            team.agree(self.for_ranks(team.ranks).and_then(|request| request.check(game)))?;
-            let request = self.for_ranks(team.ranks)?;
-            team.agree(request.check_all_alike(game, job))?;
+            let request = team.agree(self.checked_for(game, team))?;
             if team.leads() {
                 request.lead(game, path, job).map(Some)
             } else {
@@ -38,10 +37,11 @@ impl Request<'_> {
         Ok(Self { choice: Choice::Only(Engine::Lanes), ..*self })
     }
 
-    fn check_all_alike(&self, game: &Game, job: &Job) -> Result<()> {
-        let games = job.team.gather(game.fingerprint());
-        ensure!(games.iter().all(|&other| other == games[0]), "the ranks of one solve were given different games");
-        Ok(())
+    fn checked_for(&self, game: &Game, team: Team) -> Result<Self> {
+        ensure!(team.are_alike(game.fingerprint()), "the ranks of one solve were given different games");
+        let request = self.for_ranks(team.ranks)?;
+        request.check(game)?;
+        Ok(request)
     }
 
     fn lead(&self, game: &Game, path: &Path, job: &Job) -> Result<Outcome> {

@@ -11,7 +11,7 @@ pub mod imitator;
 pub mod learned;
 #[cfg(feature = "cli")]
 pub mod model;
-#[cfg(feature = "cli")]
+#[cfg(feature = "api")]
 mod optimal;
 mod play;
 mod played;
@@ -24,10 +24,12 @@ mod survival;
 #[cfg(feature = "cli")]
 pub mod weights;
 
+#[cfg(feature = "api")]
+pub use optimal::Optimal;
 pub use play::{Ending, PlayOptions, play, play_all};
 pub use played::{Played, ScoreBin, mean_and_interval};
 #[cfg(feature = "cli")]
-pub use {genetic::Genetic, optimal::Optimal, play::play_one, random::Random, snake::Snake, survival::Survival};
+pub use {genetic::Genetic, play::play_one, random::Random, snake::Snake, survival::Survival};
 
 use crate::rules::game::{Board, Game, Move};
 use crate::sys::error::{Result, invalid};
@@ -80,6 +82,12 @@ pub trait Player: Sync {
 /// The policy of always making this move.
 pub fn certainly(direction: Move) -> [f64; 4] {
     Move::ALL.map(|other| f64::from(other == direction))
+}
+
+/// The policy of making any of these moves, each as often.
+#[cfg(feature = "api")]
+pub fn evenly(moves: &[Move]) -> [f64; 4] {
+    Move::ALL.map(|direction| if moves.contains(&direction) { 1.0 / moves.len() as f64 } else { 0.0 })
 }
 
 /// The first of the legal moves with the greatest merit.

@@ -51,21 +51,42 @@ impl Spawner for ScalarSpawner<'_> {
     }
 }
 
-/// Hands `visit` each layer's positions, with the policy at each.
-pub fn follow<C: Chance>(
-    game: &Game,
-    player: &dyn Player,
-    starts: Vec<(Board, C)>,
-    job: &Job,
-    mut visit: impl FnMut(&Crowd<Board, C>, &[Policy]) -> Result<()>,
-) -> Result<()> {
-    let mut flow = Flow::new(ScalarSpawner { game, is_symmetric: player.is_symmetric() }, starts, Vec::new(), job);
-    while let Some(sum) = flow.next_sum() {
-        job.check_stop()?;
+/// Games under way, which go on a layer at a time.
+pub struct Follower<'a, C> {
+    flow: Flow<'a, ScalarSpawner<'a>, C>,
+    job: &'a Job,
+}
+
+/// The positions that games meet with one tile sum, and the policy at each.
+pub struct MetLayer<C> {
+    pub positions: Crowd<Board, C>,
+    pub policy: Vec<Policy>,
+}
+
+impl<'a, C: Chance> Follower<'a, C> {
+    /// Games start from some positions, or from some afterstates.
+    pub fn new(
+        game: &'a Game,
+        is_symmetric: bool,
+        [positions, afterstates]: [Vec<(Board, C)>; 2],
+        job: &'a Job,
+    ) -> Self {
+        Self { flow: Flow::new(ScalarSpawner { game, is_symmetric }, positions, afterstates, job), job }
+    }
+
+    /// `None` once all games have ended.
+    pub fn next_sum(&self) -> Option<u32> {
+        self.flow.next_sum()
+    }
+
+    /// Plays the layer that `next_sum` gives.
+    pub fn play_layer(&mut self, sum: u32, player: &dyn Player) -> Result<MetLayer<C>> {
+        self.job.check_stop()?;
+        let flow = &mut self.flow;
+        let game = flow.spawner.game;
         let positions = flow.positions(sum)?;
         flow.check_memory(positions.bytes() + positions.boards.len() * BYTES_PER_POSITION, sum)?;
         let policy = policy_at(game, player, &positions.boards)?;
-        visit(&positions, &policy)?;
 
         let (afterstates, _) = flow.share_out(sum, &positions, |indices, _, visits| {
             for index in indices {
@@ -76,6 +97,28 @@ pub fn follow<C: Chance>(
             }
         });
         flow.pass(sum, afterstates);
+        Ok(MetLayer { positions, policy })
+    }
+
+    /// Those that games met in one of the last two layers.
+    #[cfg(feature = "api")]
+    pub fn afterstates(&self, sum: u32) -> Option<&Crowd<Board, C>> {
+        self.flow.afterstates.get(&sum)
+    }
+}
+
+/// Hands `visit` each layer's positions, with the policy at each.
+pub fn follow<C: Chance>(
+    game: &Game,
+    player: &dyn Player,
+    starts: Vec<(Board, C)>,
+    job: &Job,
+    mut visit: impl FnMut(&Crowd<Board, C>, &[Policy]) -> Result<()>,
+) -> Result<()> {
+    let mut follower = Follower::new(game, player.is_symmetric(), [starts, Vec::new()], job);
+    while let Some(sum) = follower.next_sum() {
+        let MetLayer { positions, policy } = follower.play_layer(sum, player)?;
+        visit(&positions, &policy)?;
     }
     Ok(())
 }

@@ -24,6 +24,8 @@ mod statistics;
 mod survey;
 mod tally;
 
+#[cfg(feature = "api")]
+pub use follow::Follower;
 #[cfg(feature = "python")]
 pub use follow::{check_policy, follow};
 pub use grade::{Costly, Grade, GradeOptions, Stage, grade};

@@ -11,9 +11,9 @@ use crate::play::players::{
     model,
     weights::{self, Weights},
 };
-use crate::query::database::{Database, Shelf};
+use crate::query::database::{BorrowedPolicy, Database, Shelf};
 use crate::rules::game::Game;
-use crate::storage::container;
+use crate::storage::{Folder, container};
 use crate::sys::error::{Advice, Result, ensure, invalid};
 use std::path::Path;
 use tables::Tables;
@@ -73,6 +73,9 @@ impl<'a> Casting<'a> {
             "genetic" => Box::new(Genetic),
             "weights" => Box::new(Weights { weights: weights::standard(game.size()), depth }),
             "optimal" => Box::new(self.optimal()?),
+            _ if !takes_leaves && Folder::is_database(Path::new(name)) => {
+                Box::new(BorrowedPolicy::new(Database::open(name)?, game)?)
+            }
             _ if !takes_leaves && container::starts_like_one(Path::new(name)) => {
                 return Ok(Cast::Learned(self.learned(Some(Path::new(name)))?));
             }
@@ -84,8 +87,7 @@ impl<'a> Casting<'a> {
                 return Err(invalid!("{name} has to be trained").advise(advice));
             }
             _ => {
-                let players =
-                    "random, snake, survival, weights, genetic, optimal, ntuple, tables, and any trained player's file";
+                let players = "random, snake, survival, weights, genetic, optimal, ntuple, tables, a solved database, and any trained player's file";
                 let error = invalid!("`{name}` is no player and no file; the players are {players}");
                 return Err(error.advise(Advice::MakePlayer));
             }

@@ -120,7 +120,7 @@ impl From<Valuation> for BoundedValuation {
 }
 
 /// The moves that are best whatever the unknown values are.
-fn surely_best(moves: MoveIntervals, scale: Scale) -> Vec<Move> {
+pub(super) fn surely_best(moves: MoveIntervals, scale: Scale) -> Vec<Move> {
     let settled = moves.settled();
     let beats_the_others = |&(direction, interval): &(Move, Interval)| {
         moves.legal().all(|(other, rival)| other == direction || rival.upper <= interval.lower)

@@ -78,6 +78,40 @@ impl RawAnswer {
     }
 }
 
+#[cfg(feature = "api")]
+impl RawAnswer {
+    /// The answer for the board that a symmetry makes of this one.
+    pub fn image(&self, symmetry: &crate::rules::game::Symmetry) -> Self {
+        let mut image = *self;
+        for direction in Move::ALL {
+            image.moves.0[symmetry.apply_to_move(direction) as usize] = self.moves.0[direction as usize];
+        }
+        image
+    }
+
+    pub fn best_moves(&self) -> Vec<Move> {
+        super::bounded::surely_best(self.moves, self.scale)
+    }
+
+    /// The `best` of a whole answer.
+    pub fn best(&self) -> Option<Move> {
+        let has_strategy = self.estimates.is_some() && self.value.is_some_and(|value| value.lower > 0.0);
+        self.moves.surest().filter(|_| has_strategy).or_else(|| self.best_moves().first().copied())
+    }
+
+    /// What the second best move is worth less than the best. `None` without two legal moves.
+    pub fn gap(&self) -> Option<Interval> {
+        let two_greatest = |bound: fn(Interval) -> f64| {
+            let mut bounds = self.moves.0.map(|interval| interval.map_or(f64::NEG_INFINITY, bound));
+            bounds.sort_unstable_by(|one, other| other.total_cmp(one));
+            [bounds[0], bounds[1]]
+        };
+        let lower = two_greatest(|interval| interval.lower);
+        let upper = two_greatest(|interval| interval.upper);
+        lower[1].is_finite().then(|| Interval { lower: (lower[0] - upper[1]).max(0.0), upper: upper[0] - lower[1] })
+    }
+}
+
 pub fn find(database: &Database, board: &Board, question: Question) -> Result<RawAnswer> {
     let solved = match database.table() {
         Some(table) if question.is_afterstate => solved_afterstate(table, board, question)?,

@@ -4,7 +4,11 @@
 //! moves back to the board as it was given. A position's value is always the greatest of its moves'.
 
 mod answer;
+#[cfg(feature = "api")]
+mod borrowed;
 mod bounded;
+#[cfg(feature = "api")]
+pub mod drills;
 #[cfg(feature = "api")]
 mod explain;
 mod find;
@@ -25,6 +29,8 @@ mod search;
 mod shelf;
 #[cfg(feature = "api")]
 mod speaker;
+#[cfg(feature = "api")]
+pub mod stepping;
 mod uncovered;
 
 pub use answer::{Answer, Source, Valuation, ValueKind};
@@ -35,6 +41,7 @@ pub use list::answer_list;
 pub use real::RealBoard;
 #[cfg(feature = "api")]
 pub use {
+    borrowed::BorrowedPolicy,
     explain::Explanation,
     find::RawAnswer,
     neighbours::Neighbours,

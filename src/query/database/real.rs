@@ -97,7 +97,7 @@ impl RealBoard {
         let sum = self.read.tile_sum();
         let last = game.last_playable_sum();
         if sum > last && !game.is_won(&self.read) {
-            warnings.push(format!("its tile sum is {sum}, and extra_sum ends play above {last}"));
+            warnings.push(format!("its tile sum is {sum}, and the game ends above {last}"));
         }
         if let Some(budget) = game.options().budget.filter(|&budget| self.read.tile_count() > budget) {
             warnings.push(format!("it has more tiles than the budget, {budget}"));

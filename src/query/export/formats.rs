@@ -82,7 +82,8 @@ fn write_stream(
 ) -> Result<u64> {
     match format {
         ExportFormat::Csv => {
-            writeln!(stream, "{}", [&FIRST_COLUMNS, &shape.numbers[..], &LAST_COLUMNS].concat().join(",")).at(path)?;
+            let names = [&FIRST_COLUMNS, &shape.numbers[..], &LAST_COLUMNS, shape.moves, shape.measures].concat();
+            writeln!(stream, "{}", names.join(",")).at(path)?;
             write_lines(stream, path, |row| csv_line(row, shape), produce)
         }
         ExportFormat::Jsonl => write_lines(stream, path, |row| json_object(row, shape) + "\n", produce),
@@ -136,7 +137,11 @@ fn csv_line(row: &FoundRow, shape: &ColumnSet) -> String {
     let cell = |value: Option<f64>| value.map_or(String::new(), |value| format!("{value:?}"));
     let values = shape.numbers_of(row).map(cell).collect::<Vec<_>>().join(",");
     let ids = row.id().map_or(",,".into(), |id| format!("{id},{},{}", id.global_id(), id.local_id()));
-    format!("{board},{rank},{tiles},{sum},{reachability},{values},{ids},{},{}\n", row.class_size, row.found.kind.name())
+    let class_size = row.class_size;
+    let kind = row.found.kind.name();
+    let moves = shape.moves_of(row).map(Option::unwrap_or_default).collect::<Vec<_>>().join(",");
+    let measures = shape.measures_of(row).map(cell).collect::<Vec<_>>().join(",");
+    format!("{board},{rank},{tiles},{sum},{reachability},{values},{ids},{class_size},{kind},{moves},{measures}\n")
 }
 
 fn json_object(row: &FoundRow, shape: &ColumnSet) -> String {
@@ -157,5 +162,11 @@ fn json_object(row: &FoundRow, shape: &ColumnSet) -> String {
     object["local_id"] = id.map(|id| id.local_id()).into();
     object["class_size"] = row.class_size.into();
     object["value_kind"] = row.found.kind.name().into();
+    for (&name, direction) in shape.moves.iter().zip(shape.moves_of(row)) {
+        object[name] = direction.into();
+    }
+    for (&name, measure) in shape.measures.iter().zip(shape.measures_of(row)) {
+        object[name] = measure.into();
+    }
     object.to_string()
 }

@@ -10,8 +10,7 @@ mod samples;
 
 pub use formats::{ExportFormat, ExportTarget};
 
-use crate::query::database::Database;
-use crate::query::find::{Filter, Finder, Pick, Preference, VisitRows, columns::ColumnSet};
+use crate::query::find::{Finder, VisitRows, columns::ColumnSet};
 use crate::storage::container::output;
 use crate::sys::control::Job;
 use crate::sys::error::{Error, ErrorKind, Result};
@@ -27,11 +26,8 @@ enum Weighting {
 // Which rows to write. A doc comment here would become the command's help.
 #[derive(clap::Args)]
 pub struct Export {
-    /// Write one board of each symmetry class, the least-ranked, and not every board
-    #[arg(long)]
-    classes: bool,
     /// Only a sample of this many rows
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", group = "outcome")]
     sample: Option<u64>,
     /// How the sample is drawn
     #[arg(long, value_enum, default_value = "uniform", requires = "sample")]
@@ -39,21 +35,13 @@ pub struct Export {
     /// Chooses the sample
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
-    #[command(flatten)]
-    filter: Filter,
 }
 
 impl Export {
     /// Returns the number of rows.
-    pub fn write(
-        &self,
-        database: &Database,
-        destination: ExportTarget,
-        format: ExportFormat,
-        job: &Job,
-    ) -> Result<u64> {
+    pub fn write(&self, finder: &Finder, destination: ExportTarget, format: ExportFormat, job: &Job) -> Result<u64> {
         let path = destination.path();
-        match self.write_rows(database, destination, format, job) {
+        match self.write_rows(finder, destination, format, job) {
             // The usual error for a stop says that the work can be continued.
             Err(error) if error.kind() == ErrorKind::Stopped => {
                 let outcome = if output::is_stream(path) { "not everything" } else { "nothing" };
@@ -64,20 +52,12 @@ impl Export {
         }
     }
 
-    fn write_rows(
-        &self,
-        database: &Database,
-        destination: ExportTarget,
-        format: ExportFormat,
-        job: &Job,
-    ) -> Result<u64> {
-        let mut finder = Finder::new(database, &self.filter, Preference::Solution, job)?;
-        finder.by_classes = self.classes;
-        let shape = ColumnSet::new(database, &finder);
+    fn write_rows(&self, finder: &Finder, destination: ExportTarget, format: ExportFormat, job: &Job) -> Result<u64> {
+        let shape = ColumnSet::new(finder);
         formats::write(destination, format, &shape, |append: VisitRows| match (self.sample, self.weighting) {
-            (None, _) => finder.list(Pick::First(u64::MAX), append),
-            (Some(wanted), Weighting::Uniform) => samples::uniform(&finder, wanted, self.seed, job, append),
-            (Some(wanted), Weighting::Optimal) => samples::of_optimal_play(&finder, wanted, self.seed, job, append),
+            (None, _) => finder.list(append),
+            (Some(wanted), Weighting::Uniform) => samples::uniform(finder, wanted, self.seed, job, append),
+            (Some(wanted), Weighting::Optimal) => samples::of_optimal_play(finder, wanted, self.seed, job, append),
         })
     }
 }

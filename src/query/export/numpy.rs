@@ -15,6 +15,7 @@ const HEADER_BYTES: usize = 768;
 // The longest texts.
 const WIDE_RANK_BYTES: usize = 21;
 const KIND_BYTES: usize = "estimate".len();
+const MOVE_BYTES: usize = "right".len();
 const ID_PREFIX_BYTES: usize = "16:65519:".len();
 
 /// The file must be able to seek.
@@ -49,6 +50,8 @@ fn fields(shape: &ColumnSet) -> Vec<String> {
     fields.extend(shape.numbers.iter().map(|name| field(name, "<f8")));
     fields.extend([text("id", ID_PREFIX_BYTES + cells), field("global_id", "<u2"), text("local_id", cells)]);
     fields.extend([field("class_size", "|u1"), text("value_kind", KIND_BYTES)]);
+    fields.extend(shape.moves.iter().map(|name| text(name, MOVE_BYTES)));
+    fields.extend(shape.measures.iter().map(|name| field(name, "<f8")));
     fields
 }
 
@@ -74,6 +77,12 @@ fn push_record(bytes: &mut Vec<u8>, row: &FoundRow, shape: &ColumnSet) {
     push_text(bytes, &id.map(|id| id.local_id()).unwrap_or_default(), cells);
     bytes.push(row.class_size);
     push_text(bytes, row.found.kind.name(), KIND_BYTES);
+    for direction in shape.moves_of(row) {
+        push_text(bytes, direction.unwrap_or_default(), MOVE_BYTES);
+    }
+    for measure in shape.measures_of(row) {
+        bytes.extend(measure.unwrap_or(f64::NAN).to_le_bytes());
+    }
 }
 
 fn push_text(bytes: &mut Vec<u8>, text: &str, width: usize) {

@@ -3,7 +3,7 @@
 use super::formats::{Produce, Stream};
 use crate::query::find::{
     FoundRow,
-    columns::{ColumnSet, number},
+    columns::{ColumnSet, measure, move_name, number},
 };
 use crate::rules::game::MAX_CELLS;
 use crate::rules::notation::GameFile;
@@ -58,7 +58,9 @@ pub fn write(stream: Stream, path: &Path, shape: &ColumnSet, produce: impl Produ
 
 fn begin<'a>(stream: Stream<'a>, shape: &ColumnSet) -> ParquetResult<SerializedFileWriter<Stream<'a>>> {
     let rank = if shape.has_wide_ranks() { "binary rank (STRING)" } else { "int64 rank (INTEGER(64,false))" };
-    let values: String = shape.numbers.iter().map(|name| format!("optional double {name};")).collect();
+    let doubles = |names: &[&str]| names.iter().map(|name| format!("optional double {name};")).collect::<String>();
+    let [values, measures] = [&shape.numbers, shape.measures].map(doubles);
+    let moves: String = shape.moves.iter().map(|name| format!("optional binary {name} (STRING);")).collect();
     let schema = parse_message_type(&format!(
         "message tb2048 {{
             optional binary board (STRING);
@@ -72,6 +74,8 @@ fn begin<'a>(stream: Stream<'a>, shape: &ColumnSet) -> ParquetResult<SerializedF
             optional binary local_id (STRING);
             optional int32 class_size;
             optional binary value_kind (STRING);
+            {moves}
+            {measures}
         }}"
     ))?;
     let mut properties = WriterProperties::builder().set_compression(Compression::SNAPPY);
@@ -174,7 +178,7 @@ impl Encoder<'_> {
     fn encode(self, shape: &ColumnSet) -> ParquetResult<()> {
         let ranking = shape.ranking;
         let word = |word: &'static str| Some(ByteArray::from(Bytes::from_static(word.as_bytes())));
-        match self.chunk.column.name() {
+        match self.chunk.column.clone().name() {
             "board" => self.texts(|row, text| text.extend(&row.board.digits()[..ranking.size().cells()])),
             "rank" if shape.has_wide_ranks() => {
                 self.texts(|row, text| text.extend(shape.rank_text(row).unwrap_or_default().bytes()))
@@ -189,6 +193,8 @@ impl Encoder<'_> {
             "local_id" => self.texts(|row, text| row.id().into_iter().for_each(|id| text.extend(id.local_digits()))),
             "class_size" => self.cells::<Int32Type>(|row| Some(row.class_size.into())),
             "value_kind" => self.cells::<ByteArrayType>(|row| word(row.found.kind.name())),
+            name if shape.moves.contains(&name) => self.cells::<ByteArrayType>(|row| word(move_name(row, name)?)),
+            name if shape.measures.contains(&name) => self.cells::<DoubleType>(|row| measure(row, name)),
             name => {
                 let column = shape.numbers.iter().position(|&number| number == name).expect("the rest hold numbers");
                 self.cells::<DoubleType>(|row| number(row, column))

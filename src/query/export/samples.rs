@@ -45,6 +45,7 @@ pub fn of_optimal_play(finder: &Finder, wanted: u64, seed: u64, job: &Job, appen
     let Searched::Solution(table, side) = finder.origin else {
         return Err(Error::invalid("optimal play samples a solution's positions or afterstates, and not a catalog"));
     };
+    ensure!(!finder.follows_play, "a sample of optimal play has no chances of a visit; draw a uniform one");
     table.require_whole("a sample of optimal play")?;
     let starts = StartDeck::new(table.game());
     let sample = |number: u64| finder.matches_among(&sample_game(table, side, &starts, seeded_dice(seed, number))?);

@@ -17,7 +17,7 @@ pub fn stands_for_solution(catalog: &Catalog, filter: &Filter) -> Result<bool> {
     if plan.kind.depth.is_some() || plan.kind.max_tile < Ranking::default_max_tile(plan.game.size()) {
         return Ok(false);
     }
-    let sieve = Sieve::new(filter, &plan.game, plan.ranking.clone())?;
+    let sieve = Sieve::new(filter, &plan.game, plan.ranking.clone(), plan.game.has_goal())?;
     Ok(catalog.holds(&sieve.wanted_ranks(), &catalog.built_shards()?))
 }
 

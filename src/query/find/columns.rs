@@ -1,14 +1,17 @@
-//! The columns of an export, and of a search in Python. Every format has them in one order: the first, the numbers, and the last.
+//! The columns of an export, and of a search in Python. Every format has them in one order: the first, the numbers,
+//! the last, the moves and the measures.
 
 use super::{Finder, FoundRow};
-use crate::query::database::Database;
-use crate::rules::game::Game;
+use crate::rules::game::{Game, Move};
 use crate::rules::index::Ranking;
 use crate::storage::Interval;
 
 pub const FIRST_COLUMNS: [&str; 5] = ["board", "rank", "t", "sum", "reachability"];
 const VALUE_COLUMNS: [&str; 5] = ["value", "left", "right", "up", "down"];
 pub const LAST_COLUMNS: [&str; 5] = ["id", "global_id", "local_id", "class_size", "value_kind"];
+
+const MOVE_COLUMNS: [&str; 2] = ["best", "other_best"];
+const MEASURE_COLUMNS: [&str; 2] = ["gap", "visits"];
 
 /// These follow the values, and only for a thin table. Each pair is filled just where the table leaves that value out.
 pub const BOUND_COLUMNS: [&str; 10] = [
@@ -38,12 +41,21 @@ pub struct ColumnSet<'a> {
     pub ranking: &'a Ranking,
     /// The names of the columns that hold values and bounds.
     pub numbers: Vec<&'static str>,
+    pub moves: &'static [&'static str],
+    pub measures: &'static [&'static str],
 }
 
 impl<'a> ColumnSet<'a> {
-    pub fn new(database: &'a Database, finder: &'a Finder) -> Self {
+    pub fn new(finder: &'a Finder) -> Self {
+        let database = finder.database;
         let bounds: &[&str] = if database.is_thin() { &BOUND_COLUMNS } else { &[] };
-        Self { game: database.game(), ranking: finder.ranking(), numbers: [&VALUE_COLUMNS[..], bounds].concat() }
+        Self {
+            game: database.game(),
+            ranking: finder.ranking(),
+            numbers: [&VALUE_COLUMNS[..], bounds].concat(),
+            moves: &MOVE_COLUMNS[..1 + usize::from(finder.rival.is_some())],
+            measures: &MEASURE_COLUMNS[..1 + usize::from(finder.follows_play)],
+        }
     }
 
     /// Whether some ranks pass 64 bits, so that the typed formats must write them all as text.
@@ -58,6 +70,25 @@ impl<'a> ColumnSet<'a> {
     pub fn numbers_of(&self, row: &FoundRow) -> impl Iterator<Item = Option<f64>> {
         (0..self.numbers.len()).map(|column| number(row, column))
     }
+
+    pub fn moves_of(&self, row: &FoundRow) -> impl Iterator<Item = Option<&'static str>> {
+        self.moves.iter().map(|name| move_name(row, name))
+    }
+
+    pub fn measures_of(&self, row: &FoundRow) -> impl Iterator<Item = Option<f64>> {
+        self.measures.iter().map(|name| measure(row, name))
+    }
+}
+
+/// `column` is one of [`ColumnSet::moves`].
+pub fn move_name(row: &FoundRow, column: &str) -> Option<&'static str> {
+    let direction = if column == MOVE_COLUMNS[0] { row.found.best() } else { row.other_best };
+    direction.map(Move::name)
+}
+
+/// `column` is one of [`ColumnSet::measures`].
+pub fn measure(row: &FoundRow, column: &str) -> Option<f64> {
+    if column == MEASURE_COLUMNS[0] { row.found.gap()?.settled() } else { row.visits }
 }
 
 /// `column` is a place in [`ColumnSet::numbers`].

@@ -1,8 +1,8 @@
 //! A filter as its user wrote it. The command line, HTTP and Python all fill this one struct, with text.
 
 use super::outline::Outline;
-use crate::rules::game::{Board, Game, LARGE, Reachability, STAND_IN_EXPONENT};
-use crate::rules::notation::{BoardReader, whole_range};
+use crate::rules::game::{Board, Game, LARGE, Move, Reachability, STAND_IN_EXPONENT};
+use crate::rules::notation::{BoardReader, whole_number, whole_range};
 use crate::storage::Interval;
 use crate::sys::error::{Result, ensure, invalid};
 use schemars::JsonSchema;
@@ -45,12 +45,27 @@ pub struct Filter {
     /// Only the boards that are reachable, unreachable or open. Several may be given, with commas between them
     #[cfg_attr(feature = "cli", arg(long, value_name = "R"))]
     reachability: Option<String>,
-    /// Only the boards that are worth at least this
+    /// Only the boards that are worth at least this, such as 5,000 or 99%
     #[cfg_attr(feature = "cli", arg(long, value_name = "X"))]
     min_value: Option<String>,
     /// Only the boards that are worth at most this
     #[cfg_attr(feature = "cli", arg(long, value_name = "X"))]
     max_value: Option<String>,
+    /// Only the boards with this best move. Several may be given, with commas between them
+    #[cfg_attr(feature = "cli", arg(long, value_name = "MOVE"))]
+    best: Option<String>,
+    /// Only the boards whose best move is worth at least this much more than the second best
+    #[cfg_attr(feature = "cli", arg(long, value_name = "X"))]
+    min_gap: Option<String>,
+    /// Only those where it is worth at most this much more
+    #[cfg_attr(feature = "cli", arg(long, value_name = "X"))]
+    max_gap: Option<String>,
+    /// Only the boards that best play visits with at least this chance
+    #[cfg_attr(feature = "cli", arg(long, value_name = "X"))]
+    min_visits: Option<String>,
+    /// Only those that it visits with at most this chance
+    #[cfg_attr(feature = "cli", arg(long, value_name = "X"))]
+    max_visits: Option<String>,
     /// Only the boards like this one, where `?` is any tile or none
     #[cfg_attr(feature = "cli", arg(long, value_name = "BOARD"))]
     pattern: Option<String>,
@@ -77,14 +92,24 @@ impl Filter {
         self.reachability.as_ref().map(|names| names.split(',').map(verdict).collect()).transpose()
     }
 
-    pub(super) fn values(&self) -> Result<Option<Interval>> {
-        if self.min_value.is_none() && self.max_value.is_none() {
-            return Ok(None);
-        }
-        let lower = self.min_value.as_deref().map_or(Ok(f64::NEG_INFINITY), number)?;
-        let upper = self.max_value.as_deref().map_or(Ok(f64::INFINITY), number)?;
-        ensure!(lower <= upper, "the least value, {lower}, is above the greatest, {upper}");
-        Ok(Some(Interval { lower, upper }))
+    pub(super) fn best_moves(&self) -> Result<Option<Vec<Move>>> {
+        let direction = |name: &str| {
+            let named = Move::ALL.into_iter().find(|direction| direction.name().eq_ignore_ascii_case(name.trim()));
+            named.ok_or_else(|| invalid!("the best move is `{name}`; it must be left, right, up or down"))
+        };
+        self.best.as_ref().map(|names| names.split(',').map(direction).collect()).transpose()
+    }
+
+    pub(super) fn values(&self, are_chances: bool) -> Result<Option<Interval>> {
+        limits("value", [&self.min_value, &self.max_value], are_chances)
+    }
+
+    pub(super) fn gaps(&self, are_chances: bool) -> Result<Option<Interval>> {
+        limits("gap", [&self.min_gap, &self.max_gap], are_chances)
+    }
+
+    pub(super) fn visits(&self) -> Result<Option<Interval>> {
+        limits("chance of a visit", [&self.min_visits, &self.max_visits], true)
     }
 
     /// A pattern is read twice, with another tile for `?` each time. So it can be in any notation that boards can.
@@ -120,7 +145,27 @@ pub(super) fn range<T: FromStr + Copy + PartialOrd>(
     Ok(Some(range))
 }
 
-fn number(text: &str) -> Result<f64> {
-    let number = text.trim().parse().ok().filter(|number: &f64| !number.is_nan());
-    number.ok_or_else(|| invalid!("`{text}` is no value; write a number such as 0.99 or 5400"))
+fn limits(name: &str, [least, most]: [&Option<String>; 2], is_chance: bool) -> Result<Option<Interval>> {
+    if least.is_none() && most.is_none() {
+        return Ok(None);
+    }
+    let lower = least.as_deref().map_or(Ok(f64::NEG_INFINITY), |text| number(text, is_chance))?;
+    let upper = most.as_deref().map_or(Ok(f64::INFINITY), |text| number(text, is_chance))?;
+    ensure!(lower <= upper, "the least {name}, {lower}, is above the greatest, {upper}");
+    Ok(Some(Interval { lower, upper }))
+}
+
+/// As the page writes it, such as `99%` or `≈ 5,468.490`. A decimal comma is refused.
+fn number(text: &str, is_chance: bool) -> Result<f64> {
+    let figure = text.trim().trim_start_matches(['≈', '~']).trim_start();
+    let is_percentage = figure.ends_with('%');
+    ensure!(is_chance || !is_percentage, "`{text}` is a chance, and the values of this table are points");
+    let figure = figure.strip_suffix('%').unwrap_or(figure).trim_end();
+    let (whole, fraction) = figure.split_at(figure.find('.').unwrap_or(figure.len()));
+    // No chance runs to thousands, and no group of them starts with 0.
+    let may_be_grouped = !is_chance && !whole.starts_with('0');
+    let ungrouped = whole_number::<u64>(whole).filter(|_| may_be_grouped).map(|whole| format!("{whole}{fraction}"));
+    let number = ungrouped.as_deref().unwrap_or(figure).parse().ok().filter(|number: &f64| !number.is_nan());
+    let number = number.ok_or_else(|| invalid!("`{text}` is no value; write a number such as 0.99, 99% or 5,400"))?;
+    Ok(if is_percentage { number / 100.0 } else { number })
 }

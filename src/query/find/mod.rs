@@ -6,33 +6,35 @@
 //! | Step | Files |
 //! | --- | --- |
 //! | what is asked for | `filter.rs` |
-//! | what can be skipped, and what passes | `outline.rs`, `sieve.rs` |
-//! | going through the boards | `catalog.rs`, `solution.rs` |
+//! | what can be skipped, and what passes | `outline.rs`, `sieve.rs`, `measures.rs` |
+//! | going through the boards | `catalog.rs`, `solution.rs`, `visits.rs` |
 //! | what comes out | `rows.rs`, `select.rs`, `columns.rs` |
 
 mod catalog;
 #[cfg(feature = "cli")]
 pub mod columns;
 mod filter;
+mod measures;
 mod outline;
 mod rows;
 mod select;
 mod sieve;
 mod solution;
+mod visits;
 
 pub use filter::{Filter, TableName};
-pub use rows::{FoundRow, Match};
+pub use rows::{FoundRow, ListedBoard, Match};
 #[cfg(feature = "cli")]
 pub use select::VisitRows;
-pub use select::{Count, CountKey, Pick};
+pub use select::{Count, CountKey, Measure, Pick};
 
 use crate::engine::catalog::table::Catalog;
-use crate::query::database::Database;
+use crate::query::database::{BorrowedPolicy, Database};
 use crate::rules::game::Reachability;
 use crate::rules::index::Ranking;
 use crate::storage::{Side, Table};
 use crate::sys::control::Job;
-use crate::sys::error::{Advice, Error, ErrorKind, Result};
+use crate::sys::error::{Advice, Error, ErrorKind, Result, ensure};
 use crate::sys::units::counted;
 use rayon::prelude::*;
 use sieve::Sieve;
@@ -56,12 +58,28 @@ pub enum Preference {
     Catalog,
 }
 
+/// What a search is asked for, beside its filter.
+#[derive(Clone, Copy)]
+pub struct FindOptions<'a> {
+    pub preference: Preference,
+    pub pick: Pick,
+    /// Whether a symmetry class gives only its least-ranked board.
+    pub by_classes: bool,
+    /// Whether rows have the chance of a visit, even if they are neither sifted nor sorted by it.
+    pub with_visits: bool,
+    /// Only the boards where this table plays another move.
+    pub differs_from: Option<&'a Database>,
+}
+
 pub struct Finder<'a> {
     database: &'a Database,
     pub origin: Searched<'a>,
     sieve: Sieve<'a>,
-    /// Whether a symmetry class gives only its least-ranked board.
-    pub by_classes: bool,
+    pick: Pick,
+    by_classes: bool,
+    /// Whether rows have the chance of a visit.
+    pub follows_play: bool,
+    rival: Option<BorrowedPolicy<&'a Database>>,
     /// Once this is true, the search fails.
     pub is_over: &'a (dyn Fn() -> bool + Sync),
     job: &'a Job,
@@ -71,32 +89,42 @@ pub struct Finder<'a> {
 
 /// What is done with the matches: `digest` on any thread, and then `visit` in order.
 struct Consumer<'a, T> {
-    needs_values: bool,
+    order: Option<Measure>,
     digest: &'a (dyn Fn(Vec<Match>) -> T + Sync),
     visit: &'a mut dyn FnMut(T) -> Result<()>,
 }
 
 impl<'a> Finder<'a> {
-    pub fn new(database: &'a Database, filter: &Filter, preference: Preference, job: &'a Job) -> Result<Self> {
+    pub fn new(database: &'a Database, filter: &Filter, options: FindOptions<'a>, job: &'a Job) -> Result<Self> {
+        let FindOptions { preference, pick, by_classes, with_visits, differs_from } = options;
         let game = database.game();
+        let follows_play = with_visits || pick.order() == Some(Measure::Visits) || filter.visits()?.is_some();
         let name = match filter.table {
             Some(name) => name,
+            None if follows_play => TableName::Positions,
             None => default_table(database, filter, preference)?,
         };
+        if follows_play {
+            ensure!(name != TableName::Catalog, "best play visits a solution's boards, and not a catalog's");
+            database.finished_table()?.require_whole("the chance of a visit")?;
+        }
         let origin = match name {
             TableName::Positions => Searched::Solution(database.finished_table()?, Side::Positions),
             TableName::Afterstates => Searched::Solution(database.finished_table()?, Side::Afterstates),
             TableName::Catalog => Searched::Catalog(best_catalog(database)?),
         };
         let sieve = match origin {
-            Searched::Solution(..) => Sieve::new(filter, game, Ranking::new(game.size()))?,
+            Searched::Solution(..) => Sieve::new(filter, game, Ranking::new(game.size()), game.has_goal())?,
             Searched::Catalog(catalog) => {
-                let sieve = Sieve::new(filter, game, catalog.plan.ranking.clone())?;
+                let has_chances = game.has_goal() && catalog.kind().depth.is_none();
+                let sieve = Sieve::new(filter, game, catalog.plan.ranking.clone(), has_chances)?;
                 catalog::warn_of_limits(catalog, database.leaves(catalog)?, &sieve, job)?;
                 sieve
             }
         };
-        Ok(Self { database, origin, sieve, by_classes: false, is_over: &|| false, job, unsettled: AtomicU64::new(0) })
+        let rival = differs_from.map(|other| BorrowedPolicy::new(other, game)).transpose()?;
+        let unsettled = AtomicU64::new(0);
+        Ok(Self { database, origin, sieve, pick, by_classes, follows_play, rival, is_over: &|| false, job, unsettled })
     }
 
     /// The one that gives the rows their ranks.
@@ -106,7 +134,7 @@ impl<'a> Finder<'a> {
 
     /// Hands `visit` every match, some at a time.
     pub fn stream(&self, visit: &mut dyn FnMut(Vec<Match>) -> Result<()>) -> Result<()> {
-        self.feed(Consumer { needs_values: false, digest: &|matches| matches, visit })
+        self.feed(Consumer { order: None, digest: &|matches| matches, visit })
     }
 
     fn feed<T: Send>(&self, mut consumer: Consumer<T>) -> Result<()> {
@@ -123,6 +151,13 @@ impl<'a> Finder<'a> {
         Ok(())
     }
 
+    fn check_time(&self) -> Result<()> {
+        if (self.is_over)() {
+            return Err(Error::new(ErrorKind::DoesNotFit, "the search passed the time limit; narrow its filters"));
+        }
+        Ok(())
+    }
+
     /// Runs numbered tasks, some at once, and consumes their matches in order.
     fn run_tasks<T: Send>(
         &self,
@@ -131,13 +166,11 @@ impl<'a> Finder<'a> {
         consumer: &mut Consumer<T>,
     ) -> Result<()> {
         let at_once = TASKS_PER_THREAD * self.job.threads;
-        let Consumer { needs_values, digest, .. } = *consumer;
-        let digested = |number: u64| Ok(digest(self.sift_by_value(task(number)?, needs_values)?));
+        let Consumer { order, digest, .. } = *consumer;
+        let digested = |number: u64| Ok(digest(self.sift_by_values(task(number)?, order)?));
         for first in (0..count).step_by(at_once) {
             self.job.check_stop()?;
-            if (self.is_over)() {
-                return Err(Error::new(ErrorKind::DoesNotFit, "the search passed the time limit; narrow its filters"));
-            }
+            self.check_time()?;
             let numbers = first..count.min(first + at_once as u64);
             let digests: Vec<T> = numbers.into_par_iter().map(digested).collect::<Result<_>>()?;
             digests.into_iter().try_for_each(&mut *consumer.visit)?;

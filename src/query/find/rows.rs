@@ -5,13 +5,14 @@
 
 use super::{Finder, Searched};
 use crate::query::database::{self, Identity, QueryRow, Question, RawAnswer, RealBoard, Source, ValueKind, Verdict};
-use crate::rules::game::{Board, MAX_SYMMETRIES, Move, Reachability, Symmetry};
+use crate::rules::game::{Board, MAX_SYMMETRIES, Move, Reachability, Symmetry, cells_of};
 #[cfg(feature = "cli")]
 use crate::rules::index::BoardId;
 use crate::storage::{Interval, MoveIntervals, Scale, Side};
 use crate::sys::error::Result;
 use rayon::prelude::*;
-use std::sync::atomic::Ordering::Relaxed;
+use schemars::JsonSchema;
+use serde::Serialize;
 
 const MATCHES_PER_TASK: usize = 128;
 
@@ -25,9 +26,17 @@ pub struct Match {
     /// These two are known where the table gave them for nothing, or a test needed them.
     reachability: Option<Reachability>,
     pub(super) value: Option<f64>,
+    /// The chance of each row, if the search follows best play.
+    pub(super) visits: f64,
+    /// What the search sorts by, if it does.
+    pub(super) sort_key: f64,
 }
 
 impl Match {
+    fn new(board: Board, is_alone: bool, chosen: u8) -> Self {
+        Self { board, is_alone, chosen, reachability: None, value: None, visits: 0.0, sort_key: 0.0 }
+    }
+
     pub fn row_count(&self) -> u64 {
         self.chosen.count_ones().into()
     }
@@ -35,7 +44,7 @@ impl Match {
     /// Each of its rows, as a match of its own.
     #[cfg(feature = "cli")]
     pub fn rows(&self) -> impl Iterator<Item = Self> {
-        crate::rules::game::cells_of(self.chosen.into()).map(|image| Self { chosen: 1 << image, ..*self })
+        cells_of(self.chosen.into()).map(|image| Self { chosen: 1 << image, ..*self })
     }
 
     /// Only its first so many rows.
@@ -58,6 +67,23 @@ pub struct FoundRow {
     #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only exports show it"))]
     pub class_size: u8,
     pub found: RawAnswer,
+    pub visits: Option<f64>,
+    pub other_best: Option<Move>,
+}
+
+/// The fields of a query, and those that only a search has.
+#[derive(Serialize, JsonSchema)]
+pub struct ListedBoard {
+    #[serde(flatten)]
+    pub row: QueryRow,
+    /// What the second best move is worth less than the best. Null without two legal moves, or with only bounds.
+    pub gap: Option<f64>,
+    /// If it is asked for, the chance that best play visits the board, or with `classes` any of its images.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub visits: Option<f64>,
+    /// With `differs_from`, the move of that table.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub other_best: Option<Move>,
 }
 
 #[cfg(feature = "cli")]
@@ -93,8 +119,7 @@ impl<'a> Finder<'a> {
     }
 
     pub(super) fn match_alone(&self, board: Board) -> Option<Match> {
-        let found = Match { board, is_alone: true, chosen: 1, reachability: None, value: None };
-        self.sieve.admits_image(&board).then_some(found)
+        self.sieve.admits_image(&board).then(|| Match::new(board, true, 1))
     }
 
     /// Knowing the size of the class can spare making its images.
@@ -108,7 +133,7 @@ impl<'a> Finder<'a> {
                 chosen |= u8::from(self.sieve.admits_image(image)) << place;
             }
         }
-        (chosen != 0).then_some(Match { board, is_alone: false, chosen, reachability: None, value: None })
+        (chosen != 0).then(|| Match::new(board, false, chosen))
     }
 
     /// Visits the board of each row, with the symmetry that leads there and the size of its class.
@@ -124,6 +149,25 @@ impl<'a> Finder<'a> {
         }
     }
 
+    /// The match with only the rows that pass a test. `None` if none does.
+    pub(super) fn keep_rows(
+        &self,
+        found: Match,
+        mut passes: impl FnMut(&Board, &Symmetry) -> Result<bool>,
+    ) -> Result<Option<Match>> {
+        let mut results = Vec::new();
+        self.visit_boards(&found, |board, symmetry, _| results.push(passes(&board, symmetry)));
+        let mut chosen = 0;
+        for (place, passed) in cells_of(found.chosen.into()).zip(results) {
+            chosen |= u8::from(passed?) << place;
+        }
+        Ok((chosen != 0).then_some(Match { chosen, ..found }))
+    }
+
+    pub(super) fn class_size(&self, board: &Board) -> usize {
+        self.images(board).count
+    }
+
     pub(super) fn reachability_of(&self, found: &Match) -> Result<Reachability> {
         match (found.reachability, self.origin) {
             (Some(known), _) => Ok(known),
@@ -135,7 +179,7 @@ impl<'a> Finder<'a> {
     }
 
     /// The answer for a match's own board.
-    fn answer(&self, found: &Match) -> Result<RawAnswer> {
+    pub(super) fn answer(&self, found: &Match) -> Result<RawAnswer> {
         let board = &found.board;
         let reachability = self.reachability_of(found)?;
         let game = self.sieve.game;
@@ -171,41 +215,19 @@ impl<'a> Finder<'a> {
         Ok(RawAnswer::of_table(table, reachability, Source::Solution, moves.of_position(game, board), moves))
     }
 
-    /// Keeps the matches whose values pass. With `needs_values`, each that is kept has an exact one.
-    pub(super) fn sift_by_value(&self, matches: Vec<Match>, needs_values: bool) -> Result<Vec<Match>> {
-        let anything = Interval { lower: f64::NEG_INFINITY, upper: f64::INFINITY };
-        let Some(wanted) = self.sieve.values.or(needs_values.then_some(anything)) else { return Ok(matches) };
-        let mut passed = Vec::new();
-        for found in matches {
-            let value = match found.value {
-                Some(known) => Some(Interval::at(known)),
-                None => self.answer(&found)?.value,
-            };
-            let may_pass = |value: &Interval| wanted.lower <= value.upper && value.lower <= wanted.upper;
-            let Some(value) = value.filter(may_pass) else { continue };
-            let is_inside = wanted.lower <= value.lower && value.upper <= wanted.upper;
-            if is_inside && (!needs_values || value.settled().is_some()) {
-                passed.push(Match { value: value.settled(), ..found });
-            } else {
-                self.unsettled.fetch_add(found.row_count(), Relaxed);
-            }
-        }
-        Ok(passed)
-    }
-
     /// Works on every thread.
     pub fn rows(&self, matches: &[Match]) -> Result<Vec<FoundRow>> {
         let rows_of = |matches: &[Match]| {
             let mut rows = Vec::with_capacity(matches.iter().map(Match::row_count).sum::<u64>() as usize);
             for class in matches {
                 let answer = self.answer(class)?;
+                let visits = self.follows_play.then_some(class.visits);
                 self.visit_boards(class, |board, symmetry, class_size| {
-                    let mut found = answer;
-                    for direction in Move::ALL {
-                        found.moves.0[symmetry.apply_to_move(direction) as usize] = answer.moves.0[direction as usize];
-                    }
-                    rows.push(FoundRow { board, class_size, found });
+                    rows.push(FoundRow { board, class_size, found: answer.image(symmetry), visits, other_best: None });
                 });
+            }
+            for row in &mut rows {
+                row.other_best = self.differing_move(&row.board, &row.found)?;
             }
             Ok(rows)
         };
@@ -213,9 +235,10 @@ impl<'a> Finder<'a> {
         Ok(parts.concat())
     }
 
-    /// A row with the fields of a query.
-    pub fn query_row(&self, row: &FoundRow) -> QueryRow {
-        let answer = row.found.answer(self.sieve.game, &RealBoard::as_given(&row.board));
-        QueryRow::new(Identity::new(&row.board, self.ranking()), Verdict::new(self.database, &row.board, answer))
+    pub fn listed(&self, row: &FoundRow) -> ListedBoard {
+        let FoundRow { board, found, visits, other_best, .. } = *row;
+        let answer = found.answer(self.sieve.game, &RealBoard::as_given(&board));
+        let row = QueryRow::new(Identity::new(&board, self.ranking()), Verdict::new(self.database, &board, answer));
+        ListedBoard { row, gap: found.gap().and_then(Interval::settled), visits, other_best }
     }
 }

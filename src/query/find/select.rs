@@ -10,27 +10,51 @@ use std::collections::BTreeMap;
 /// The rows that are valued together.
 const CHUNK_ROWS: u64 = 1 << 14;
 
-/// Which rows are wanted. Those of equal value stay in the usual order.
+/// What rows can be sorted by.
+#[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
+pub enum Measure {
+    /// The board's value
+    #[default]
+    Value,
+    /// What the second best move is worth less than the best
+    Gap,
+    /// The chance that best play visits the board
+    Visits,
+}
+
+/// Which rows are wanted. Those that measure the same stay in the usual order.
 #[derive(Clone, Copy)]
 pub enum Pick {
     First(u64),
-    Top(u64),
-    Bottom(u64),
+    Top(u64, Measure),
+    Bottom(u64, Measure),
 }
 
 impl Pick {
-    pub fn of(top: Option<u64>, bottom: Option<u64>, limit: Option<u64>) -> Result<Self> {
+    pub const ALL: Self = Self::First(u64::MAX);
+
+    pub fn of(top: Option<u64>, bottom: Option<u64>, limit: Option<u64>, by: Option<Measure>) -> Result<Self> {
         match (top, bottom, limit) {
-            (Some(count), None, None) => Ok(Self::Top(count)),
-            (None, Some(count), None) => Ok(Self::Bottom(count)),
-            (None, None, limit) => Ok(Self::First(limit.unwrap_or(u64::MAX))),
+            (Some(count), None, None) => Ok(Self::Top(count, by.unwrap_or_default())),
+            (None, Some(count), None) => Ok(Self::Bottom(count, by.unwrap_or_default())),
+            (None, None, _) if by.is_some() => Err(Error::invalid("to sort by a measure, give top or bottom too")),
+            (None, None, limit) => Ok(limit.map_or(Self::ALL, Self::First)),
             _ => Err(Error::invalid("give only one of top, bottom and limit")),
         }
     }
 
     pub fn count(self) -> u64 {
-        let (Self::First(count) | Self::Top(count) | Self::Bottom(count)) = self;
+        let (Self::First(count) | Self::Top(count, _) | Self::Bottom(count, _)) = self;
         count
+    }
+
+    pub(super) fn order(self) -> Option<Measure> {
+        match self {
+            Self::First(_) => None,
+            Self::Top(_, measure) | Self::Bottom(_, measure) => Some(measure),
+        }
     }
 }
 
@@ -104,8 +128,8 @@ impl<'a> Finder<'a> {
     }
 
     /// Returns the number of rows.
-    pub fn list(&'a self, pick: Pick, visit: VisitRows) -> Result<u64> {
-        let limit = pick.count();
+    pub fn list(&'a self, visit: VisitRows) -> Result<u64> {
+        let limit = self.pick.count();
         let mut chunker = self.chunker(visit);
         let mut has_enough = false;
         let mut take = |matches: Vec<Match>| {
@@ -114,10 +138,10 @@ impl<'a> Finder<'a> {
             // Only an error ends the scan of a table.
             if has_enough { Err(Error::new(ErrorKind::Stopped, "there are enough rows")) } else { Ok(()) }
         };
-        let listed = match pick {
+        let listed = match self.pick {
             Pick::First(_) => self.stream(&mut take),
-            Pick::Top(_) => take(self.extremes(limit, true)?),
-            Pick::Bottom(_) => take(self.extremes(limit, false)?),
+            Pick::Top(..) => take(self.extremes(limit, true)?),
+            Pick::Bottom(..) => take(self.extremes(limit, false)?),
         };
         if !has_enough {
             listed?;
@@ -125,11 +149,11 @@ impl<'a> Finder<'a> {
         chunker.finish()
     }
 
-    /// The matches of the greatest or the least value, as many as could be needed for `rows` rows.
+    /// The matches of the greatest or the least measure, as many as could be needed for `rows` rows.
     fn extremes(&self, rows: u64, are_greatest: bool) -> Result<Vec<Match>> {
         let count = usize::try_from(rows).unwrap_or(usize::MAX);
         let cut = |mut matches: Vec<Match>| {
-            let badness = |found: &Match| found.value.map_or(0.0, |value| if are_greatest { -value } else { value });
+            let badness = |found: &Match| if are_greatest { -found.sort_key } else { found.sort_key };
             matches.sort_by(|one, other| badness(one).total_cmp(&badness(other)));
             matches.truncate(count);
             matches
@@ -142,7 +166,7 @@ impl<'a> Finder<'a> {
             }
             self.job.check_memory(2 * size_of_val(&kept[..]) as u64, "sorting so many boards")
         };
-        self.feed(Consumer { needs_values: true, digest: &cut, visit: &mut keep })?;
+        self.feed(Consumer { order: self.pick.order(), digest: &cut, visit: &mut keep })?;
         Ok(cut(kept))
     }
 
@@ -155,7 +179,7 @@ impl<'a> Finder<'a> {
             }
             Ok(())
         };
-        self.feed(Consumer { needs_values: false, digest: &|matches| self.tally(&matches, key), visit: &mut add })?;
+        self.feed(Consumer { order: None, digest: &|matches| self.tally(&matches, key), visit: &mut add })?;
         Ok(total.into_iter().map(|(key, count)| Count { key, count }).collect())
     }
 

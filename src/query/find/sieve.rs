@@ -4,7 +4,7 @@
 //! they never say no where a board would pass.
 
 use super::{Filter, filter::range, outline::Outline};
-use crate::rules::game::{Board, Game, Reachability, Symmetry};
+use crate::rules::game::{Board, Game, Move, Reachability, Symmetry};
 use crate::rules::index::{BoardId, Ranking, protoboard};
 use crate::storage::Interval;
 use crate::sys::error::{Result, ensure};
@@ -22,6 +22,9 @@ pub struct Sieve<'a> {
     top_tiles: Wanted<u32>,
     verdicts: Option<Vec<Reachability>>,
     pub values: Option<Interval>,
+    pub gaps: Option<Interval>,
+    pub visits: Option<Interval>,
+    pub best_moves: Option<Vec<Move>>,
     pattern: Option<Outline>,
 }
 
@@ -35,7 +38,7 @@ fn overlaps<T: PartialOrd>(limits: &Wanted<T>, least: T, most: T) -> bool {
 }
 
 impl<'a> Sieve<'a> {
-    pub fn new(filter: &Filter, game: &'a Game, ranking: Ranking) -> Result<Self> {
+    pub fn new(filter: &Filter, game: &'a Game, ranking: Ranking, has_chances: bool) -> Result<Self> {
         let size = game.size();
         let tiles = range("tiles", &filter.tiles)?;
         let cells = size.cells();
@@ -55,7 +58,10 @@ impl<'a> Sieve<'a> {
             sums: range("tile sums", &filter.sum)?,
             top_tiles: filter.top_tiles()?,
             verdicts: filter.verdicts()?,
-            values: filter.values()?,
+            values: filter.values(has_chances)?,
+            gaps: filter.gaps(has_chances)?,
+            visits: filter.visits()?,
+            best_moves: filter.best_moves()?,
             pattern: filter.pattern(game)?,
         })
     }

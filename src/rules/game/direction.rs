@@ -24,6 +24,10 @@ impl Move {
     /// Every move, in the order that breaks ties.
     pub const ALL: [Self; 4] = [Self::Left, Self::Right, Self::Up, Self::Down];
 
+    pub(crate) fn name(self) -> &'static str {
+        ["left", "right", "up", "down"][self as usize]
+    }
+
     pub(crate) fn is_horizontal(self) -> bool {
         matches!(self, Self::Left | Self::Right)
     }
@@ -50,7 +54,7 @@ impl Move {
 
 impl fmt::Display for Move {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(["left", "right", "up", "down"][*self as usize])
+        f.pad(self.name())
     }
 }
 

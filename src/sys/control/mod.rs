@@ -62,6 +62,16 @@ pub enum Event {
     Note(String),
 }
 
+#[cfg(feature = "api")]
+impl Event {
+    /// How far a job has come. Each of two `halves` counts for half of it, and any other stage for all.
+    pub(crate) fn share_of_job(&self, halves: [&str; 2]) -> Option<f64> {
+        let Self::Progress { stage, done, total, .. } = *self else { return None };
+        let share = (done as f64 / total.max(1) as f64).min(1.0);
+        Some(halves.iter().position(|&half| half == stage).map_or(share, |before| (before as f64 + share) / 2.0))
+    }
+}
+
 type Observer = dyn Fn(Event) + Send + Sync;
 
 /// The resources that a long job may use, and the means to watch and stop it.

@@ -4,7 +4,7 @@
 use super::Task;
 use std::{fmt, path::PathBuf};
 
-/// Puts advice in one front end's terms.
+/// Puts advice in one front end's terms. It gives no words for what its user cannot act on.
 pub type Adviser = fn(&Advice) -> String;
 
 /// A remedy for an error or a warning.

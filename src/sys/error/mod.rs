@@ -143,9 +143,12 @@ impl Error {
     /// The whole message, with the advice in a front end's own terms.
     pub(crate) fn explain(&self, adviser: Adviser) -> String {
         let mut message = self.problem.clone();
-        if let Some(advice) = &self.advice {
+        if let Some(advice) = &self.advice
+            && let words = adviser(advice)
+            && !words.is_empty()
+        {
             message += advice.separator();
-            message += &adviser(advice);
+            message += &words;
         }
         for reason in &self.reasons {
             message += "\n  ";

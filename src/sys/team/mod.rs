@@ -70,6 +70,11 @@ impl Team {
         messages.iter().map(|bytes| serde_json::from_slice(bytes).expect("every rank runs this program")).collect()
     }
 
+    /// Whether every rank has this hash.
+    pub fn are_alike(self, hash: u64) -> bool {
+        self.gather(hash).iter().all(|&other| other == hash)
+    }
+
     /// Runs `work` on the leader alone, and gives its result to all.
     pub fn by_leader<T: Serialize + DeserializeOwned>(self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let own = self.agree(self.leads().then(work).transpose())?;

@@ -80,8 +80,7 @@ pub fn solve(session: &Session, threshold: u8, encoding: Encoding, purpose: Purp
 }
 
 fn check_all_alike(layout: u64, job: &Job) -> Result<()> {
-    let are_alike = job.team.gather(layout).iter().all(|&other| other == layout);
-    ensure!(are_alike, "the ranks lay the game out differently; they must all run the same release");
+    ensure!(job.team.are_alike(layout), "the ranks lay the game out differently; they must all run the same release");
     Ok(())
 }
 

@@ -1,10 +1,25 @@
 //! A reviewed game in parts: the moves in a row that one table covers, around one set of large tiles.
 
-use super::Reviewed;
+use super::{Reviewed, reviewed::Marks};
 use crate::query::database::ValueKind;
+use crate::rules::notation::replay::Replay;
 use crate::storage::Interval;
 use schemars::JsonSchema;
 use serde::Serialize;
+
+/// How an endgame ended.
+#[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum EndgameOutcome {
+    /// Its goal was made.
+    Made,
+    /// The game ended there, with no move left.
+    Lost,
+    /// The game went on without the table.
+    Left,
+    /// The replay stops in it.
+    Open,
+}
 
 #[derive(Serialize, JsonSchema)]
 pub struct Endgame {
@@ -13,8 +28,11 @@ pub struct Endgame {
     pub last: usize,
     pub database: String,
     pub value_kind: ValueKind,
-    /// The product, over its moves, of the played move's chance ÷ the best one's. Null where values are scores, or if
-    /// there are only `chance_kept_bounds`.
+    pub outcome: EndgameOutcome,
+    /// The share of its settled moves that are best.
+    pub accuracy: Option<f64>,
+    /// The product, over its moves, of the played move's chance ÷ the best one's. A move that leaves the table does
+    /// not count, here or in `loss`. Null where values are scores, or if there are only `chance_kept_bounds`.
     pub chance_kept: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub chance_kept_bounds: Option<Interval>,
@@ -26,27 +44,44 @@ pub struct Endgame {
     pub warnings: Vec<String>,
 }
 
-pub fn split(moves: &[Reviewed]) -> Vec<Endgame> {
+pub fn split(moves: &[Reviewed], replay: &Replay) -> Vec<Endgame> {
     let follows = |earlier: &Reviewed, later: &Reviewed| {
         later.number == earlier.number + 1
+            && !earlier.leaves_table
+            && !earlier.makes_goal
+            && later.value_kind == earlier.value_kind
             && later.database == earlier.database
             && later.large_tiles == earlier.large_tiles
     };
-    moves.chunk_by(follows).filter(|moves| moves[0].value_kind.is_exact()).map(Endgame::of).collect()
+    let exact = moves.chunk_by(follows).filter(|moves| moves[0].value_kind.is_exact());
+    exact.map(|moves| Endgame::of(moves, outcome_after(&moves[moves.len() - 1], replay))).collect()
+}
+
+fn outcome_after(last: &Reviewed, replay: &Replay) -> EndgameOutcome {
+    if last.makes_goal {
+        EndgameOutcome::Made
+    } else if last.number < replay.turns.len() {
+        EndgameOutcome::Left
+    } else if replay.is_lost() {
+        EndgameOutcome::Lost
+    } else if last.leaves_table {
+        EndgameOutcome::Left
+    } else {
+        EndgameOutcome::Open
+    }
 }
 
 impl Endgame {
-    fn of(moves: &[Reviewed]) -> Self {
+    fn of(moves: &[Reviewed], outcome: EndgameOutcome) -> Self {
         let mut kept = Interval::at(1.0);
         let mut loss = Interval::at(0.0);
-        let mut warnings = Vec::new();
-        for reviewed in moves {
+        for reviewed in moves.iter().filter(|reviewed| !reviewed.leaves_table) {
             let share = share_kept(reviewed);
             kept = Interval { lower: kept.lower * share.lower, upper: kept.upper * share.upper };
             let lost = reviewed.loss_interval();
             loss = Interval { lower: loss.lower + lost.lower, upper: loss.upper + lost.upper };
-            warnings.extend(reviewed.warnings.iter().cloned());
         }
+        let mut warnings: Vec<String> = moves.iter().flat_map(|reviewed| reviewed.warnings.clone()).collect();
         warnings.sort();
         warnings.dedup();
         let kept = Some(kept).filter(|_| moves[0].value_kind == ValueKind::Chance);
@@ -55,6 +90,8 @@ impl Endgame {
             last: moves[moves.len() - 1].number,
             database: moves[0].database.clone(),
             value_kind: moves[0].value_kind,
+            outcome,
+            accuracy: Marks::of(moves).accuracy(),
             chance_kept: kept.and_then(Interval::settled),
             chance_kept_bounds: kept.and_then(Interval::unsettled),
             loss,

@@ -1,6 +1,6 @@
 //! The stretches of a game that no table covers: why not, and which table would.
 
-use super::Reviewed;
+use super::{Reviewed, reviewed::Marks};
 use crate::query::database::{Databases, Misfit};
 use crate::rules::game::{Board, Game, GameOptions, Size, cells_of, formation, tile_of};
 use crate::rules::notation::replay::Turn;
@@ -25,12 +25,16 @@ pub struct UncoveredStretch {
     pub last: usize,
     /// Why most of its moves are not covered.
     pub reason: String,
+    /// Of its moves that a network or a depth value grades, the share that seem best. Null if there is none.
+    pub estimated_accuracy: Option<f64>,
     /// The tables that would cover the most of it, the best first.
     pub would_cover: Vec<Suggestion>,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub struct Suggestion {
+    /// The arguments of `solve` that give its game.
+    pub game: String,
     /// The command that builds it.
     pub command: String,
     /// The moves that its rules fit. A few of them may be positions that its games never reach.
@@ -38,18 +42,19 @@ pub struct Suggestion {
 }
 
 pub fn stretches(databases: Databases, turns: &[Turn], reviewed: &[Option<Reviewed>]) -> Vec<UncoveredStretch> {
-    let is_covered = |&index: &usize| reviewed[index].as_ref().is_some_and(|reviewed| !reviewed.is_estimate());
+    let is_covered = |&index: &usize| reviewed[index].as_ref().is_some_and(|reviewed| reviewed.value_kind.is_exact());
     let uncovered: Vec<usize> = (0..turns.len()).filter(|index| !is_covered(index)).collect();
     let candidates = Candidates::default();
     let stretch = |indices: &[usize]| {
         let positions = indices.par_iter().map(|&index| &turns[index].position);
         let reasons: Vec<String> = positions.clone().map(|position| reason(databases, position)).collect();
         let games: Vec<String> = positions.filter_map(|position| candidates.fitting(databases, position)).collect();
-        let suggestion = |(game, moves)| Suggestion { command: format!("tb2048 solve {game}"), moves };
+        let suggestion = |(game, moves)| Suggestion { command: format!("tb2048 solve {game}"), game, moves };
         UncoveredStretch {
             first: indices[0] + 1,
             last: indices[indices.len() - 1] + 1,
             reason: by_frequency(reasons).swap_remove(0).0,
+            estimated_accuracy: Marks::of(indices.iter().filter_map(|&index| reviewed[index].as_ref())).accuracy(),
             would_cover: by_frequency(games).into_iter().take(SUGGESTIONS).map(suggestion).collect(),
         }
     };
@@ -64,17 +69,19 @@ fn by_frequency(texts: Vec<String>) -> Vec<(String, usize)> {
     counts
 }
 
-/// That of the database that comes nearest to covering a position.
+/// That of the database that comes nearest to covering a position. A solution comes before any catalog.
 fn reason(databases: Databases, position: &Board) -> String {
     let sized = databases.all.iter().filter(|database| database.game().size() == position.size());
     let misfits = sized.map(|database| (Misfit::of(database.game(), position), database));
-    let Some((misfit, database)) = misfits.max_by_key(|(misfit, _)| (misfit.is_none(), *misfit)) else {
+    let Some((misfit, database)) =
+        misfits.max_by_key(|(misfit, database)| (database.table().is_some(), misfit.is_none(), *misfit))
+    else {
         return "there is no table of this size".into();
     };
     let name = database.name();
     match misfit {
         Some(misfit) => misfit.explain(database),
-        None if database.table().is_none() => format!("{name} has no solution, and no shard for these boards"),
+        None if database.table().is_none() => format!("{name} has no solution"),
         None => format!("no game of {name} reaches these positions, and a short search does not rejoin it"),
     }
 }

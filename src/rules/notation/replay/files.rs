@@ -26,7 +26,7 @@ pub fn for_each_in(path: &Path, game: &Game, mut visit: impl FnMut(Replay) -> Re
 }
 
 /// In order, and without those that a file manager leaves.
-fn visible_files(folder: &Path) -> Result<Vec<PathBuf>> {
+pub fn visible_files(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for entry in std::fs::read_dir(folder).at(folder)? {
         let entry = entry.at(folder)?;

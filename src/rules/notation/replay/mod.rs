@@ -12,7 +12,7 @@ mod verse;
 mod vrs;
 
 #[cfg(feature = "cli")]
-pub use files::for_each_in;
+pub use files::{for_each_in, visible_files};
 
 use super::{BoardReader, board::unpadded, encoding};
 use crate::rules::game::{Board, Game, GameOptions, LARGE, Mask, Move, Moves, Size};
@@ -106,6 +106,11 @@ impl Turn {
 }
 
 impl Replay {
+    /// Whether it ends with no move left.
+    pub fn is_lost(&self) -> bool {
+        self.rules.slides(&self.last).next().is_none()
+    }
+
     fn new(start: Board, walls: Walls) -> Result<Self> {
         let mut options = GameOptions::new(start.size());
         options.walls = walls(start.size()).unwrap_or(0);
