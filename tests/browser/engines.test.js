@@ -6,7 +6,7 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { test } from "node:test";
-import { firefox } from "playwright-core";
+import puppeteer from "puppeteer-core";
 import { host } from "./host.js";
 import { folder, onPath, tb2048 } from "./support.js";
 
@@ -19,12 +19,12 @@ async function until(what, isSo) {
   for (const end = Date.now() + 90_000; !(await isSo().catch(() => false)); await pause()) assert.ok(Date.now() < end, `${what} never came`);
 }
 
-/** Playwright drives a stock Firefox through WebDriver BiDi. */
+/** Playwright needs its own build of Firefox, and Puppeteer drives any. */
 async function openFirefox(t) {
-  const browser = await firefox.launch({ channel: "moz-firefox", executablePath: process.env.FIREFOX ?? onPath("firefox-esr", "firefox") });
+  const browser = await puppeteer.launch({ browser: "firefox", executablePath: process.env.FIREFOX ?? onPath("firefox-esr", "firefox") });
   t.after(() => browser.close());
   const page = await browser.newPage();
-  return { go: (url) => page.goto(url), click: (selector) => page.click(selector), run: (code) => page.evaluate(code) };
+  return { go: (url) => page.goto(url), click: (selector) => page.locator(selector).click(), run: (code) => page.evaluate(code) };
 }
 
 /** WebKitGTK has only a classic WebDriver, and needs a display. */

@@ -6,7 +6,7 @@ import { boardOf, figure, hold, paste, pause, press, reads, settles, shows, visi
 
 visitOnDesktop("a table lends its values, and leaves the game, the rules and the verdict", "database=usual.tb", async (page) => {
   // Both lie in the formation L3, whose game has no move for the first.
-  for (const [text, caption] of [["8:39185:1567289A", "over the next"], ["cba0987012000000", "lent by the table L3.tb"]]) {
+  for (const [text, caption] of [["8:39185:1567289A", "over the next"], ["cba1987212000000", "lent by the table L3.tb"]]) {
     const { board } = tb2048("rank", text);
     await paste(page, text);
     await shows(page, board);

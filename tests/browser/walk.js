@@ -7,7 +7,7 @@ import { paste, pause, url, visitOnDesktop } from "./visit.js";
 const STEPS = Number(process.env.TB2048_WALK_STEPS ?? 150);
 const SEED = Number(process.env.TB2048_WALK_SEED ?? 30);
 const GAMES = ["/2x3.tb", "/goal.tb", "/fours.tb", "/L3.tb", "/usual.tb", "2x3", "4x4"];
-const BOARDS = ["2 4 2 / 4 2 4", "2 4 8 / . . 2", "16 16 64 / 4 2 128", "8:39185:1567289A", "cba0987012000000", "1100000000000000"];
+const BOARDS = ["2 4 2 / 4 2 4", "2 4 8 / . . 2", "16 16 64 / 4 2 128", "8:39185:1567289A", "cba1987212000000", "1100000000000000"];
 
 function seeded(seed) {
   const below = (count) => (seed = (seed * 48271) % 2147483647) % count;

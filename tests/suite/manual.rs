@@ -12,10 +12,9 @@ use tb2048::{Game, GameOptions};
 
 /// The commands that build and test the product, which cannot be run from within its tests, and those that need the
 /// site's code, which tests/browser has.
-const NOT_RUN: [&str; 5] = [
+const NOT_RUN: [&str; 4] = [
     "cargo test",
     "cargo install --locked --path .",
-    "cargo site-code",
     "tb2048 site 2x4.tb -o public",
     "python3 -m http.server -d public",
 ];

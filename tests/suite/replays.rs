@@ -196,7 +196,7 @@ fn a_game_that_enters_a_formation_in_another_corner() {
     assert_eq!([&lenient["mistakes"], &lenient["endgames"][0]["notable"]], [3, 0]);
     assert!(sandbox.run("review tables replay --tolerance 0.5").out.contains("3 moves that lost under 50%"));
     let text = sandbox.run("review tables replay --tolerance 0").out;
-    assert!(text.contains("goal made; chance kept"), "{text}");
+    assert!(text.contains("chance kept") && text.contains("  4096 2048 1024"), "{text}");
 }
 
 #[test]

@@ -162,21 +162,22 @@ fn a_policy_is_graded_in_another_game_and_the_boards_where_it_differs_are_listed
 #[test]
 fn steps_go_through_every_position_of_a_formation_and_back() {
     let sandbox = Sandbox::new();
-    let keep = vec![vec![0, 1]];
-    let rules = Rules { goal: Some(16), keep, from: vec![grid("xx1000")], ..Rules::plain(2, 3) };
+    let keep = vec![vec![0]];
+    let rules = Rules { goal: Some(16), keep, from: vec![grid("x00010")], ..Rules::plain(2, 3) };
     sandbox.write("game.toml", rules.toml());
     sandbox.json("solve game.toml -o db");
     let mut solver = Solver::new(&rules);
     solver.solve();
     let can_move = |position: &&Grid| (0..4).any(|direction| rules.slide(position, direction).is_some());
     let stored: BTreeSet<String> =
-        solver.positions.keys().filter(can_move).map(|position| digits(position).replacen("xx", "a9", 1)).collect();
+        solver.positions.keys().filter(can_move).map(|position| digits(position).replace('x', "a")).collect();
 
+    assert!(stored.len() > 20);
     let server = Server::start(&sandbox, "db");
     let step = |board: &str, to: &str| {
         server.get(&format!("step?database=db&board={board}&to={to}")).1["board"].as_str().unwrap().to_owned()
     };
-    let mut met = vec!["a91000".to_owned()];
+    let mut met = vec!["a00010".to_owned()];
     for _ in &stored {
         let board = &met[met.len() - 1];
         let next = step(board, "next");

@@ -14,7 +14,7 @@ export function aboutFormation(table) {
   const { game, size, large, formation, goal } = table;
   const freedom = formation ? "must hold a shape such as this one" : "may slide anywhere";
   const aim = goal ? `, and the aim is to build a ${goal} from the rest` : "";
-  const words = `${inWords(game)} is a formation: an endgame in which the ${large} largest tiles never merge. They ${freedom}${aim}.`;
+  const words = `${inWords(game)} is a formation: an endgame in which the ${large} largest tiles never merge. They ${freedom}${aim}. A 32768 stands for any such tile.`;
   return [element("div", { class: "formation muted" }, ...(formation ? [miniature(formation, size)] : []), element("p", {}, words))];
 }
 

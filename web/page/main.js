@@ -41,7 +41,7 @@ function showGames({ database, size }) {
   const choices = JSON.stringify([state.databases.map(({ name }) => name), sizes]);
   if (byId("game").dataset.choices !== choices) {
     const databases = state.databases.map(({ name }) => element("option", { value: `/${name}` }, name));
-    byId("game").replaceChildren(...databases, ...sizes.map((plain) => element("option", { value: plain }, `${plain}, the usual game`)));
+    byId("game").replaceChildren(...databases, ...sizes.map((plain) => element("option", { value: plain }, `Usual ${plain}`)));
     byId("game").dataset.choices = choices;
   }
   field("game").value = database ? `/${database}` : size;

@@ -65,7 +65,7 @@ function showMoves({ slides, illegal }, valuation) {
       const estimate = valuation.move_estimates?.[move];
       if (isBest) words[0] = isExact(valuation.value_kind) ? "best" : "seems best";
       else if (move === provenMove(valuation)) words[0] = "proven strategy";
-      else if (loss[0] === loss[1]) words[0] = `−${costText(loss, valuation.value_kind)}`;
+      else if (loss[0] === loss[1]) words[0] = `${valuation.value_kind === "estimate" ? "loses " : "−"}${costText(loss, valuation.value_kind)}`;
       if (estimate !== undefined) words.push(estimateText(estimate, valuation.value_kind));
       else if (bounds[0] !== bounds[1]) words.push("left out");
     } else if (valuation && slide) {

@@ -52,7 +52,7 @@ impl Spawner for ScalarSpawner<'_> {
 }
 
 /// Games under way, which go on a layer at a time.
-pub struct Follower<'a, C> {
+pub struct Pursuit<'a, C> {
     flow: Flow<'a, ScalarSpawner<'a>, C>,
     job: &'a Job,
 }
@@ -63,7 +63,7 @@ pub struct MetLayer<C> {
     pub policy: Vec<Policy>,
 }
 
-impl<'a, C: Chance> Follower<'a, C> {
+impl<'a, C: Chance> Pursuit<'a, C> {
     /// Games start from some positions, or from some afterstates.
     pub fn new(
         game: &'a Game,
@@ -115,9 +115,9 @@ pub fn follow<C: Chance>(
     job: &Job,
     mut visit: impl FnMut(&Crowd<Board, C>, &[Policy]) -> Result<()>,
 ) -> Result<()> {
-    let mut follower = Follower::new(game, player.is_symmetric(), [starts, Vec::new()], job);
-    while let Some(sum) = follower.next_sum() {
-        let MetLayer { positions, policy } = follower.play_layer(sum, player)?;
+    let mut pursuit = Pursuit::new(game, player.is_symmetric(), [starts, Vec::new()], job);
+    while let Some(sum) = pursuit.next_sum() {
+        let MetLayer { positions, policy } = pursuit.play_layer(sum, player)?;
         visit(&positions, &policy)?;
     }
     Ok(())

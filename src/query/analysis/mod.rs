@@ -25,7 +25,7 @@ mod survey;
 mod tally;
 
 #[cfg(feature = "api")]
-pub use follow::Follower;
+pub use follow::Pursuit;
 #[cfg(feature = "python")]
 pub use follow::{check_policy, follow};
 pub use grade::{Costly, Grade, GradeOptions, Stage, grade};

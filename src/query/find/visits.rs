@@ -2,7 +2,7 @@
 
 use crate::engine::flow::Crowd;
 use crate::play::players::{Optimal, Player, evenly};
-use crate::query::analysis::Follower;
+use crate::query::analysis::Pursuit;
 use crate::rules::game::{Board, Game, Move};
 use crate::storage::{Side, Table};
 use crate::sys::control::Job;
@@ -30,7 +30,7 @@ impl Player for EvenlyBest<'_> {
 pub struct BestPlay<'a> {
     table: &'a dyn Table,
     side: Side,
-    follower: Follower<'a, f64>,
+    pursuit: Pursuit<'a, f64>,
     /// Those of the last layer that was played.
     positions: Option<Crowd<Board, f64>>,
 }
@@ -38,15 +38,15 @@ pub struct BestPlay<'a> {
 impl<'a> BestPlay<'a> {
     pub fn new(table: &'a dyn Table, side: Side, job: &'a Job) -> Self {
         let game = table.game();
-        let follower = Follower::new(game, true, [game.start_positions(), game.start_afterstates()], job);
-        Self { table, side, follower, positions: None }
+        let pursuit = Pursuit::new(game, true, [game.start_positions(), game.start_afterstates()], job);
+        Self { table, side, pursuit, positions: None }
     }
 
     /// Tile sums must come in ascending order. `check` is called before each layer.
     pub fn play_through(&mut self, last_sum: u32, check: impl Fn() -> Result<()>) -> Result<()> {
-        while let Some(sum) = self.follower.next_sum().filter(|&sum| sum <= last_sum) {
+        while let Some(sum) = self.pursuit.next_sum().filter(|&sum| sum <= last_sum) {
             check()?;
-            self.positions = Some(self.follower.play_layer(sum, &EvenlyBest(self.table))?.positions);
+            self.positions = Some(self.pursuit.play_layer(sum, &EvenlyBest(self.table))?.positions);
         }
         Ok(())
     }
@@ -55,7 +55,7 @@ impl<'a> BestPlay<'a> {
     pub fn chance_of_class(&self, board: &Board) -> f64 {
         let met = match self.side {
             Side::Positions => self.positions.as_ref(),
-            Side::Afterstates => self.follower.afterstates(board.tile_sum()),
+            Side::Afterstates => self.pursuit.afterstates(board.tile_sum()),
         };
         let class = self.table.game().canonical(board);
         met.and_then(|met| Some(met.chances[met.boards.binary_search(&class).ok()?])).unwrap_or(0.0)

@@ -1,6 +1,6 @@
 //! A reviewed game in parts: the moves in a row that one table covers, around one set of large tiles.
 
-use super::{Reviewed, reviewed::Marks};
+use super::{Reviewed, reviewed::MoveCounts};
 use crate::query::database::ValueKind;
 use crate::rules::notation::replay::Replay;
 use crate::storage::Interval;
@@ -91,7 +91,7 @@ impl Endgame {
             database: moves[0].database.clone(),
             value_kind: moves[0].value_kind,
             outcome,
-            accuracy: Marks::of(moves).accuracy(),
+            accuracy: MoveCounts::of(moves).accuracy(),
             chance_kept: kept.and_then(Interval::settled),
             chance_kept_bounds: kept.and_then(Interval::unsettled),
             loss,

@@ -145,7 +145,7 @@ impl<'a> Databases<'a> {
         let moves: Vec<Reviewed> = all.into_iter().flatten().collect();
 
         let of_exactness = |is_exact| moves.iter().filter(move |reviewed| reviewed.value_kind.is_exact() == is_exact);
-        let [exact, estimated] = [true, false].map(|is_exact| reviewed::Marks::of(of_exactness(is_exact)));
+        let [exact, estimated] = [true, false].map(|is_exact| reviewed::MoveCounts::of(of_exactness(is_exact)));
         let endgames = endgames::split(&moves, replay);
         Ok(Review {
             size: size.to_string(),

@@ -59,7 +59,7 @@ pub struct Reviewed {
 }
 
 /// What a table or a network says of a position.
-struct Opinion<'a> {
+struct Assessment<'a> {
     name: String,
     game: &'a Game,
     valuation: BoundedValuation,
@@ -67,7 +67,7 @@ struct Opinion<'a> {
     warnings: Vec<String>,
 }
 
-impl<'a> Opinion<'a> {
+impl<'a> Assessment<'a> {
     /// A solution's comes first, then the network's, then a catalog's.
     fn of(position: &Board, reply: Option<Reply<'a>>, reviewer: &Reviewer<'a>) -> Result<Option<Self>> {
         let stored = reply.map(|(database, answer)| Self {
@@ -102,7 +102,8 @@ impl Reviewed {
     /// `None` if nothing covers the turn.
     pub(super) fn of(number: usize, turn: &Turn, reply: Option<Reply>, reviewer: &Reviewer) -> Result<Option<Self>> {
         let board = turn.position;
-        let Some(Opinion { name, game, valuation, large_tiles, warnings }) = Opinion::of(&board, reply, reviewer)?
+        let Some(Assessment { name, game, valuation, large_tiles, warnings }) =
+            Assessment::of(&board, reply, reviewer)?
         else {
             return Ok(None);
         };
@@ -158,21 +159,21 @@ impl Reviewed {
 
 /// How many of some moves are best, how many are not, and how many may be.
 #[derive(Default)]
-pub struct Marks {
+pub struct MoveCounts {
     best: usize,
     pub mistakes: usize,
     pub unsettled: usize,
 }
 
-impl Marks {
+impl MoveCounts {
     pub fn of<'a>(moves: impl IntoIterator<Item = &'a Reviewed>) -> Self {
-        let mut marks = Self::default();
+        let mut counts = Self::default();
         for reviewed in moves {
-            marks.best += usize::from(reviewed.is_best());
-            marks.mistakes += usize::from(reviewed.is_mistake());
-            marks.unsettled += usize::from(!reviewed.is_best() && !reviewed.is_mistake());
+            counts.best += usize::from(reviewed.is_best());
+            counts.mistakes += usize::from(reviewed.is_mistake());
+            counts.unsettled += usize::from(!reviewed.is_best() && !reviewed.is_mistake());
         }
-        marks
+        counts
     }
 
     pub fn accuracy(&self) -> Option<f64> {

@@ -1,6 +1,6 @@
 //! The stretches of a game that no table covers: why not, and which table would.
 
-use super::{Reviewed, reviewed::Marks};
+use super::{Reviewed, reviewed::MoveCounts};
 use crate::query::database::{Databases, Misfit};
 use crate::rules::game::{Board, Game, GameOptions, Size, cells_of, formation, tile_of};
 use crate::rules::notation::replay::Turn;
@@ -54,7 +54,7 @@ pub fn stretches(databases: Databases, turns: &[Turn], reviewed: &[Option<Review
             first: indices[0] + 1,
             last: indices[indices.len() - 1] + 1,
             reason: by_frequency(reasons).swap_remove(0).0,
-            estimated_accuracy: Marks::of(indices.iter().filter_map(|&index| reviewed[index].as_ref())).accuracy(),
+            estimated_accuracy: MoveCounts::of(indices.iter().filter_map(|&index| reviewed[index].as_ref())).accuracy(),
             would_cover: by_frequency(games).into_iter().take(SUGGESTIONS).map(suggestion).collect(),
         }
     };
