@@ -47,9 +47,13 @@ def games(game: str, player: str, count: int, seed: int = 0) -> list[list[str]]:
 
 def entries() -> Iterator[str]:
     """Each game's first board with six tiles of 64 or more in L3's block, and none elsewhere."""
-    for seed in itertools.count():
-        for game in games("4x4", "ntuple", GAMES_AT_ONCE, seed):
-            yield from itertools.islice(filter(is_in_l3, game), 1)
+    with tempfile.TemporaryDirectory() as folder:
+        # The built-in player keeps its large tiles in a row, and so seldom gets there.
+        network = str(Path(folder) / "small.tbn")
+        run("train", "4x4", "--player", "ntuple", "--tuples", "5x4", "--games", 50_000, "--threads", 1, "-o", network)
+        for seed in itertools.count():
+            for game in games("4x4", network, GAMES_AT_ONCE, seed):
+                yield from itertools.islice(filter(is_in_l3, game), 1)
 
 
 def is_in_l3(board: str) -> bool:

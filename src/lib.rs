@@ -46,7 +46,7 @@ pub use engine::catalog::table::{Selection, TileCounts};
 pub use engine::solve::{FocusOptions, SolveOptions, solve, solve_focused, solve_with};
 pub use play::depth::{estimate, evaluate};
 pub use play::ntuple::Network;
-pub use play::players::{PlayOptions, Played, Player, ScoreBin, play};
+pub use play::players::{PlayOptions, Played, Player, Reached, ScoreBin, play};
 pub use query::analysis::{Costly, Grade, GradeOptions, Stage, grade};
 pub use query::database::{
     Answer, BoundedAnswer, BoundedValuation, Database, Info, SolutionInfo, Source, Valuation, ValueKind,

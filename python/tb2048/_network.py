@@ -15,7 +15,7 @@ from ._game import Game
 
 
 class Network:
-    """An n-tuple network: "builtin", or a file from `tb2048 train --player ntuple`. Its values are never exact."""
+    """A network or a whole-game player: "builtin", or a file from `tb2048 train`. Its values are never exact."""
 
     def __init__(self, name: str | os.PathLike[str] = "builtin") -> None:
         self.name = "builtin" if name == "builtin" else os.path.abspath(name)
@@ -31,6 +31,15 @@ class Network:
     def info(self) -> dict[str, Any]:
         """Its fingerprint, tuples and training, and the `trial` that compares its estimate with games played out."""
         return dict(json.loads(self._native.info()))
+
+    def evaluate(self, positions: Boards) -> Any:
+        """What `tb2048 eval --json` gives with no depth: a dict for one position, and else a flat list of them.
+
+        A whole-game player uses its table and its own search, and `next_tile` has each move's chance.
+        """
+        cells, shape = flatten(positions, *self.game.shape)
+        rows = [json.loads(row) for row in self._native.evaluate(cells)]
+        return rows if shape else rows[0]
 
     def move_values(self, positions: Boards, *, depth: int = 1) -> NDArray[np.float64]:
         """Four estimates for each position, each with the score of its own merges. An illegal move is NaN.

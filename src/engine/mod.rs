@@ -1,7 +1,7 @@
 //! Each kind of table: making it, reading it and checking it.
 //!
 //! `bitmap/`, `lanes/`, `focus/` and `catalog/` each keep a table with what makes it. `run/` is what their drivers
-//! stand on, and `solve/` and `verify/` are the jobs that users ask for.
+//! stand on, and `solve/`, `verify/` and `whole_game/` are the jobs that users ask for.
 
 pub mod bitmap;
 pub mod catalog;
@@ -13,3 +13,5 @@ mod run;
 pub mod solve;
 #[cfg(feature = "cli")]
 pub mod verify;
+#[cfg(feature = "cli")]
+pub mod whole_game;

@@ -15,7 +15,7 @@ pub enum Version {
     One = 1,
     /// Adds compact bitmap tables, lane tables, thin tables, packs and networks.
     Two = 2,
-    /// Adds focused tables, and lane tables with bundles, shares and reachability.
+    /// Adds focused tables, whole-game players, and lane tables with bundles, shares and reachability.
     Three = 3,
 }
 
@@ -53,10 +53,11 @@ pub enum FileKind {
     BundledLanes,
     ReachSummary,
     ReachLayers,
+    WholeGame,
 }
 
 impl FileKind {
-    pub(super) const ALL: [Self; 19] = [
+    pub(super) const ALL: [Self; 20] = [
         Self::Summary,
         Self::Layers,
         Self::Shard,
@@ -76,6 +77,7 @@ impl FileKind {
         Self::BundledLanes,
         Self::ReachSummary,
         Self::ReachLayers,
+        Self::WholeGame,
     ];
 
     fn tag(self) -> [u8; 4] {
@@ -99,13 +101,14 @@ impl FileKind {
             Self::BundledLanes => *b"BLAN",
             Self::ReachSummary => *b"RSUM",
             Self::ReachLayers => *b"RLAY",
+            Self::WholeGame => *b"GAME",
         }
     }
 
     fn version(self) -> Version {
         match self {
             Self::Summary | Self::Layers | Self::Shard | Self::Request | Self::Scratch => Version::One,
-            Self::FocusSummary | Self::FocusLayers => Version::Three,
+            Self::FocusSummary | Self::FocusLayers | Self::WholeGame => Version::Three,
             Self::BundledSummary | Self::BundledLanes | Self::ReachSummary | Self::ReachLayers => Version::Three,
             _ => Version::Two,
         }
@@ -138,9 +141,9 @@ impl FileKind {
         Ok(Self::open_one_of(&[self], folder, path)?.1)
     }
 
-    /// Opens a file that names its own game.
-    pub fn open_alone(self, source: Box<dyn ByteSource>, path: &Path) -> Result<Container> {
-        Container::open(Ok(source), path, |header| Self::one_of(&[self], header, path).map(drop))
+    /// Opens a file that names its own game, and is of one of these kinds.
+    pub fn open_alone(kinds: &[Self], source: Box<dyn ByteSource>, path: &Path) -> Result<Container> {
+        Container::open(Ok(source), path, |header| Self::one_of(kinds, header, path).map(drop))
     }
 
     pub fn open_one_of(kinds: &[Self], folder: &Folder, path: &Path) -> Result<(Self, Container)> {
@@ -148,7 +151,7 @@ impl FileKind {
         let file = Container::open(folder.source(path), path, |header| {
             found = Self::one_of(kinds, header, path)?;
             // A network serves its game from any start.
-            if found == Self::Network { Ok(()) } else { check_game(header, folder, path) }
+            if matches!(found, Self::Network | Self::WholeGame) { Ok(()) } else { check_game(header, folder, path) }
         })?;
         Ok((found, file))
     }

@@ -67,7 +67,11 @@ impl Pack {
         let wrong_length = || Error::damaged(path, "it is cut short, or has bytes added");
         let list_end = Cursor(after_magic).u64().and_then(|length| length.checked_add(PREAMBLE_BYTES));
         let list_end = list_end.filter(|&end| end <= source.length()).ok_or_else(wrong_length)?;
-        let list = FileKind::Pack.open_alone(Box::new(Window::new(source.clone(), PREAMBLE_BYTES..list_end)), path)?;
+        let list = FileKind::open_alone(
+            &[FileKind::Pack],
+            Box::new(Window::new(source.clone(), PREAMBLE_BYTES..list_end)),
+            path,
+        )?;
         let PackList { manifest, files } = list.description()?;
         let game = manifest::game_of(manifest, path)?;
 

@@ -2,6 +2,7 @@
 
 pub mod control;
 pub mod error;
+pub mod math;
 pub mod platform;
 pub mod team;
 pub mod units;

@@ -80,9 +80,11 @@ const estimating = await serve("--leaves", "builtin");
 
 visit("a network's values are marked as estimates", "view=play&size=4x4&board=1200000000000021", async (page) => {
   await page.goto(`${estimating}?view=play&board=1200000000000021`);
-  const { moves } = tb2048("eval", "1200000000000021", "--depth", "3", "--leaves", "builtin");
+  const { moves } = tb2048("eval", "1200000000000021", "--leaves", "builtin");
   await reads(page, "[data-move=left] .value", `≈ ${Math.round(moves.left).toLocaleString("en")}`);
   await reads(page, "#value-kind", /^Estimate.*averaged/);
+  await page.goto(`${estimating}?view=play&board=ee21123421010000`);
+  await reads(page, "#next-tile", /^The chance of 32768: ← 100% exactly, → 100% exactly, .*↓ ≈ [\d.]+%\.$/);
 });
 
 visit("quick clicks all count, and the board can be cleared", "size=4x4&board=1100000000000000", async (page) => {

@@ -96,6 +96,7 @@ visit("with no table it ranks, proves, estimates and reviews", "bare", async ({ 
   await reads(page, "#id", identity.id);
   await reads(page, "#moves .value", "≈");
   assert.deepEqual(await ask(page, "eval", [{ board, depth: 3 }]), rows(["eval", "--leaves", "builtin", "--depth", "3", board]));
+  assert.deepEqual(await ask(page, "eval", [{ board }]), rows(["eval", "--leaves", "builtin", board]));
   const rank = "123456789012345678";
   assert.equal((await ask(page, "unrank", [{ rank }]))[0].board, rows(["unrank", rank])[0].board);
   assert.equal((await ask(page, "protoboards", [{ t: 16 }]))[0].last, 65519);

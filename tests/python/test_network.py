@@ -26,3 +26,11 @@ def test_a_catalog_records_its_network(repo, tmp_path):
     assert catalog.values("120003") == network.values("120003", depth=2)
     with pytest.raises(ValueError, match="is for 4x4"):
         tb2048.enumerate("2x3", tmp_path, tiles=(2, 3), depth=2, leaves="builtin")
+
+
+def test_a_whole_game_player_gives_the_chances_of_eval(cli):
+    boards = ["edcb249a32101001", "ee21123421010000"]
+    rows = tb2048.Network().evaluate(boards)
+    assert rows == cli("eval", *boards, "--leaves", "builtin")
+    assert rows[0]["next_tile"]["tile"] == 32768
+    assert tb2048.Network().evaluate(boards[1])["next_tile"]["moves"]["left"] == 1

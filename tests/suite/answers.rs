@@ -29,7 +29,7 @@ fn the_table_whose_goal_is_the_least_large_tile_speaks_everywhere() {
         assert_eq!(server.get(&format!("cover?board={REAL}&database={named}")).1["database"], "442-64", "{named}");
     }
 
-    sandbox.json(&format!("play 4x4 --from {REAL} --player tables --database all --games 1 --replays games"));
+    sandbox.json(&format!("play 4x4 --from {REAL} --player tables --database all --depth 1 --games 1 --replays games"));
     let [alone, together] =
         ["all/442-64", "all"].map(|tables| sandbox.json(&format!("review {tables} games/game-0-000001.txt")));
     assert!(number(&alone["endgames"][0]["last"]) > 3.0, "{alone}");

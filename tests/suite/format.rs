@@ -28,7 +28,7 @@ impl Table {
         assert_eq!(&file[..8], b"tb2048\r\n");
         let version = match &file[12..16] {
             b"SUMM" | b"LAYR" | b"SHRD" | b"REQU" | b"SCRA" => 1,
-            b"FSUM" | b"FLAY" | b"BSUM" | b"BLAN" | b"RSUM" | b"RLAY" => 3,
+            b"FSUM" | b"FLAY" | b"BSUM" | b"BLAN" | b"RSUM" | b"RLAY" | b"GAME" => 3,
             _ => 2,
         };
         assert_eq!(unsigned(&file[8..12]), version);
@@ -52,7 +52,7 @@ impl Table {
                 let stored = &file[offset..][..unsigned(&entry[12..16]) as usize];
                 assert_eq!(xxh3_64(stored), unsigned(&entry[20..]));
                 let raw = match &file[12..16] {
-                    b"NTUP" => stored.to_vec(),
+                    b"NTUP" | b"GAME" => stored.to_vec(),
                     _ => zstd::bulk::decompress(stored, unsigned(&entry[16..20]) as usize).unwrap(),
                 };
                 table.blocks.push((unsigned(&entry[..4]) as u32, unsigned(&entry[4..12]), raw));

@@ -49,3 +49,4 @@ mod styles;
 mod support;
 mod thin;
 mod thin_large;
+mod whole_game;

@@ -89,15 +89,16 @@ fn the_fixture_is_as_specified() {
 }
 
 #[test]
-fn the_built_in_network_is_searched_rightly_with_tiles_of_any_size() {
+fn a_network_is_searched_rightly_with_tiles_of_any_size() {
     let sandbox = Sandbox::new();
-    let network = Specified::read(&in_checkout("src/play/ntuple/builtin.tbn"), Rules::plain(4, 4));
+    sandbox.json("train 4x4 --player ntuple --tuples 5x4 --games 300 --threads 1 -o net");
+    let network = Specified::read(&sandbox.path("net"), Rules::plain(4, 4));
     let mut positions = random_positions(12, &network.rules, 6);
     positions.extend(["ff00123456780121", "eef0123456780121", "hgf1123456780121", "edcba98765432221"].map(grid));
     for depth in 1..=2 {
-        network.check(&sandbox, "--leaves builtin", &positions, depth);
+        network.check(&sandbox, "--leaves net", &positions, depth);
     }
-    network.check(&sandbox, "--leaves builtin", &positions[12..], 3);
+    network.check(&sandbox, "--leaves net", &positions[12..], 3);
 }
 
 #[test]
@@ -121,22 +122,14 @@ fn every_shape_and_rule_can_be_learnt() {
 }
 
 #[test]
-fn the_built_in_network_plays_well_and_knows_it() {
-    let played = Sandbox::new().json("play 4x4 --player ntuple --games 500");
-    let mean = number(&played["mean_score"]);
-    assert!(mean > 45_000.0 && (number(&played["estimate"]) / mean - 1.0).abs() < 0.1, "{played}");
-    assert!(std::fs::metadata(in_checkout("src/play/ntuple/builtin.tbn")).unwrap().len() < 2_000_000);
-}
-
-#[test]
 fn games_side_by_side_are_the_games_played_one_by_one() {
     let sandbox = Sandbox::new();
     // The second start leads to two 32768s.
     for (game, games) in [("4x4", 12), ("4x4 --from fedc89ab76540021", 60)] {
-        let play = format!("play {game} --player ntuple --games {games} --seed 3");
-        let one_by_one = sandbox.json(&format!("{play} --replays games"));
-        assert_eq!(sandbox.json(&format!("{play} --threads 1")), one_by_one);
-        assert_eq!(sandbox.json(&format!("{play} --threads 3")), one_by_one);
+        let play = format!("play {game} --player ntuple --depth 1 --games {games} --seed 3");
+        let one_by_one = sandbox.played(&format!("{play} --replays games"));
+        assert_eq!(sandbox.played(&format!("{play} --threads 1")), one_by_one);
+        assert_eq!(sandbox.played(&format!("{play} --threads 3")), one_by_one);
     }
 }
 
@@ -224,8 +217,10 @@ fn a_catalog_of_estimates_agrees_with_eval_and_stands_alone() {
 fn a_whole_game_is_reviewed_exactly_where_a_table_covers_it() {
     let sandbox = Sandbox::new();
     sandbox.json("solve L3 --goal 32 -o tables/L3");
-    sandbox.json("play 4x4 --from ba92876112010100 --player tables --database tables --games 1 --replays games");
+    sandbox
+        .json("play 4x4 --from ba92876112010100 --player tables --database tables --depth 1 --games 1 --replays games");
     let replay = "games/game-0-000001.txt";
+    sandbox.keep_lines(replay, 500);
     let exact = sandbox.json(&format!("review tables {replay}"));
     let mixed = sandbox.json(&format!("review tables {replay} --leaves builtin --depth 1"));
     let (estimated, covered): (Vec<Value>, Vec<Value>) =

@@ -167,8 +167,8 @@ fn every_reading_of_survival_makes_a_safest_move() {
 fn games_are_the_same_on_any_threads_and_their_replays_are_read() {
     let sandbox = Sandbox::new();
     assert_eq!(
-        sandbox.json("play 3x3 --player genetic --games 6 --threads 1"),
-        sandbox.json("play 3x3 --player genetic --games 6 --threads 3")
+        sandbox.played("play 3x3 --player genetic --games 6 --threads 1"),
+        sandbox.played("play 3x3 --player genetic --games 6 --threads 3")
     );
     sandbox.json("solve 2x3");
     let played = sandbox.json("play 2x3 --player optimal --games 20 --replays games");

@@ -84,6 +84,19 @@ impl Sandbox {
         self.rows(arguments, "").remove(0)
     }
 
+    /// The result of `play`, less its speed.
+    pub fn played(&self, arguments: &str) -> Value {
+        let mut played = self.json(arguments);
+        assert!(number(&played["moves_per_second"].take()) > 0.0);
+        played
+    }
+
+    /// Cuts a file of lines short.
+    pub fn keep_lines(&self, name: &str, count: usize) {
+        let text = std::fs::read_to_string(self.path(name)).unwrap();
+        self.write(name, text.split_inclusive('\n').take(count).collect::<String>());
+    }
+
     #[track_caller]
     pub fn refuses(&self, arguments: &str, code: i32, words: &str) -> String {
         let mut ran = self.run(arguments);

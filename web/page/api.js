@@ -7,7 +7,8 @@ import { working } from "./work.js";
  * @typedef {"left" | "right" | "up" | "down"} Move
  * @typedef {{board: string, size: string, id: ?string, t: ?number, global_id: ?number, local_id: ?string, rank: ?string, no_rank?: string}} Identity
  * @typedef {[number, number]} Bounds The least and the most that a value can be.
- * @typedef {{value: ?number, bounds?: Bounds, value_kind: string, depth?: number, best: ?Move, best_moves: Move[], moves: Record<Move, ?number>, move_bounds?: Partial<Record<Move, Bounds>>, estimate?: number, move_estimates?: Partial<Record<Move, number>>, reachability?: string, database?: string, warnings?: string[], hint?: string, note?: string, lender?: Served}} Valuation
+ * @typedef {{value: ?number, bounds?: Bounds, value_kind: string, depth?: number, best: ?Move, best_moves: Move[], moves: Record<Move, ?number>, move_bounds?: Partial<Record<Move, Bounds>>, estimate?: number, move_estimates?: Partial<Record<Move, number>>, reachability?: string, database?: string, warnings?: string[], hint?: string, note?: string, next_tile?: NextTile, lender?: Served}} Valuation
+ * @typedef {{tile: number, moves: Record<Move, ?number>, move_bounds?: Partial<Record<Move, Bounds>>, move_estimates: Partial<Record<Move, number>>}} NextTile
  * @typedef {{direction: Move, afterstate: string, score: number, paths: [number, number][]}} Slide
  * @typedef {{won: boolean, slides: Slide[], illegal: Partial<Record<Move, string>>, outside?: string, misfit?: string}} Slides
  * @typedef {{name: string, game: string, size: string, walls: string, solved: boolean, whole: boolean, usual: boolean, goal: ?number, large: number, formation: ?string, sums: ?[number, number]}} Served

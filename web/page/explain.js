@@ -58,9 +58,9 @@ function lineSection({ line, value_kind }) {
  * @returns {Promise<Explanation | Error>}
  */
 async function explain({ place, valuation }, signal) {
-  const { lender, database, depth } = await valuation();
+  const { lender, database } = await valuation();
   const asked = { board: place.board, size: place.size, explain: true };
-  const reply = database ? api("query", { ...asked, database: lender?.name ?? place.database }, { signal }) : api("eval", { ...asked, depth: depth ?? 1 }, { signal });
+  const reply = database ? api("query", { ...asked, database: lender?.name ?? place.database }, { signal }) : api("eval", asked, { signal });
   return reply.catch((error) => (isRefusal(error) ? error : Promise.reject(error)));
 }
 

@@ -100,7 +100,18 @@ function meaningOf({ lender, value_kind, depth, move_bounds, move_estimates, war
   return [lent, first, bounds, ...[...warnings, shownHint, note].map(sentence)].filter(Boolean).join(" ");
 }
 
-const values = new Answer(() => empty("value-kind", "lender"));
+/** @param {import("./api.js").NextTile} nextTile */
+function chancesOf({ tile, moves, move_bounds, move_estimates }) {
+  const chances = MOVES.flatMap((move) => {
+    const [exact, estimate, bounds] = [moves[move], move_estimates[move], move_bounds?.[move]];
+    if (exact !== null) return `${ARROWS[move]} ${100 * exact}% exactly`;
+    const proven = bounds ? ` (proven at least ${(Math.floor(1000 * bounds[0]) / 10).toFixed(1)}%)` : "";
+    return estimate === undefined ? [] : `${ARROWS[move]} ${estimateText(estimate, "chance")}${proven}`;
+  });
+  return chances.length ? `The chance of ${tile}: ${chances.join(", ")}.` : "";
+}
+
+const values = new Answer(() => empty("value-kind", "next-tile", "lender"));
 
 /** @param {Shown} shown */
 function showValues(shown) {
@@ -109,6 +120,7 @@ function showValues(shown) {
     showMoves(shown, hidesValues() ? null : valuation);
     if (!valuation) return;
     byId("value-kind").textContent = meaningOf(valuation);
+    byId("next-tile").textContent = valuation.next_tile && !hidesValues() ? chancesOf(valuation.next_tile) : "";
     byId("lender").replaceChildren(...aboutFormation(valuation.lender));
   };
   const ask = async () => {

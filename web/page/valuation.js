@@ -7,9 +7,6 @@ import { Failure } from "./failure.js";
 /** @typedef {import("./api.js").Valuation} Valuation */
 /** @typedef {import("./record.js").Place} Place */
 
-/** How far to search a board that no database covers. */
-const DEPTH = 3;
-
 /**
  * The table that `query` and `review` would choose.
  * @param {Place} place
@@ -48,6 +45,6 @@ export async function valuationOf(place, databases, signal) {
   }
   if (stored) return stored;
   /** @type {Valuation} */
-  const searched = await api("eval", { board: place.board, size: place.size, depth: DEPTH }, { signal });
+  const searched = await api("eval", { board: place.board, size: place.size }, { signal });
   return { ...searched, note: [searched.note, answer instanceof Failure && answer.message].filter(Boolean).join(" ") };
 }

@@ -53,8 +53,8 @@ pub async fn query(
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Eval {
-    /// The number of moves to look at.
-    depth: u32,
+    /// The number of moves to look at. Without it that is 3, and a whole-game player chooses, and gives `next_tile`.
+    depth: Option<u32>,
     /// `true` adds each move's new tiles, the worst of them, and the likeliest line.
     #[serde(default)]
     explain: bool,
@@ -64,12 +64,13 @@ pub struct Eval {
 
 pub async fn eval(app: Arc<App>, Eval { depth, explain, asked }: Eval) -> Result<EvalRow> {
     let board = app.board(&asked)?;
-    check_depth(depth)?;
+    depth.map_or(Ok(()), check_depth)?;
     app.look_up_or_search(move |app, is_over| {
         let game = app.game(&asked.place, board.size())?;
         let leaves = app.leaves_for(game);
         let row = EvalRow::new(game, &board, depth, leaves, explain, is_over)?;
         if is_over() {
+            let depth = row.valuation.depth.unwrap_or(1);
             let problem = format!("depth {depth} takes longer than the time limit; ask for less");
             return Err(Error::new(ErrorKind::DoesNotFit, problem));
         }

@@ -6,7 +6,7 @@ use super::{
     explain::explanation_lines,
     game::RuleArguments,
     leaves::LeavesArguments,
-    output::{Output, board_lines, field},
+    output::{Output, board_lines, field, next_tile_lines},
     rows::{Cells, Row},
 };
 use crate::query::database::{BoundedValuation, EvalRow, reader_for};
@@ -14,9 +14,9 @@ use crate::rules::notation::csv_form;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The number of moves to look at
+    /// The number of moves to look at [default: 3; a whole-game player chooses, and gives the chance of the next great tile]
     #[arg(long, value_name = "D")]
-    depth: u32,
+    depth: Option<u32>,
     /// Give each move's new tiles with their values and best replies, the worst of them, and the likeliest line
     #[arg(long, conflicts_with = "csv")]
     explain: bool,
@@ -40,6 +40,7 @@ impl Row for EvalRow {
 
     fn lines(&self) -> Vec<String> {
         let mut lines = [board_lines(&self.board, 0), BoundedValuation::from(self.valuation.clone()).lines()].concat();
+        lines.extend(self.next_tile.iter().flat_map(next_tile_lines));
         lines.extend(self.note.iter().map(|note| field("note", note)));
         let kind = self.valuation.value_kind;
         lines.extend(self.explanation.iter().flat_map(|explanation| explanation_lines(explanation, kind)));
@@ -48,7 +49,7 @@ impl Row for EvalRow {
 }
 
 pub fn run(Arguments { depth, explain, leaves, rules, boards }: Arguments, out: &mut Output) -> CommandResult {
-    crate::play::depth::check_depth(depth)?;
+    depth.map_or(Ok(()), crate::play::depth::check_depth)?;
     let network = leaves.open()?;
     let games = crate::rules::game::BySize::default();
     // A flat board may not show its size.

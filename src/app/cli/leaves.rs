@@ -1,13 +1,13 @@
 //! `--leaves`, which turns a search's values into a network's estimates.
 
 use crate::play::ntuple::Network;
-use crate::play::players::learned::{Learned, REVIEW_DEPTH};
+use crate::play::players::learned::Learned;
 use crate::sys::error::Result;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct LeavesArguments {
-    /// End each search in the estimates of a network: builtin, or a file from `train --player ntuple`
+    /// End each search in the estimates of a network: builtin, or a file from `train --player ntuple` or `--player tables`
     #[arg(long, value_name = "NETWORK")]
     pub leaves: Option<PathBuf>,
 }
@@ -19,8 +19,7 @@ impl LeavesArguments {
 
     /// What estimates the moves of a replay.
     pub fn reviewer(&self, depth: Option<u32>) -> Result<Option<Learned>> {
-        let depth = depth.unwrap_or(REVIEW_DEPTH);
-        crate::play::depth::check_depth(depth)?;
+        depth.map_or(Ok(()), crate::play::depth::check_depth)?;
         Ok(self.open()?.map(|network| Learned { network, depth }))
     }
 }

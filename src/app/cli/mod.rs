@@ -37,6 +37,7 @@ mod solve;
 mod thin;
 mod train;
 mod train_network;
+mod train_whole_game;
 mod verify;
 
 use crate::sys::error::{Error, ErrorKind};

@@ -4,7 +4,7 @@
 
 use super::CommandResult;
 pub use super::progress::warn;
-use crate::query::database::{BoundedValuation, Identity, ValueKind};
+use crate::query::database::{BoundedValuation, Identity, NextTile, ValueKind};
 use crate::rules::game::{Board, Mask, Move};
 use crate::rules::notation::drawing;
 use crate::storage::Interval;
@@ -193,6 +193,22 @@ pub fn valuation_lines(valuation: &BoundedValuation, with_moves: bool) -> Vec<St
             false => "",
         };
         lines.push(field(&format!("  {direction}"), format_args!("{worth:>width$}  {mark}")));
+    }
+    lines
+}
+
+pub fn next_tile_lines(NextTile { tile, moves, move_bounds, move_estimates }: &NextTile) -> Vec<String> {
+    let mut lines = vec![field("next tile", format_args!("{tile}  each move's chance of it"))];
+    for direction in Move::ALL {
+        let mut chance = match (moves[direction], move_estimates.get(&direction)) {
+            (Some(exact), _) => format!("{exact}  exact"),
+            (None, Some(&estimate)) => format!("{}  estimate", estimate_text(estimate, ValueKind::Chance)),
+            (None, None) => "-".into(),
+        };
+        if let Some(bounds) = move_bounds.get(&direction) {
+            chance += &format!(", and proven at least {:.4}", (bounds.lower * 1e4).floor() / 1e4);
+        }
+        lines.push(field(&format!("  {direction}"), chance));
     }
     lines
 }

@@ -7,7 +7,7 @@ use super::{
     leaves::LeavesArguments,
     output::{Output, field, paragraphs, percent, table},
 };
-use crate::play::players::{self, Ending, PlayOptions, Played};
+use crate::play::players::{self, Ending, PlayOptions, Played, Reached};
 use crate::query::analysis::{charts::tile_colour, report};
 use crate::query::casting::{Cast, Casting};
 use crate::rules::notation::csv_form;
@@ -18,12 +18,14 @@ use crate::storage::container::{
 };
 use crate::sys::control::Job;
 use crate::sys::error::{AtPath, Result};
+use crate::sys::units::roughly;
 use crate::{Board, Database, Game, Move};
 use schemars::JsonSchema;
 use serde::Serialize;
 use std::{
     io::{IsTerminal, Write},
     path::{Path, PathBuf},
+    time::Instant,
 };
 
 /// The characters of the histogram's longest bar.
@@ -56,7 +58,7 @@ pub struct Arguments {
 /// A game, and what its players may need.
 #[derive(clap::Args)]
 pub struct PlayerArguments {
-    /// How many moves a player looks at [default: 2 for `weights`, and 1 for a network]
+    /// How many moves a player looks at [default: 2 for `weights`, and 1 for a network; a whole-game player chooses]
     #[arg(long, value_name = "D")]
     depth: Option<u32>,
     #[command(flatten)]
@@ -94,6 +96,8 @@ pub struct PlayReport {
     seed: u64,
     #[serde(flatten)]
     played: Played,
+    /// On all threads together.
+    moves_per_second: f64,
     /// For a network, the mean score that it expected.
     #[serde(skip_serializing_if = "Option::is_none")]
     estimate: Option<f64>,
@@ -107,7 +111,7 @@ fn mark(tile: u32, width: usize) -> String {
     if is_coloured { format!("\x1b[38;2;{red};{green};{blue}m{pattern}\x1b[0m") } else { pattern }
 }
 
-fn summary(PlayReport { game, player, played, estimate, .. }: &PlayReport) -> Vec<String> {
+fn summary(PlayReport { game, player, played, moves_per_second, estimate, .. }: &PlayReport) -> Vec<String> {
     let [low, high] = played.interval;
     let interval = if played.games > 1 { format!("(95% interval {low:.1} to {high:.1})") } else { String::new() };
     let mut lines = vec![
@@ -116,6 +120,7 @@ fn summary(PlayReport { game, player, played, estimate, .. }: &PlayReport) -> Ve
         field("games", played.games),
         field("mean score", format_args!("{:.1}  {interval}", played.mean_score)),
         field("mean moves", format_args!("{:.1}", played.mean_moves)),
+        field("speed", format_args!("{} moves a second", roughly(*moves_per_second))),
     ];
     if let Some(estimate) = estimate {
         lines.push(field("estimate", format_args!("~{estimate:.1}  what the network expected")));
@@ -126,9 +131,13 @@ fn summary(PlayReport { game, player, played, estimate, .. }: &PlayReport) -> Ve
     lines
 }
 
-fn top_tiles_table(played: &Played) -> Vec<String> {
-    let rows = played.top_tiles.iter().map(|(&tile, &share)| vec![tile.to_string(), percent(share), mark(tile, 2)]);
-    table(&["top tile", "games", ""], rows)
+pub fn top_tiles_table(played: &Played) -> Vec<String> {
+    let row = |((&tile, &share), reached): ((&u32, &f64), &Reached)| {
+        let [low, high] = reached.interval.map(percent);
+        vec![tile.to_string(), percent(share), percent(reached.share), format!("{low} to {high}"), mark(tile, 2)]
+    };
+    let rows = played.top_tiles.iter().zip(played.reached.values()).map(row);
+    table(&["top tile", "games", "made it", "95% interval", ""], rows)
 }
 
 fn histogram(played: &Played) -> Vec<String> {
@@ -193,6 +202,7 @@ pub fn run(arguments: Arguments, out: &mut Output) -> CommandResult {
     }
 
     let replays = arguments.replays.as_deref();
+    let began = Instant::now();
     let endings = arguments.job.control().run(|job| {
         if let Some(table) = database.as_ref().and_then(Database::table) {
             table.prepare_for_games(options.games, job)?;
@@ -200,9 +210,18 @@ pub fn run(arguments: Arguments, out: &mut Output) -> CommandResult {
         play_games(&game, &cast, &options, replays, job)
     })?;
 
+    let moves: u64 = endings.iter().map(|ending| ending.moves).sum();
+    let moves_per_second = moves as f64 / began.elapsed().as_secs_f64();
     let played = Played::of(&game, &endings);
-    let estimate = cast.learned().map(|learned| learned.estimate_of_start(&game));
-    let result = PlayReport { game: game.to_string(), player: arguments.player.clone(), seed, played, estimate };
+    let estimate = cast.learned().map(|learned| learned.estimate_of_start(&game)).transpose()?;
+    let result = PlayReport {
+        game: game.to_string(),
+        player: arguments.player.clone(),
+        seed,
+        played,
+        moves_per_second,
+        estimate,
+    };
     out.result(&result, lines)?;
     if let Some(path) = &arguments.report {
         let title = format!("{} on {game}", result.player);

@@ -4,17 +4,19 @@ use super::{
     CommandResult,
     boards::BoardArguments,
     explain::{explanation_lines, neighbour_lines},
-    output::{Output, field, identity_lines, interval_text, valuation_lines},
+    leaves::LeavesArguments,
+    output::{Output, field, identity_lines, interval_text, next_tile_lines, valuation_lines},
     rows::{CHUNK_ROWS, Cells, Round, Row, optional},
 };
+use crate::play::ntuple::Network;
 use crate::query::database::{
-    BoundedValuation, Database, Extras, Identity, ListSearch, QueryRow, Question, Rankings, Shelf, Verdict,
+    BoundedValuation, Database, Extras, Identity, ListSearch, QueryRow, Question, Rankings, Shelf, Verdict, reader_for,
 };
 use crate::query::find::columns::{BOUND_COLUMNS, bound_cells};
 use crate::rules::game::{Mask, Move, Size};
 use crate::rules::index::BoardId;
 use crate::rules::notation::{BoardReader, csv_form, whole_number};
-use crate::sys::error::{Result, invalid};
+use crate::sys::error::{ErrorKind, Result, invalid};
 use serde::Serialize;
 use std::{
     path::PathBuf,
@@ -23,7 +25,7 @@ use std::{
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A database, or a folder of them
+    /// A database, a folder of them, or a network's file. With --leaves, a network answers the positions that no database covers
     #[arg(value_name = "DIR")]
     folder: PathBuf,
     /// Also the board with this rank. It may be repeated
@@ -47,6 +49,8 @@ pub struct Arguments {
     /// Give only stored values, and never search off the table
     #[arg(long, conflicts_with = "effort")]
     stored: bool,
+    #[command(flatten)]
+    leaves: LeavesArguments,
     #[command(flatten)]
     boards: BoardArguments,
 }
@@ -119,7 +123,9 @@ impl<const IS_THIN: bool> Row for Shown<IS_THIN> {
     fn lines(&self) -> Vec<String> {
         let Self { walls, with_moves, .. } = *self;
         let mut lines = identity_lines(&self.row.identity, walls);
-        for Verdict { game, answer, database, hint } in [&self.row.verdict].into_iter().chain(&self.row.others) {
+        for Verdict { game, answer, database, hint, next_tile } in
+            [&self.row.verdict].into_iter().chain(&self.row.others)
+        {
             lines.push(field("game", format_args!("{game}  ({database}, {})", answer.source.name())));
             if !answer.large_tiles.is_empty() {
                 let tiles: Vec<String> = answer.large_tiles.iter().map(u32::to_string).collect();
@@ -128,6 +134,7 @@ impl<const IS_THIN: bool> Row for Shown<IS_THIN> {
             lines.extend(answer.warnings.iter().map(|warning| field("warning", warning)));
             lines.push(field("reachability", answer.reachability));
             lines.extend(valuation_lines(&answer.valuation, with_moves));
+            lines.extend(next_tile.iter().flat_map(next_tile_lines));
             lines.extend(hint.iter().map(|hint| field("hint", hint)));
         }
         let kind = self.row.verdict.answer.valuation.value_kind;
@@ -163,19 +170,34 @@ fn prepare_for(shelf: &Shelf, rows: usize) {
 }
 
 pub fn run(arguments: Arguments, out: &mut Output) -> CommandResult {
-    let shelf = Shelf::open(&arguments.folder)?;
+    let is_network = crate::storage::container::starts_like_one(&arguments.folder);
+    let (shelf, network) = match is_network {
+        true => (Shelf::default(), Some(Network::open(&arguments.folder)?)),
+        false => (Shelf::open(&arguments.folder)?, arguments.leaves.open()?),
+    };
     if shelf.databases.iter().any(Database::is_thin) {
-        answer::<true>(&shelf, arguments, out)
+        answer::<true>(&shelf, network.as_ref(), arguments, out)
     } else {
-        answer::<false>(&shelf, arguments, out)
+        answer::<false>(&shelf, network.as_ref(), arguments, out)
     }
 }
 
-fn answer<const IS_THIN: bool>(shelf: &Shelf, mut arguments: Arguments, out: &mut Output) -> CommandResult {
+fn answer<const IS_THIN: bool>(
+    shelf: &Shelf,
+    network: Option<&Network>,
+    mut arguments: Arguments,
+    out: &mut Output,
+) -> CommandResult {
+    let asks_only_databases = arguments.after || arguments.stored || arguments.neighbours;
+    if network.is_some() && asks_only_databases {
+        return Err(invalid!("--after, --stored and --neighbours need a database, and no network").into());
+    }
     let rankings = Rankings::new(arguments.max_tile)?;
     let question = Question { is_afterstate: arguments.after, ..Question::POSITION };
     let question = question.with_effort(arguments.effort, arguments.stored)?;
-    let reader = shelf.all().reader(BoardReader { max_tile: arguments.max_tile, ..arguments.boards.reader() });
+    let games = shelf.databases.iter().map(Database::game).chain(network.map(Network::game));
+    let reader = BoardReader { max_tile: arguments.max_tile, ..arguments.boards.reader() };
+    let reader = reader_for(reader, games.map(|game| game.size()));
     arguments.boards.add(ids_of(&arguments.rank, &reader, &rankings)?);
     let extras = Extras { explanation: arguments.explain, neighbours: arguments.neighbours };
     let walls = common_walls(shelf);
@@ -189,10 +211,19 @@ fn answer<const IS_THIN: bool>(shelf: &Shelf, mut arguments: Arguments, out: &mu
             prepare_for(shelf, 4 * begun);
         }
         let ask = |question: Question| shelf.all().row(board, question, extras, &rankings);
-        let row = match round {
-            Round::Alone => ask(question)?,
-            Round::Together => ListSearch::at_once(question, ask).ok_or_else(Round::ask_again)??,
-            Round::InTurn { place } => search.in_turn(place, question, ask)?,
+        let stored = || match round {
+            Round::Alone => ask(question),
+            Round::Together => ListSearch::at_once(question, ask).ok_or_else(Round::ask_again)?,
+            Round::InTurn { place } => search.in_turn(place, question, ask),
+        };
+        let estimated = |network| QueryRow::of_network(network, board, extras.explanation, &rankings);
+        let row = match network {
+            Some(network) if shelf.databases.is_empty() => estimated(network)?,
+            Some(network) if network.game().size() == board.size() => {
+                let is_uncovered = |error: &crate::Error| error.kind() == ErrorKind::NotCovered;
+                stored().or_else(|error| if is_uncovered(&error) { estimated(network) } else { Err(error) })?
+            }
+            _ => stored()?,
         };
         // A wall is never drawn over a tile.
         let walls = if board.occupied() & walls == 0 { walls } else { 0 };

@@ -28,7 +28,7 @@ pub struct Arguments {
     second: Option<PathBuf>,
     #[command(flatten)]
     leaves: LeavesArguments,
-    /// With --leaves, how many moves an estimate looks at [default: 3]
+    /// With --leaves, how many moves an estimate looks at [default: 3, and a whole-game player chooses]
     #[arg(long, value_name = "D", requires = "leaves")]
     depth: Option<u32>,
     /// The text passes over a loss under this share of the best move's value [default: 0.01%]

@@ -6,7 +6,9 @@ use super::{
     output::{Output, field},
     play::PlayerArguments,
     train_network::{NetworkArguments, NetworkReport},
+    train_whole_game::WholeGameReport,
 };
+use crate::engine::whole_game;
 use crate::play::players::{
     self, PlayOptions,
     imitator::Imitator,
@@ -62,6 +64,8 @@ pub struct TrainReport {
     examples: Option<usize>,
     #[serde(flatten)]
     network: Option<NetworkReport>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    whole_game: Option<WholeGameReport>,
 }
 
 fn examples(arguments: &Arguments, game: &Game, database: Option<&Database>, job: &Job) -> Result<Vec<(Board, Move)>> {
@@ -118,6 +122,17 @@ fn lines(report: &TrainReport, parameters: &[f64], game: &Game) -> Vec<String> {
 pub fn run(arguments: Arguments, out: &mut Output) -> CommandResult {
     let (game, database) = arguments.setting.open(&arguments.teacher)?;
     let path = arguments.output.display().to_string();
+    let bare =
+        TrainReport { player: arguments.player, path: path.clone(), examples: None, network: None, whole_game: None };
+    if arguments.player == Trainable::Tables {
+        let plan = arguments.network.whole_game_plan(&game, arguments.games, arguments.seed)?;
+        let period = arguments.network.saving_period();
+        let build = |job: &Job| whole_game::build(&game, &plan, &arguments.output, period, job);
+        let (player, played) = arguments.job.stoppable_control().run(build)?;
+        let built = WholeGameReport::new(&player, played);
+        let lines = [vec![field("player", &path)], built.lines()].concat();
+        return out.result(&TrainReport { whole_game: Some(built), ..bare }, |_| lines);
+    }
     if arguments.player == Trainable::Ntuple {
         let plan = arguments.network.plan(&game, arguments.games, arguments.seed)?;
         let control = arguments.job.stoppable_control();
@@ -125,13 +140,11 @@ pub fn run(arguments: Arguments, out: &mut Output) -> CommandResult {
         // This takes the progress bar off the terminal.
         drop(control);
         let lines = [vec![field("player", &path)], trained.lines()].concat();
-        let report = TrainReport { player: arguments.player, path, examples: None, network: Some(trained) };
-        return out.result(&report, |_| lines);
+        return out.result(&TrainReport { network: Some(trained), ..bare }, |_| lines);
     }
     arguments.network.check_unused()?;
     let Trained { parameters, examples } =
         arguments.job.control().run(|job| train(&arguments, &game, database.as_ref(), job))?;
     model::save(&arguments.output, arguments.player, &game, parameters.clone())?;
-    let report = TrainReport { player: arguments.player, path, examples, network: None };
-    out.result(&report, |report| lines(report, &parameters, &game))
+    out.result(&TrainReport { examples, ..bare }, |report| lines(report, &parameters, &game))
 }

@@ -1,10 +1,12 @@
-//! What `train --player ntuple` adds to `train`.
+//! What `train --player ntuple` and `--player tables` add to `train`.
 
 use super::{
+    job::parse_bytes,
     output::{field, paragraphs, table},
     solve::parse_seconds,
 };
 use crate::play::ntuple::{NetworkShape, Training, Trial};
+use crate::play::players::learned::risk_training::WholeGamePlan;
 use crate::play::players::learned::training::{self, CurvePoint, TrainingBudget, TrainingPlan};
 use crate::query::analysis::bounds::bounds;
 use crate::storage::container::Fingerprint;
@@ -20,6 +22,8 @@ const GAMES: u64 = 100_000;
 /// A larger game has so much to explore that optimism pays only in a run of many hours.
 const MOST_TILES_FOR_OPTIMISM: usize = 9;
 const COHERENCE_FROM: f64 = 0.1;
+const WHOLE_GAME_MINUTES: f64 = 30.0;
+const WHOLE_GAME_DISK: u64 = 2 << 30;
 const SAVING_PERIOD: Duration = Duration::from_secs(60);
 
 #[derive(clap::Args, Default, PartialEq)]
@@ -28,9 +32,12 @@ pub struct NetworkArguments {
     /// 4x6, 8x6, 4x5, 5x4, 8x4, compact, or a hex digit a cell, such as 0123,0145 [default: 4x6 on 4x4, else compact]
     #[arg(long, value_name = "NAME|CELLS")]
     tuples: Option<String>,
-    /// Learn for this long, in place of a number of games
+    /// Learn for this long, in place of a number of games. For `tables`, the time of the whole build [default: 30]
     #[arg(long, value_name = "M", conflicts_with = "games", allow_negative_numbers = true)]
     minutes: Option<f64>,
+    /// For `tables`, the most that the file takes, such as 3M or 8G [default: 2G]
+    #[arg(long, value_name = "SIZE", value_parser = parse_bytes)]
+    disk: Option<u64>,
     /// From each of these tile sums on, use tables of their own. Each is a power of two
     #[arg(long, value_name = "SUMS", value_delimiter = ',')]
     stages: Vec<u32>,
@@ -65,6 +72,7 @@ impl NetworkArguments {
     }
 
     pub fn plan(&self, game: &Game, games: Option<u64>, seed: u64) -> Result<TrainingPlan> {
+        ensure!(self.disk.is_none(), "--disk needs --player tables");
         let most_tiles = game.options().most_tiles();
         let greatest_score = bounds(Size::new(1, most_tiles.max(2))?).max_score.value as f64;
         let usual_optimism = if most_tiles <= MOST_TILES_FOR_OPTIMISM { greatest_score } else { 0.0 };
@@ -78,9 +86,20 @@ impl NetworkArguments {
         })
     }
 
+    pub fn whole_game_plan(&self, game: &Game, games: Option<u64>, seed: u64) -> Result<WholeGamePlan> {
+        let Self { minutes, disk, checkpoint_every, .. } = *self;
+        let has_only_those = *self == Self { minutes, disk, checkpoint_every, ..Self::default() } && games.is_none();
+        ensure!(has_only_those, "--player tables chooses its own network; give it only --minutes and --disk");
+        let (minutes, disk) = (minutes.unwrap_or(WHOLE_GAME_MINUTES), disk.unwrap_or(WHOLE_GAME_DISK));
+        Ok(WholeGamePlan { game: game.to_string(), minutes, disk, seed })
+    }
+
+    pub fn saving_period(&self) -> Duration {
+        self.checkpoint_every.unwrap_or(SAVING_PERIOD)
+    }
+
     pub fn train(&self, game: &Game, plan: &TrainingPlan, output: &Path, job: &Job) -> Result<NetworkReport> {
-        let saving_period = self.checkpoint_every.unwrap_or(SAVING_PERIOD);
-        let (network, progress) = training::train(game, plan, output, saving_period, job)?;
+        let (network, progress) = training::train(game, plan, output, self.saving_period(), job)?;
         Ok(NetworkReport {
             fingerprint: network.fingerprint(),
             shape: plan.shape.clone(),

@@ -7,6 +7,7 @@ use super::{
     json,
 };
 use crate::play::depth::{Expectimax, check_depth};
+use crate::query::database::EvalRow;
 use crate::{Board, Move};
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
@@ -30,6 +31,14 @@ impl PyNetwork {
         let mut info = serde_json::json!(self.0.description());
         info["fingerprint"] = self.0.fingerprint().to_string().into();
         json(&info)
+    }
+
+    fn evaluate(&self, py: Python, cells: FlatCells) -> PyResult<Vec<String>> {
+        let boards = arrays::boards_of(self.0.game(), &cells)?;
+        let row = |board: &Board, is_over: &dyn Fn() -> bool| {
+            Ok(json(&EvalRow::new(self.0.game(), board, None, Some(&self.0), false, is_over)?))
+        };
+        for_each_board(py, &boards, false, row)
     }
 
     fn afterstate_values<'py>(&self, py: Python<'py>, cells: FlatCells) -> PyResult<Array<'py, f64>> {

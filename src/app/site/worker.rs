@@ -9,7 +9,7 @@ use crate::app::api::{
 };
 use crate::engine::solve::{SolveOptions, solve};
 use crate::play::ntuple::Network;
-use crate::play::players::learned::{Learned, REVIEW_DEPTH};
+use crate::play::players::learned::Learned;
 use crate::query::database::{Database, Shelf};
 use crate::rules::game::Game;
 use crate::storage::Folder;
@@ -99,7 +99,7 @@ fn open(tables: &[ListedPack], is_long: bool) -> Result<String> {
         problems.push(opened.as_ref().err().map(|error| error.explain(advise_visitor)));
         shelf.databases.extend(opened);
     }
-    let mut app = App::new(shelf, Some(Learned { network: Network::builtin(), depth: REVIEW_DEPTH }))?;
+    let mut app = App::new(shelf, Some(Learned { network: Network::builtin(), depth: None }))?;
     app.one_core = reporting();
     if is_long {
         app.queues = Queues::new(LONG_TIME_LIMIT);

@@ -4,6 +4,7 @@ use super::Network;
 use crate::storage::Folder;
 use crate::storage::container::{Fingerprint, output};
 use crate::sys::error::{AtPath, Error, ErrorKind, Result};
+use std::path::Path;
 
 impl Network {
     pub(crate) fn read_copy(folder: &Folder, wanted: Fingerprint) -> Result<Self> {
@@ -18,12 +19,18 @@ impl Network {
         Ok(network)
     }
 
+    pub(crate) fn write_to(&self, path: &Path) -> Result<()> {
+        output::write_with(path, |sink| self.file().copy(|bytes| sink.write_all(bytes).at(path)))
+    }
+
     /// Writes the copy, unless a sound one is there.
     pub(crate) fn keep_copy(&self, folder: &Folder) -> Result<()> {
         let fingerprint = self.fingerprint();
         match Self::read_copy(folder, fingerprint) {
             Err(error) if error.kind() == ErrorKind::Damaged => {
-                output::write(&folder.network_path(fingerprint), self.file_bytes())
+                self.write_to(&folder.network_path(fingerprint))?;
+                // Its own file may have been overwritten since it was opened.
+                Self::read_copy(folder, fingerprint).map(drop)
             }
             read => read.map(drop),
         }

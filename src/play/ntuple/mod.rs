@@ -10,8 +10,8 @@
 //! | stage | A set of tables of its own, for boards with a big enough tile sum | `features` |
 //! | unit | 1/256 of a point, which every estimate is a whole number of | |
 //!
-//! `network` is a trained one, `file` its bytes, and `search` the expectimax that ends in its estimates. Training is in
-//! `players/learned/`.
+//! `network` is a trained one, `file` its bytes, and `search` the expectimax that ends in its estimates. A whole-game
+//! player's network estimates a risk, and not the score: that is in `risk/`. Training is in `players/learned/`.
 
 mod copy;
 mod features;
@@ -20,13 +20,17 @@ mod file;
 mod named_tuples;
 mod network;
 mod packed;
+pub mod risk;
 mod search;
+mod summed;
 mod tuples;
 
 pub use features::{Features, total};
 pub use file::NetworkDescription;
 pub use network::Network;
 pub use packed::{MAX_TILE_SUM, OpenCells, kernel_for, pack};
+pub use search::SearchRoom;
+pub use summed::{Blur, IndexRow, SummedIndices, random_term};
 pub use tuples::NetworkShape;
 #[cfg(feature = "cli")]
 pub use {

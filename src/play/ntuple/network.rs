@@ -1,21 +1,21 @@
 //! A trained network, ready to give estimates.
 
 use super::{
-    Features, MAX_TILE_SUM, NetworkDescription, OpenCells,
-    file::{self, EntryBytes},
+    Features, MAX_TILE_SUM,
+    file::NetworkFile,
     kernel_for, pack, points,
-    search::{PackedSearch, SearchLevel},
+    risk::{self, RiskModel},
+    search::{IdleLevels, Leaves, PackedSearch, SearchRoom},
     total,
 };
 use crate::rules::game::{Board, Game, GameOptions};
 use crate::rules::kernel::Kernel;
-use crate::storage::container::{self, ByteSource, Fingerprint, InMemory, InPlace};
-use crate::sys::control::lock;
+use crate::storage::container::{self, ByteSource, Container, Fingerprint, InMemory};
 use crate::sys::error::{Advice, AtPath, Error, ErrorKind, Result, ensure};
 use std::{
     fmt,
     path::Path,
-    sync::{Arc, LazyLock, Mutex},
+    sync::{Arc, LazyLock},
 };
 
 const BUILTIN: &str = "builtin";
@@ -38,12 +38,16 @@ pub struct Network(Arc<NetworkParts>);
 struct NetworkParts {
     /// `builtin`, or the path of its file.
     name: String,
-    description: NetworkDescription,
-    bytes: InPlace,
-    features: Features,
+    file: Arc<NetworkFile>,
+    model: NetworkModel,
     kernel: Kernel,
-    /// What searches that have ended leave for the next.
-    idle_levels: Mutex<Vec<Vec<SearchLevel>>>,
+    idle_levels: IdleLevels,
+}
+
+/// What the entries mean.
+enum NetworkModel {
+    Score(Features),
+    Risk(Box<RiskModel>),
 }
 
 impl fmt::Debug for Network {
@@ -53,7 +57,7 @@ impl fmt::Debug for Network {
 }
 
 impl Network {
-    /// The small 4x4 network that comes with the library.
+    /// The small whole-game player for 4x4 that comes with the library.
     pub fn builtin() -> Self {
         static NETWORK: LazyLock<Network> = LazyLock::new(|| {
             let source = InMemory(&include_bytes!("builtin.tbn")[..]);
@@ -62,7 +66,7 @@ impl Network {
         NETWORK.clone()
     }
 
-    /// Reads the file of a trained network into memory, and checks all of it.
+    /// Reads the file of a trained network or of a whole-game player. The latter's table stays on disk.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         ensure!(!path.is_dir(), advice = Advice::MakeNetwork, "{} is a folder, and no network", path.display());
@@ -78,15 +82,14 @@ impl Network {
     }
 
     pub(crate) fn read(source: Box<dyn ByteSource>, path: &Path) -> Result<Self> {
-        let (game, description, bytes) = file::read(source, path)?;
-        Ok(Self(Arc::new(NetworkParts {
-            name: path.display().to_string(),
-            features: Features::new(&game, &description.shape),
-            kernel: kernel_for(&game),
-            description,
-            bytes,
-            idle_levels: Mutex::default(),
-        })))
+        let file = Arc::new(NetworkFile::read(source, path)?);
+        let model = match RiskModel::of(&file) {
+            Some(model) => NetworkModel::Risk(Box::new(model)),
+            None => NetworkModel::Score(Features::new(&file.game, &file.description.shape)),
+        };
+        let kernel = kernel_for(&file.game);
+        let name = path.display().to_string();
+        Ok(Self(Arc::new(NetworkParts { name, file, model, kernel, idle_levels: IdleLevels::default() })))
     }
 
     /// The game that it was trained on.
@@ -99,16 +102,21 @@ impl Network {
     }
 
     pub(crate) fn fingerprint(&self) -> Fingerprint {
-        Fingerprint(self.0.bytes.checksum())
+        Fingerprint(self.file().checksum())
     }
 
     #[cfg(feature = "api")]
-    pub(crate) fn description(&self) -> &NetworkDescription {
-        &self.0.description
+    pub(crate) fn description(&self) -> &super::NetworkDescription {
+        &self.0.file.description
     }
 
-    pub(crate) fn file_bytes(&self) -> &[u8] {
-        self.0.bytes.file()
+    pub(crate) fn file(&self) -> &Container {
+        &self.0.file.container
+    }
+
+    /// What only a whole-game player has.
+    pub(crate) fn risk(&self) -> Option<&RiskModel> {
+        if let NetworkModel::Risk(model) = &self.0.model { Some(model) } else { None }
     }
 
     pub(crate) fn kernel(&self) -> &Kernel {
@@ -146,29 +154,36 @@ impl Network {
     pub(crate) fn caution(&self) -> String {
         use crate::sys::units::grouped;
         let caution = "An estimate is what the network expects of its own play, and perfect play gets more.";
-        let Some(file::Trial { games, estimate, mean_score, interval }) = self.description().trial else {
+        let Some(super::file::Trial { games, estimate, mean_score, interval }) = self.description().trial else {
             return caution.into();
         };
         let [estimate, mean, margin] = [estimate, mean_score, interval[1] - mean_score].map(|x| grouped(x as u64));
         let games = grouped(games);
-        format!(
-            "{caution} It expects {estimate} of a new game, and averaged {mean} ± {margin} in {games} with no search."
-        )
+        let how = if self.risk().is_some() { "games" } else { "with no search" };
+        format!("{caution} It expects {estimate} of a new game, and averaged {mean} ± {margin} in {games} {how}.")
     }
 
-    /// Appends the estimate of each packed afterstate, in units. `room` is for their indices.
-    pub(crate) fn estimate_all(&self, afterstates: &[u64], room: &mut Vec<u32>, estimates: &mut Vec<i32>) {
-        let NetworkParts { description, bytes, features, .. } = &*self.0;
-        let entries: &[EntryBytes] = bytes.blocks().as_chunks().0;
-        let entry = |index: usize| i16::from_le_bytes(entries[index]).into();
-        let all_indices = features.indices(afterstates, room);
+    /// Appends the estimate of each packed afterstate, in units.
+    pub(crate) fn estimate_all(&self, afterstates: &[u64], room: &mut SearchRoom, estimates: &mut Vec<i32>) {
+        let features = match &self.0.model {
+            NetworkModel::Score(features) => features,
+            NetworkModel::Risk(model) => return model.estimate_all(afterstates, room, estimates),
+        };
+        let NetworkFile { description, entries, .. } = &*self.0.file;
+        let entry = |index: usize| entries[index].into();
+        let all_indices = features.indices(afterstates, &mut room.indices);
         estimates.extend(all_indices.map(|indices| description.units_of(total(indices, entry))));
     }
 
     /// The score that the network expects after a move, with no search.
     pub(crate) fn estimate(&self, afterstate: &Board) -> f64 {
+        if let Some(model) = self.risk() {
+            let mut safety = [0.0];
+            model.safeties(&[risk::pack_any(afterstate)], &mut safety);
+            return points(super::units(model.ledger.score_to_come(afterstate.into(), safety[0].into())));
+        }
         let mut estimates = Vec::new();
-        self.estimate_all(&[pack(afterstate)], &mut Vec::new(), &mut estimates);
+        self.estimate_all(&[pack(afterstate)], &mut SearchRoom::default(), &mut estimates);
         points(estimates[0])
     }
 
@@ -177,13 +192,16 @@ impl Network {
         if afterstate.tile_sum() + GREATEST_NEW_TILE * depth > MAX_TILE_SUM {
             return None;
         }
-        let mut levels = lock(&self.0.idle_levels).pop().unwrap_or_default();
-        levels.resize_with(levels.len().max(depth as usize), SearchLevel::new);
-        let search =
-            PackedSearch { network: self, open_cells: OpenCells::new(self.game().options().open_cells()), is_over };
-        let value = search.value(pack(afterstate), &mut levels[..depth as usize]);
-        lock(&self.0.idle_levels).push(levels);
-        Some(points(value))
+        let search = PackedSearch::new(self, self.kernel(), is_over);
+        Some(points(self.0.idle_levels.lend(depth, |levels| search.value(pack(afterstate), levels))))
+    }
+}
+
+impl Leaves for Network {
+    const COUNTS_MERGES: bool = true;
+
+    fn value_all(&self, afterstates: &[u64], room: &mut SearchRoom, values: &mut Vec<i32>) {
+        self.estimate_all(afterstates, room, values);
     }
 }
 

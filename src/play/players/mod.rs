@@ -27,7 +27,7 @@ pub mod weights;
 #[cfg(feature = "api")]
 pub use optimal::Optimal;
 pub use play::{Ending, PlayOptions, play, play_all};
-pub use played::{Played, ScoreBin, mean_and_interval};
+pub use played::{Played, Reached, ScoreBin, mean_and_interval};
 #[cfg(feature = "cli")]
 pub use {genetic::Genetic, play::play_one, random::Random, snake::Snake, survival::Survival};
 

@@ -23,14 +23,15 @@ pub enum Trainable {
     Weights,
     NetRaw,
     NetFeatures,
-    // It has a file of its own kind.
+    // These have files of their own kinds.
     Ntuple,
+    Tables,
 }
 
 impl Trainable {
     pub fn inputs(self) -> Option<ImitatorInputs> {
         match self {
-            Self::Weights | Self::Ntuple => None,
+            Self::Weights | Self::Ntuple | Self::Tables => None,
             Self::NetRaw => Some(ImitatorInputs::Raw),
             Self::NetFeatures => Some(ImitatorInputs::Features),
         }

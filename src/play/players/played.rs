@@ -31,8 +31,31 @@ pub struct Played {
     pub won: Option<f64>,
     /// The share of games that ended with each top tile.
     pub top_tiles: BTreeMap<u32, f64>,
+    /// The share of games that made each of those tiles.
+    pub reached: BTreeMap<u32, Reached>,
     /// The games by score.
     pub histogram: Vec<ScoreBin>,
+}
+
+/// How many games made a tile.
+#[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Reached {
+    /// From 0 to 1.
+    pub share: f64,
+    /// Its 95% confidence interval, by Wilson's method.
+    pub interval: [f64; 2],
+}
+
+impl Reached {
+    fn new(made: usize, games: usize) -> Self {
+        let (made, games) = (made as f64, games as f64);
+        let imagined = Z_95 * Z_95;
+        let centre = (made + imagined / 2.0) / (games + imagined);
+        let margin = Z_95 * (made * (games - made) / games + imagined / 4.0).sqrt() / (games + imagined);
+        let share = made / games;
+        Self { share, interval: [(centre - margin).clamp(0.0, share), (centre + margin).clamp(share, 1.0)] }
+    }
 }
 
 /// The games whose scores are in one range.
@@ -72,8 +95,20 @@ impl Played {
         for games in top_tiles.values_mut() {
             *games /= count;
         }
+        let made = |tile: u32| endings.iter().filter(|ending| ending.position.top_tile() >= tile).count();
+        let reached = top_tiles.keys().map(|&tile| (tile, Reached::new(made(tile), endings.len()))).collect();
         let histogram = histogram(endings);
-        Self { games: endings.len() as u64, mean_score, interval, deviation, mean_moves, won, top_tiles, histogram }
+        Self {
+            games: endings.len() as u64,
+            mean_score,
+            interval,
+            deviation,
+            mean_moves,
+            won,
+            top_tiles,
+            reached,
+            histogram,
+        }
     }
 }
 
@@ -98,6 +133,12 @@ fn bin_width(greatest: u64) -> u64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_share_has_wilsons_interval() {
+        let hundredths = |made, games| Reached::new(made, games).interval.map(|end| (1e4 * end).round() / 100.0);
+        assert_eq!([hundredths(8, 10), hundredths(20, 20)], [[49.02, 94.33], [83.89, 100.0]]);
+    }
 
     #[test]
     fn bins_widen_once_twenty_are_too_few() {

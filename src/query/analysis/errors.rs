@@ -45,7 +45,7 @@ pub fn estimate_errors(
     job: &Job,
 ) -> Result<Vec<EstimateError>> {
     let game = solution.game();
-    let depths = 1..=player.depth.max(LEAST_DEPTH);
+    let depths = 1..=player.fixed_depth().max(LEAST_DEPTH);
     let compare = |position: &Board| -> Result<(f64, Vec<f64>)> {
         let mut search = Expectimax::new(game, &|| false).with_leaves(Some(&player.network));
         let estimates = depths.clone().map(|depth| search.position_value(position, depth));

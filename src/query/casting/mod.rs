@@ -19,7 +19,6 @@ use std::path::Path;
 use tables::Tables;
 
 const WEIGHTS_DEPTH: u32 = 2;
-const NETWORK_DEPTH: u32 = 1;
 
 /// A player's name, or the file of a trained one, and what it may need.
 pub struct Casting<'a> {
@@ -111,7 +110,7 @@ impl<'a> Casting<'a> {
     fn learned(&self, file: Option<&Path>) -> Result<Learned> {
         let network = file.map_or_else(|| Ok(Network::builtin()), Network::named)?;
         network.check_fits(self.game)?;
-        Ok(Learned { network, depth: self.depth.unwrap_or(NETWORK_DEPTH) })
+        Ok(Learned { network, depth: self.depth })
     }
 
     fn tables(&self) -> Result<Tables> {

@@ -18,6 +18,8 @@ mod list;
 #[cfg(feature = "api")]
 mod neighbours;
 #[cfg(feature = "api")]
+mod next_tile;
+#[cfg(feature = "api")]
 mod pack;
 mod real;
 #[cfg(feature = "api")]
@@ -45,6 +47,7 @@ pub use {
     explain::Explanation,
     find::RawAnswer,
     neighbours::Neighbours,
+    next_tile::NextTile,
     real_play::Legality,
     rows::{EvalRow, Extras, Identity, QueryRow, Rankings, ReachRow, Verdict},
     search::THIN_EFFORT,

@@ -1,6 +1,6 @@
 //! The rows that the command line, HTTP and Python give for a board.
 
-use super::{BoundedAnswer, Database, Explanation, Neighbours, RealBoard, Valuation, ValueKind};
+use super::{BoundedAnswer, Database, Explanation, Neighbours, NextTile, RealBoard, Valuation, ValueKind};
 use crate::play::ntuple::Network;
 use crate::rules::game::{Board, BySize, Game, Size};
 use crate::rules::index::{BoardId, Ranking};
@@ -46,11 +46,14 @@ pub struct Verdict {
     pub game: String,
     #[serde(flatten)]
     pub answer: BoundedAnswer,
-    /// The name of the database's folder.
+    /// The name of the database's folder, or of the network.
     pub database: String,
     /// Why a chance of 0 or 1 need not mean that the game is over.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hint: Option<String>,
+    /// From a whole-game player.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_tile: Option<NextTile>,
 }
 
 impl Verdict {
@@ -58,7 +61,7 @@ impl Verdict {
         let valuation = &answer.valuation;
         let is_certain = valuation.value_kind == ValueKind::Chance && matches!(valuation.value, Some(0.0 | 1.0));
         let hint = if is_certain { next_goal_hint(database.game(), given, valuation.value == Some(1.0)) } else { None };
-        Self { game: database.game_name().into(), answer, database: database.name(), hint }
+        Self { game: database.game_name().into(), answer, database: database.name(), hint, next_tile: None }
     }
 }
 
@@ -104,6 +107,24 @@ impl QueryRow {
     pub fn new(identity: Identity, verdict: Verdict) -> Self {
         Self { identity, verdict, others: Vec::new(), explanation: None, neighbours: None }
     }
+
+    /// For a position that no database covers.
+    #[cfg(feature = "cli")]
+    pub fn of_network(network: &Network, board: &Board, explains: bool, rankings: &Rankings) -> Result<Self> {
+        let game = network.game();
+        let EvalRow { valuation, next_tile, explanation, .. } =
+            EvalRow::new(game, board, None, Some(network), explains, &|| false)?;
+        let answer = BoundedAnswer {
+            reachability: crate::rules::game::Reachability::Open,
+            valuation: valuation.into(),
+            source: super::Source::Search,
+            large_tiles: Vec::new(),
+            warnings: Vec::new(),
+        };
+        let verdict =
+            Verdict { game: game.to_string(), answer, database: network.name().into(), hint: None, next_tile };
+        Ok(Self { explanation, ..Self::new(Identity::new(board, rankings.of(board.size())), verdict) })
+    }
 }
 
 /// A ranking for each size, made when first needed.
@@ -131,6 +152,9 @@ pub struct EvalRow {
     pub board: Board,
     #[serde(flatten)]
     pub valuation: Valuation,
+    /// From a whole-game player, if no depth was given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_tile: Option<NextTile>,
     /// For an estimate, how far it can be trusted.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
@@ -143,17 +167,19 @@ impl EvalRow {
     pub fn new(
         game: &Game,
         board: &Board,
-        depth: u32,
+        depth: Option<u32>,
         leaves: Option<&Network>,
         explains: bool,
         is_over: &dyn Fn() -> bool,
     ) -> Result<Self> {
         leaves.map_or(Ok(()), |network| network.check_fits(game))?;
         game.check_board(board)?;
-        let valuation = Valuation::search(game, board, depth, leaves, is_over);
+        let (valuation, next_tile) = Valuation::estimate(game, board, depth, leaves, is_over)?;
+        // A player may have chosen from its table, or by a search too deep to repeat for every move.
+        let depth = depth.unwrap_or(super::next_tile::USUAL_DEPTH);
         let explain = || Explanation::of_search(game, board, valuation.best, depth, leaves, is_over);
         let explanation = explains.then(explain).transpose()?;
-        Ok(Self { board: *board, valuation, note: leaves.map(Network::caution), explanation })
+        Ok(Self { board: *board, valuation, next_tile, note: leaves.map(Network::caution), explanation })
     }
 }
 

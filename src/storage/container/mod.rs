@@ -32,7 +32,7 @@ pub use framing::{MAX_BLOCK_BYTES, starts_like_one};
 pub use lock::FolderLock;
 #[cfg(not(target_family = "wasm"))]
 pub use on_disk::open;
-pub use reader::{Container, InPlace};
+pub use reader::Container;
 pub use source::{ByteSource, InMemory, Window};
 #[cfg(feature = "api")]
 pub use writer::in_memory;

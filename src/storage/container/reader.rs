@@ -3,16 +3,14 @@
 use super::{
     bytes::Cursor,
     framing::{DESCRIPTION_TAG, DIRECTORY_TAG, DirectoryEntry, FOOTER_BYTES, HEADER_BYTES, Header, MAX_BLOCK_BYTES},
-    source::{ByteSource, InMemory},
+    source::ByteSource,
 };
 use crate::sys::error::{AtPath, Error, Result};
-use crate::sys::platform::mapping;
 use serde::de::DeserializeOwned;
 use std::{
     borrow::Cow,
     cell::RefCell,
-    fmt,
-    io::{self, Write},
+    fmt, io,
     ops::Range,
     path::{Path, PathBuf},
 };
@@ -37,6 +35,7 @@ pub struct Container {
     source: Box<dyn ByteSource>,
     description: Vec<u8>,
     blocks: Vec<PlacedEntry>,
+    checksum: u64,
 }
 
 impl Container {
@@ -48,10 +47,10 @@ impl Container {
         accept: impl FnOnce(Header) -> Result<()>,
     ) -> Result<Self> {
         let source = or_damaged(source, path)?;
-        let (header, sections) = read_frame(&*source, path)?;
+        let (header, sections, checksum) = read_frame(&*source, path)?;
         accept(header)?;
         let blocks_end = source.length() - FOOTER_BYTES - sections.len() as u64;
-        let mut container = Self { path: path.into(), source, description: Vec::new(), blocks: Vec::new() };
+        let mut container = Self { path: path.into(), source, description: Vec::new(), blocks: Vec::new(), checksum };
         container.parse_sections(Cursor(&sections), blocks_end)?;
         Ok(container)
     }
@@ -107,7 +106,8 @@ impl Container {
         self.find_at_most(group, key).filter(|&block| self.key(block) == key)
     }
 
-    fn read_stored(&self, block: usize) -> Result<Cow<'_, [u8]>> {
+    /// Checks a block, and leaves it as it is stored.
+    pub fn read_stored(&self, block: usize) -> Result<Cow<'_, [u8]>> {
         let PlacedEntry { entry, offset } = self.blocks[block];
         let stored = or_damaged(self.source.read(offset..offset + u64::from(entry.stored_bytes)), &self.path)?;
         if xxh3_64(&stored) != entry.checksum {
@@ -144,19 +144,9 @@ impl Container {
         stretches(0..self.file_bytes()).try_for_each(|range| write(&or_damaged(self.source.read(range), &self.path)?))
     }
 
-    /// For a file whose blocks are not compressed. It is read into memory unless it is there, and checked once.
-    pub fn into_place(mut self) -> Result<InPlace> {
-        if self.source.in_place().is_none() {
-            let mut memory = mapping::anonymous(self.file_bytes() as usize).at(&self.path)?;
-            let mut unfilled = &mut memory[..];
-            self.copy(|bytes| unfilled.write_all(bytes).at(&self.path))?;
-            self.source = Box::new(InMemory(memory));
-        }
-        let mut end = HEADER_BYTES as usize;
-        for block in 0..self.blocks.len() {
-            end += self.read_stored(block)?.len();
-        }
-        Ok(InPlace { source: self.source, blocks: HEADER_BYTES as usize..end })
+    /// The checksum that ends the file. It covers the others.
+    pub fn checksum(&self) -> u64 {
+        self.checksum
     }
 
     /// The number of blocks.
@@ -180,28 +170,6 @@ impl Container {
     }
 }
 
-/// A whole container in memory, with every checksum passed.
-pub struct InPlace {
-    source: Box<dyn ByteSource>,
-    blocks: Range<usize>,
-}
-
-impl InPlace {
-    pub fn file(&self) -> &[u8] {
-        self.source.in_place().expect("it was put in place")
-    }
-
-    /// The blocks, end to end.
-    pub fn blocks(&self) -> &[u8] {
-        &self.file()[self.blocks.clone()]
-    }
-
-    /// The one that ends the file. It covers the others.
-    pub fn checksum(&self) -> u64 {
-        u64::from_le_bytes(*self.file().last_chunk().expect("a container has a footer"))
-    }
-}
-
 /// A file that is missing or too short is damaged. Any other failure says nothing of the file, and stays an I/O error.
 fn or_damaged<T>(result: io::Result<T>, path: &Path) -> Result<T> {
     match result {
@@ -219,8 +187,8 @@ fn stretches(Range { start, end }: Range<u64>) -> impl Iterator<Item = Range<u64
     (start..end).step_by(STRETCH_BYTES as usize).map(move |first| first..end.min(first + STRETCH_BYTES))
 }
 
-/// The header and the bytes of the sections, both checked.
-fn read_frame(source: &dyn ByteSource, path: &Path) -> Result<(Header, Vec<u8>)> {
+/// The header, the bytes of the sections, and the checksum that both have passed.
+fn read_frame(source: &dyn ByteSource, path: &Path) -> Result<(Header, Vec<u8>, u64)> {
     let read = |range: Range<u64>| or_damaged(source.read(range), path);
     let length = source.length();
     if length < HEADER_BYTES + FOOTER_BYTES {
@@ -253,7 +221,7 @@ fn read_frame(source: &dyn ByteSource, path: &Path) -> Result<(Header, Vec<u8>)>
         return Err(unsound());
     }
     trailer.truncate((sections_end - sections_start) as usize);
-    Ok((header, trailer))
+    Ok((header, trailer, checksum))
 }
 
 /// Blocks must fill the file from the header to the sections, so that a checksum covers every byte.
@@ -273,7 +241,7 @@ fn parse_directory(mut directory: Cursor, blocks_end: u64) -> Option<Vec<PlacedE
 mod tests {
     use super::*;
     use crate::ErrorKind;
-    use crate::storage::container::{Block, Compression, Writer, open};
+    use crate::storage::container::{Block, Compression, InMemory, Writer, open};
 
     const HEADER: Header = Header { version: 7, kind: *b"TEST", fingerprint: 9 };
 

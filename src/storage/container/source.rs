@@ -17,11 +17,6 @@ pub trait ByteSource: Send + Sync + UnwindSafe + RefUnwindSafe {
 
     /// Says that some bytes were wrong. From now on a file is read by its name, so that its repair is seen.
     fn doubt(&self) {}
-
-    /// All the bytes, if they can be used where they are.
-    fn in_place(&self) -> Option<&[u8]> {
-        None
-    }
 }
 
 /// Bytes that no file stands behind.
@@ -35,10 +30,6 @@ impl<T: AsRef<[u8]> + Send + Sync + UnwindSafe + RefUnwindSafe> ByteSource for I
     fn read(&self, range: Range<u64>) -> io::Result<Cow<'_, [u8]>> {
         let wanted = self.0.as_ref().get(range.start as usize..range.end as usize);
         wanted.map(Cow::Borrowed).ok_or_else(|| io::ErrorKind::UnexpectedEof.into())
-    }
-
-    fn in_place(&self) -> Option<&[u8]> {
-        Some(self.0.as_ref())
     }
 }
 
@@ -68,9 +59,5 @@ impl ByteSource for Window {
 
     fn doubt(&self) {
         self.whole.doubt();
-    }
-
-    fn in_place(&self) -> Option<&[u8]> {
-        self.whole.in_place()?.get(self.range.start as usize..self.range.end as usize)
     }
 }

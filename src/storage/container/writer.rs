@@ -66,7 +66,7 @@ impl Block {
         Self::compressed(Compression::Plain, group, key, sections)
     }
 
-    /// For a file that is read in place.
+    /// For what is read too often to decompress.
     #[cfg(feature = "cli")]
     pub fn uncompressed(group: u32, key: u64, stored: Vec<u8>) -> Self {
         assert!(stored.len() <= MAX_BLOCK_BYTES as usize, "no reader would take this block");

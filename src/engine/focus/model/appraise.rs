@@ -1,6 +1,6 @@
 //! What the moves of some positions are proven to get, and what they are worth. Both steps of a round start here.
 
-use super::{Guide, LayerIndex, index::Known, memo::GuessMemo};
+use super::{Guesser, LayerIndex, index::Known, memo::GuessMemo};
 use crate::rules::game::{Board, Game};
 use crate::rules::kernel::{BATCH, Batch, Kernel, Layout};
 use crate::storage::{Interval, Precision, Scale};
@@ -26,7 +26,7 @@ const LEAST_ROOMY_TRUST: f32 = 0.9;
 #[derive(Clone, Copy)]
 pub struct Knowledge<'a> {
     pub kept: &'a LayerIndex,
-    pub guide: &'a Guide,
+    pub guide: &'a dyn Guesser,
 }
 
 /// The moves of a batch of positions.

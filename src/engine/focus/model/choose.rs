@@ -4,16 +4,16 @@
 //! is not hopeless, which finds better strategies, and covers a player's mistakes.
 
 use super::{
-    Appraiser, Entries, Guide, LayerIndex, LayerRecord, RoundPlan,
+    Appraiser, Entries, Guesser, LayerIndex, LayerRecord, RoundPlan,
     appraise::{Knowledge, good_enough},
     index::Known,
-    math::{draw, exp},
 };
 use crate::engine::flow::{Chance, Crowd, Flow, Visits};
 use crate::rules::game::Board;
 use crate::rules::kernel::{BATCH, Batch, Kernel};
 use crate::sys::control::Job;
 use crate::sys::error::Result;
+use crate::sys::math::{draw, exp};
 use std::ops::Range;
 
 /// Less is never followed, which keeps every number far from the slow subnormal ones.
@@ -93,7 +93,7 @@ impl<'a> Chooser<'a> {
         sum: u32,
         width: usize,
         earlier: &LayerIndex,
-        guide: &Guide,
+        guide: &dyn Guesser,
     ) -> Result<(Entries, LayerRecord)> {
         let positions = self.flow.positions(sum)?;
         let (mut crowd, earned) = self.flow.share_out(sum, &positions, |range, _, visits| {

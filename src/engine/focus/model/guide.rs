@@ -6,13 +6,13 @@
 use super::{
     Entries,
     features::{FEATURES, GuideFeatures, WeightPlaces},
-    math::{ln, logistic, scramble},
 };
 use crate::play::ntuple::{Network, points};
 use crate::rules::kernel::{
     Kernel,
     machine::{Isa, prefetch, zeroed},
 };
+use crate::sys::math::{ln, logistic, scramble};
 
 /// The boards whose weights are fetched together.
 const BOARDS_AT_ONCE: usize = 16;
@@ -42,6 +42,19 @@ const ODDS_POWER: f32 = 10.0;
 /// Prime, and above any layer's width, so that its multiples visit every board once.
 const STRIDE: u64 = 2_654_435_761;
 
+/// What guesses the worth of afterstates that are not kept.
+pub trait Guesser: Sync {
+    /// Changes whenever the guesses do.
+    fn edition(&self) -> u64;
+
+    fn guess(&self, boards: &[u64], worths: &mut [f32]);
+
+    /// The worth of an afterstate whose positions have this mean worth.
+    fn one_move_earlier(&self, worth: f32) -> f32 {
+        worth
+    }
+}
+
 /// A user's network, to whose opinion the weights are added.
 struct Opinion {
     network: Network,
@@ -55,7 +68,6 @@ pub struct Guide {
     opinion: Option<Opinion>,
     untried_log_odds: f32,
     isa: Isa,
-    /// Changes whenever the weights do.
     edition: u64,
     pub weights: Vec<f32>,
     /// How often each weight has learnt, as far as a byte counts.
@@ -94,15 +106,11 @@ impl Guide {
         }
     }
 
-    pub(super) fn edition(&self) -> u64 {
-        self.edition
-    }
-
     /// Sets the log odds of each board to what they are before any weight.
     fn start_log_odds(&self, boards: &[u64], log_odds: &mut [f32]) {
         let Some(Opinion { network, power, par }) = &self.opinion else { return log_odds.fill(self.untried_log_odds) };
         let mut estimates = Vec::with_capacity(boards.len());
-        network.estimate_all(boards, &mut Vec::new(), &mut estimates);
+        network.estimate_all(boards, &mut Default::default(), &mut estimates);
         for (log_odds, units) in log_odds.iter_mut().zip(estimates) {
             *log_odds = power * ln((points(units) as f32 + 1.0) / par);
         }
@@ -113,25 +121,6 @@ impl Guide {
         let weight = |feature: usize| self.weights[places.0[feature] as usize];
         let quarter = |first: usize| (weight(first) + weight(first + 1)) + (weight(first + 2) + weight(first + 3));
         (quarter(0) + quarter(4)) + (quarter(8) + quarter(12))
-    }
-
-    pub fn guess(&self, boards: &[u64], worths: &mut [f32]) {
-        self.start_log_odds(boards, worths);
-        self.isa.run(
-            #[inline(always)]
-            || {
-                let mut all_places = [WeightPlaces::default(); BOARDS_AT_ONCE];
-                for (boards, log_odds) in boards.chunks(BOARDS_AT_ONCE).zip(worths.chunks_mut(BOARDS_AT_ONCE)) {
-                    for (places, &board) in all_places.iter_mut().zip(boards) {
-                        *places = self.features.places(board);
-                    }
-                    for (log_odds, places) in log_odds.iter_mut().zip(&all_places) {
-                        *log_odds += self.total(places);
-                    }
-                }
-                worths.iter_mut().for_each(|worth| *worth = logistic(*worth));
-            },
-        );
     }
 
     /// Learns `count` of a layer's estimates, in an order that the seed chooses. A step of those is `step_worth`.
@@ -182,6 +171,31 @@ impl Guide {
                         self.weights[place as usize] += error * (rate / FEATURES as f32 + novelty);
                     }
                 }
+            },
+        );
+    }
+}
+
+impl Guesser for Guide {
+    fn edition(&self) -> u64 {
+        self.edition
+    }
+
+    fn guess(&self, boards: &[u64], worths: &mut [f32]) {
+        self.start_log_odds(boards, worths);
+        self.isa.run(
+            #[inline(always)]
+            || {
+                let mut all_places = [WeightPlaces::default(); BOARDS_AT_ONCE];
+                for (boards, log_odds) in boards.chunks(BOARDS_AT_ONCE).zip(worths.chunks_mut(BOARDS_AT_ONCE)) {
+                    for (places, &board) in all_places.iter_mut().zip(boards) {
+                        *places = self.features.places(board);
+                    }
+                    for (log_odds, places) in log_odds.iter_mut().zip(&all_places) {
+                        *log_odds += self.total(places);
+                    }
+                }
+                worths.iter_mut().for_each(|worth| *worth = logistic(*worth));
             },
         );
     }

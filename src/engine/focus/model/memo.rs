@@ -1,6 +1,7 @@
 //! The guide's latest guesses. Neighbouring positions share a third of their afterstates, and each guess waits for memory.
 
-use super::{Guide, math::scramble};
+use super::Guesser;
+use crate::sys::math::scramble;
 
 /// Few enough to stay in the second-level cache.
 const SLOTS: usize = 1 << 13;
@@ -22,8 +23,12 @@ impl GuessMemo {
         Self { edition: 0, slots: vec![(0, 0); SLOTS], guesses: Vec::new(), asked: Vec::new(), places: Vec::new() }
     }
 
-    /// Just what [`Guide::guess`] gives, so it does not matter which thread remembers what.
-    pub fn guess(&mut self, guide: &Guide, boards: impl ExactSizeIterator<Item = u64>) -> impl Iterator<Item = f32> {
+    /// Just what [`Guesser::guess`] gives, so it does not matter which thread remembers what.
+    pub fn guess(
+        &mut self,
+        guide: &dyn Guesser,
+        boards: impl ExactSizeIterator<Item = u64>,
+    ) -> impl Iterator<Item = f32> {
         if self.edition != guide.edition() || self.guesses.len() > MOST_GUESSES {
             self.edition = guide.edition();
             self.slots.fill((0, 0));

@@ -13,14 +13,13 @@ mod choose;
 mod features;
 mod guide;
 mod index;
-mod math;
 mod memo;
 mod plan;
 mod value;
 
 pub use appraise::Appraiser;
 pub use choose::Chooser;
-pub use guide::Guide;
+pub use guide::{Guesser, Guide};
 pub use index::LayerIndex;
 pub use plan::{LayerRecord, RoundPlan};
 

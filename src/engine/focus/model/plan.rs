@@ -3,7 +3,7 @@
 //! The first rounds are narrow, and keep a fair sample of play: they are the guide's games against itself. The rest
 //! keep the greatest stakes, and grow until they fill the table.
 
-use super::math::{exp, ln};
+use crate::sys::math::{exp, ln};
 use serde::{Deserialize, Serialize};
 
 /// The rounds at the first width, and the sampled ones in all.
@@ -83,6 +83,12 @@ impl RoundPlan {
             other_width: (NARROWEST * total / layers).ceil() as usize,
             ..sampled
         }
+    }
+
+    /// For a solve whose guesser is trained already, and which sets its own widths.
+    #[cfg(feature = "cli")]
+    pub fn after_training(done: u32) -> Self {
+        Self::new(SAMPLED_ROUNDS + done, &[], 0)
     }
 
     pub fn width(&self, sum: u32) -> usize {

@@ -3,7 +3,7 @@
 //! Bounds are whole numbers of steps, added exactly and rounded down once. So none is above the true mean.
 
 use super::{
-    Appraiser, Entries, Guide, LayerIndex, RoundPlan,
+    Appraiser, Entries, Guesser, LayerIndex, RoundPlan,
     appraise::{Knowledge, good_enough},
 };
 use crate::rules::game::{Board, tile_of};
@@ -26,7 +26,7 @@ struct SpawnTotals {
 
 impl Appraiser {
     /// Replaces the numbers of a layer whose estimates are those that it was chosen by. `above` is by new tile.
-    pub fn value(&self, layer: &mut Entries, sum: u32, above: [&LayerIndex; 2], guide: &Guide, plan: &RoundPlan) {
+    pub fn value(&self, layer: &mut Entries, sum: u32, above: [&LayerIndex; 2], guide: &dyn Guesser, plan: &RoundPlan) {
         let tasks = TASKS_PER_THREAD * rayon::current_num_threads();
         let length = (layer.boards.len() / tasks).clamp(LEAST_AFTERSTATES_PER_TASK, BATCH);
         let numbers = layer.lower.par_chunks_mut(length).zip(layer.gaps.par_chunks_mut(length));
@@ -57,7 +57,7 @@ impl Appraiser {
                 let cells = spawns.empty_cells()[lane];
                 let worth = ((1.0 - four) as f32 * totals.worth[0] + four as f32 * totals.worth[1]) / f32::from(cells);
                 lower[lane] = mean_rounded_down(totals.lower, four, cells);
-                gaps[lane] = self.gap(lower[lane], worth);
+                gaps[lane] = self.gap(lower[lane], guide.one_move_earlier(worth));
             }
         });
     }
@@ -78,7 +78,7 @@ impl Appraiser {
         starts: &[Board],
         are_afterstates: bool,
         kept: &LayerIndex,
-        guide: &Guide,
+        guide: &dyn Guesser,
     ) -> Vec<(u32, f32)> {
         let value_batch = |starts: &[Board]| {
             let pack = |start: &Board| self.kernel.layout.pack_canonical(start).expect("the starts were checked");
@@ -112,7 +112,7 @@ mod tests {
     #[test]
     fn a_mean_is_never_above_the_exact_one_and_less_than_two_steps_below() {
         for seed in 0..100_000 {
-            let total = |tile: u64| u64::from(super::super::math::scramble(2 * seed + tile)) >> (seed % 32);
+            let total = |tile: u64| u64::from(crate::sys::math::scramble(2 * seed + tile)) >> (seed % 32);
             let totals = [total(0), total(1)];
             let cells = seed % 15 + 1;
             let exact = (9 * totals[0] + totals[1]) / (10 * cells);

@@ -193,7 +193,7 @@ fn prefetch_all<T>(table: &[T], indices: &[u32]) {
 
 /// Not atomic as a whole, which would take several times as long.
 #[inline(always)]
-fn add(weight: &AtomicI32, change: i32) {
+pub(super) fn add(weight: &AtomicI32, change: i32) {
     weight.store(weight.load(Relaxed).wrapping_add(change), Relaxed);
 }
 

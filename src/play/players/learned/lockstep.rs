@@ -4,7 +4,7 @@
 //! vectors and their cache misses overlap. Each draws from its dice just as [`play_one`](crate::play::players::play_one) does.
 
 use super::Learned;
-use crate::play::ntuple::{MAX_TILE_SUM, Network, OpenCells, UNITS_PER_POINT, pack};
+use crate::play::ntuple::{MAX_TILE_SUM, Network, OpenCells, SearchRoom, UNITS_PER_POINT, pack};
 use crate::play::players::{Ending, PlayOptions, play::check_games, play_one};
 use crate::rules::game::{Board, Dice, Game, Horizon, StartDeck, seeded_dice};
 use crate::rules::kernel::{Batch, Kernel};
@@ -29,11 +29,24 @@ pub struct MoveMade {
 
 /// Values the moves, and may learn from them.
 pub trait Estimator {
+    /// Whether a move's merges are added to its estimate.
+    const COUNTS_MERGES: bool = true;
+
+    /// The first position of a lane's next game.
+    fn start(&mut self, _lane: usize, starts: &StartDeck, dice: &mut Dice) -> u64 {
+        pack(&starts.draw(dice))
+    }
+
     /// Appends an estimate for each packed afterstate.
     fn estimate_all(&mut self, afterstates: &[u64], estimates: &mut Vec<i32>);
 
     /// `None` is the end of that lane's game.
     fn moved(&mut self, _lane: usize, _step: Option<MoveMade>) {}
+
+    /// Whether the move just made ends that lane's game early.
+    fn has_seen_enough(&self, _lane: usize) -> bool {
+        false
+    }
 
     /// Every lane has had its turn.
     fn turn_ended(&mut self) {}
@@ -65,7 +78,7 @@ impl Lockstep<'_> {
         endings
     }
 
-    fn play_here(&self, estimator: &mut impl Estimator, next_number: &dyn Fn() -> Option<u64>) -> Vec<(u64, Ending)> {
+    fn play_here<G: Estimator>(&self, estimator: &mut G, next_number: &dyn Fn() -> Option<u64>) -> Vec<(u64, Ending)> {
         let mut endings = Vec::new();
         let game = &self.kernel.game;
         let open_cells = OpenCells::new(game.options().open_cells());
@@ -73,35 +86,35 @@ impl Lockstep<'_> {
         let mut estimates = Vec::new();
         // An idle lane has the empty board, which has no moves.
         let mut positions = [0; LANES];
-        let mut lanes = positions.each_mut().map(|position| self.begin(next_number(), position));
+        let mut lanes: [_; LANES] =
+            std::array::from_fn(|lane| self.begin(next_number(), estimator, lane, &mut positions[lane]));
 
         self.kernel.isa.run(
             #[inline(always)]
             || {
                 while lanes.iter().any(Option::is_some) {
-                    self.kernel.slides(&positions, Horizon::Ahead, true, &mut batch);
+                    self.kernel.slides(&positions, Horizon::Ahead, G::COUNTS_MERGES, &mut batch);
                     estimates.clear();
                     estimator.estimate_all(batch.targets(), &mut estimates);
-                    for (index, edge) in self.best_edges(&batch, &estimates).into_iter().enumerate() {
+                    for (index, edge) in self.best_edges::<G>(&batch, &estimates).into_iter().enumerate() {
                         let Some(lane) = &mut lanes[index] else { continue };
                         let position = &mut positions[index];
-                        let Some(&afterstate) = batch.targets().get(edge) else {
-                            estimator.moved(index, None);
+                        let step = batch.targets().get(edge).map(|&afterstate| {
+                            let score = if G::COUNTS_MERGES { batch.score(batch.tags()[edge]) } else { 0 };
+                            lane.score += u64::from(score);
+                            lane.moves += 1;
+                            // Any player is offered a seed with each move.
+                            lane.dice.random::<u64>();
+                            *position = open_cells.spawn(game, afterstate, &mut lane.dice);
+                            MoveMade { afterstate, reward: score as i32 * UNITS_PER_POINT, estimate: estimates[edge] }
+                        });
+                        estimator.moved(index, step);
+                        if step.is_none() || estimator.has_seen_enough(index) {
                             let last = self.kernel.layout.unpack(*position);
                             endings
                                 .push((lane.number, Ending { position: last, score: lane.score, moves: lane.moves }));
-                            lanes[index] = self.begin(next_number(), position);
-                            continue;
-                        };
-                        let score = batch.score(batch.tags()[edge]);
-                        let reward = score as i32 * UNITS_PER_POINT;
-                        estimator.moved(index, Some(MoveMade { afterstate, reward, estimate: estimates[edge] }));
-                        lane.score += u64::from(score);
-                        lane.moves += 1;
-
-                        // Any player is offered a seed with each move.
-                        lane.dice.random::<u64>();
-                        *position = open_cells.spawn(game, afterstate, &mut lane.dice);
+                            lanes[index] = self.begin(next_number(), estimator, index, position);
+                        }
                     }
                     estimator.turn_ended();
                 }
@@ -110,21 +123,28 @@ impl Lockstep<'_> {
         endings
     }
 
-    fn begin(&self, number: Option<u64>, position: &mut u64) -> Option<GameInPlay> {
+    fn begin(
+        &self,
+        number: Option<u64>,
+        estimator: &mut impl Estimator,
+        lane: usize,
+        position: &mut u64,
+    ) -> Option<GameInPlay> {
         *position = 0;
         let mut dice = seeded_dice(self.seed, number?);
-        *position = pack(&self.starts.draw(&mut dice));
+        *position = estimator.start(lane, self.starts, &mut dice);
         Some(GameInPlay { number: number?, dice, score: 0, moves: 0 })
     }
 
     /// For each lane, the edge with the greatest score and estimate. It is past the last where there is no move.
     #[inline(always)]
-    fn best_edges(&self, batch: &Batch, estimates: &[i32]) -> [usize; LANES] {
+    fn best_edges<G: Estimator>(&self, batch: &Batch, estimates: &[i32]) -> [usize; LANES] {
         let mut edges = [usize::MAX; LANES];
         let mut greatest = [i64::MIN; LANES];
         for (edge, (&tag, &estimate)) in batch.tags().iter().zip(estimates).enumerate() {
             let lane = Batch::lane(tag) % LANES;
-            let value = i64::from(batch.score(tag)) * i64::from(UNITS_PER_POINT) + i64::from(estimate);
+            let score = if G::COUNTS_MERGES { batch.score(tag) } else { 0 };
+            let value = i64::from(score) * i64::from(UNITS_PER_POINT) + i64::from(estimate);
             let mut is_better = value > greatest[lane];
             if value == greatest[lane] {
                 is_better = self.is_less(batch.targets()[edge], batch.targets()[edges[lane]]);
@@ -146,7 +166,7 @@ impl Learned {
     /// How the games of [`play_all`](crate::play::players::play_all) end, found many times as fast. `None` if that is not possible.
     pub fn endings(&self, game: &Game, options: &PlayOptions, job: &Job) -> Result<Option<Vec<Ending>>> {
         let can_pack = |start: &Board| start.tile_sum() < MAX_TILE_SUM;
-        if self.depth > 1 || !game.options().given_starts().all(can_pack) {
+        if self.judge().is_some() || self.fixed_depth() > 1 || !game.options().given_starts().all(can_pack) {
             return Ok(None);
         }
         check_games(options.games)?;
@@ -158,7 +178,7 @@ impl Learned {
             job.progress("games", number.min(options.games), options.games);
             (number < options.games && !job.is_stopping()).then_some(number)
         };
-        let numbered = games.play(|| Following { network: &self.network, indices: Vec::new() }, &next_number);
+        let numbered = games.play(|| Following { network: &self.network, room: SearchRoom::default() }, &next_number);
         job.check_stop()?;
 
         let mut endings = Vec::new();
@@ -174,12 +194,12 @@ impl Learned {
 
 struct Following<'a> {
     network: &'a Network,
-    indices: Vec<u32>,
+    room: SearchRoom,
 }
 
 impl Estimator for Following<'_> {
     #[inline(always)]
     fn estimate_all(&mut self, afterstates: &[u64], estimates: &mut Vec<i32>) {
-        self.network.estimate_all(afterstates, &mut self.indices, estimates);
+        self.network.estimate_all(afterstates, &mut self.room, estimates);
     }
 }

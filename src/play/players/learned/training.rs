@@ -14,7 +14,6 @@ use crate::play::ntuple::{
 };
 use crate::play::players::{PlayOptions, Played, play::check_games};
 use crate::rules::game::{Game, StartDeck};
-use crate::storage::container::{InMemory, output};
 use crate::sys::control::Job;
 use crate::sys::error::{Result, ensure};
 use crate::sys::units::{duration, grouped};
@@ -32,8 +31,6 @@ const ROUND_GAMES_PER_THREAD: u64 = 1024;
 const CURVE_POINTS: u64 = 20;
 /// The share of the budget after which each stage has its own tables.
 const STAGES_FROM: f64 = 0.5;
-/// Saving takes at most one part in this many of the time.
-const SAVING_PARTS: u32 = 20;
 const TRIAL_GAMES: u64 = 1000;
 /// The tables, and two copies of the file in the making.
 const BYTES_PER_ENTRY: usize = LearntEntries::BYTES_PER_ENTRY + 2 * size_of::<i16>();
@@ -89,14 +86,17 @@ pub struct TrainingState {
     has_split_stages: bool,
 }
 
+pub(super) fn check_minutes(minutes: f64) -> Result<()> {
+    ensure!(minutes > 0.0 && minutes.is_finite(), "minutes is {minutes}; it must be above 0");
+    Ok(())
+}
+
 impl TrainingPlan {
     fn check(&self, game: &Game) -> Result<()> {
         ntuple::check_learnable(game)?;
         match self.budget {
             TrainingBudget::Games(games) => check_games(games)?,
-            TrainingBudget::Minutes(minutes) => {
-                ensure!(minutes > 0.0 && minutes.is_finite(), "minutes is {minutes}; it must be above 0");
-            }
+            TrainingBudget::Minutes(minutes) => check_minutes(minutes)?,
         }
         let Self { optimism, coherence_from, .. } = self;
         ensure!((0.0..=MAX_POINTS.into()).contains(optimism), "optimism is {optimism}; it must be 0 to {MAX_POINTS}");
@@ -116,7 +116,7 @@ impl TrainingPlan {
 struct TrainingRun<'a> {
     game: &'a Game,
     plan: &'a TrainingPlan,
-    tables: LearntEntries,
+    tables: &'a LearntEntries,
     progress: TrainingState,
     job: &'a Job,
 }
@@ -131,33 +131,23 @@ pub fn train(
 ) -> Result<(Network, TrainingState)> {
     plan.check(game)?;
     job.check_memory((plan.shape.entries() * BYTES_PER_ENTRY) as u64, "training these tuples")?;
-    let checkpoint = TrainingCheckpoint::beside(output)?;
-    let tables = LearntEntries::new(&plan.shape, ntuple::units(plan.optimism));
-    let resumed = checkpoint.load(plan, &tables)?;
+    let tables = &LearntEntries::new(&plan.shape, ntuple::units(plan.optimism));
+    let numbers = [&tables.weights, tables.errors.as_flattened()];
+    let mut checkpoint = TrainingCheckpoint::beside(output, game, plan, numbers, saving_period)?;
+    let resumed: Option<TrainingState> = checkpoint.load()?;
     if let Some(progress) = &resumed {
         job.note(format!("going on after {} games", grouped(progress.training.games)));
     }
     let mut run = TrainingRun { game, plan, tables, progress: resumed.unwrap_or_default(), job };
 
-    let mut last_saved = Instant::now();
-    let mut period = saving_period;
     while plan.share_done(&run.progress) < 1.0 {
         run.play_round();
-        let is_stopping = job.is_stopping();
-        if is_stopping || last_saved.elapsed() >= period {
-            let began = Instant::now();
-            checkpoint.save(game, plan, &run.progress, &run.tables)?;
-            period = saving_period.max(SAVING_PARTS * began.elapsed());
-            last_saved = Instant::now();
-        }
-        if is_stopping {
-            job.check_stop()?;
-        }
+        checkpoint.after_round(&run.progress, job)?;
     }
     let finished = run.finish(output);
     if finished.is_err() {
         // The first error is the one to tell.
-        let _ = checkpoint.save(game, plan, &run.progress, &run.tables);
+        let _ = checkpoint.save(&run.progress);
     }
     let network = finished?;
     checkpoint.remove()?;
@@ -189,7 +179,7 @@ impl TrainingRun<'_> {
             let number = upcoming.fetch_add(1, Relaxed);
             (number < end && (number == first || began.elapsed().as_secs_f64() < seconds_left)).then_some(number)
         };
-        let new_learner = || Learner::new(&self.tables, &features, share_done >= plan.coherence_from);
+        let new_learner = || Learner::new(self.tables, &features, share_done >= plan.coherence_from);
         for (_, ending) in games.play(new_learner, &next_number) {
             self.progress.training.games += 1;
             self.progress.training.moves += ending.moves;
@@ -231,33 +221,33 @@ impl TrainingRun<'_> {
     /// Rounds the weights, tries the network out, and writes it with the result.
     fn finish(&mut self, output: &Path) -> Result<Network> {
         self.split_stages();
-        let Self { game, plan, ref tables, job, .. } = *self;
+        let Self { game, plan, tables, job, .. } = *self;
         let weight = |index: usize| tables.weights[index].load(Relaxed);
-        let greatest = (0..tables.weights.len()).map(|index| weight(index).unsigned_abs()).max().unwrap_or(0);
         let mut description = NetworkDescription {
             game: game.into(),
             shape: plan.shape.clone(),
-            shift: NetworkDescription::shift_for(greatest),
+            shift: NetworkDescription::shift_for((0..tables.weights.len()).map(weight)),
             base: tables.base,
             training: self.progress.training,
             trial: None,
+            whole_game: None,
         };
-        let network_of = |description: &NetworkDescription| {
-            Network::read(Box::new(InMemory(description.file_with(game, weight))), output)
-        };
+        let network_of =
+            |description: &NetworkDescription| description.network_of(game, description.entry_blocks(weight), output);
         description.trial = try_out(network_of(&description)?, !plan.seed, job)?;
         let network = network_of(&description)?;
-        output::write(output, network.file_bytes())?;
+        network.write_to(output)?;
         Ok(network)
     }
 }
 
 fn try_out(network: Network, seed: u64, job: &Job) -> Result<Option<Trial>> {
     let game = &network.game().clone();
-    let player = Learned { network, depth: 1 };
+    let player = Learned { network, depth: Some(1) };
     let endings = player.endings(game, &PlayOptions { games: TRIAL_GAMES, seed, ..Default::default() }, job)?;
+    let estimate = player.estimate_of_start(game)?;
     Ok(endings.map(|endings| {
         let Played { games, mean_score, interval, .. } = Played::of(game, &endings);
-        Trial { games, estimate: player.estimate_of_start(game), mean_score, interval }
+        Trial { games, estimate, mean_score, interval }
     }))
 }

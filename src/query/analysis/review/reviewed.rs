@@ -89,7 +89,7 @@ impl<'a> Assessment<'a> {
         let game = network.game();
         game.check_board(position)?;
         let is_over = reviewer.question.is_over;
-        let estimated = Valuation::search(game, position, *depth, Some(network), is_over);
+        let (estimated, _) = Valuation::estimate(game, position, *depth, Some(network), is_over)?;
         if estimated.best.is_none() || is_over() {
             return Ok(None);
         }
