@@ -26,6 +26,7 @@ mod summed;
 mod tuples;
 
 pub use features::{Features, total};
+#[cfg(feature = "api")]
 pub use file::NetworkDescription;
 pub use network::Network;
 pub use packed::{MAX_TILE_SUM, OpenCells, kernel_for, pack};

@@ -42,6 +42,7 @@ pub fn write_with<T>(path: &Path, fill: impl FnOnce(&mut dyn Sink) -> Result<T>)
     Ok(filled)
 }
 
+#[cfg(feature = "cli")]
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     write_with(path, |sink| sink.write_all(bytes).at(path))
 }

@@ -41,12 +41,12 @@ pub struct Judgement {
     pub proven: Moves,
 }
 
-pub(super) struct Searching {
+pub(super) struct JudgeTools {
     kernel: Kernel,
     idle_levels: IdleLevels,
 }
 
-impl Searching {
+impl JudgeTools {
     pub(super) fn new(game: &Game) -> Self {
         Self { kernel: kernel_for(game), idle_levels: IdleLevels::default() }
     }
@@ -190,7 +190,7 @@ impl RiskModel {
 
     /// `depth` counts the move that left this afterstate.
     fn search(&self, afterstate: u64, depth: u32) -> i32 {
-        let Searching { kernel, idle_levels } = &self.searching;
+        let JudgeTools { kernel, idle_levels } = &self.tools;
         idle_levels.lend(depth - 1, |levels| PackedSearch::new(self, kernel, &|| false).value(afterstate, levels))
     }
 }

@@ -87,7 +87,7 @@ pub struct RiskModel {
     features: features::RiskFeatures,
     pub ledger: Ledger,
     #[cfg(feature = "api")]
-    searching: judge::Searching,
+    tools: judge::JudgeTools,
 }
 
 impl RiskModel {
@@ -99,7 +99,7 @@ impl RiskModel {
             features: features::RiskFeatures::new(&file.description.shape.tuples, description.blur_bits),
             ledger: Ledger::new(&description.ledger),
             #[cfg(feature = "api")]
-            searching: judge::Searching::new(&file.game),
+            tools: judge::JudgeTools::new(&file.game),
         })
     }
 
