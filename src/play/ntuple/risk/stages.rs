@@ -23,7 +23,7 @@ pub fn stage_of(sum: u32) -> u32 {
     sum.saturating_sub(SETTLING_SUM) / STAGE_SUM
 }
 
-#[cfg(feature = "api")]
+#[cfg(feature = "cli")]
 pub const fn first_sum_of(stage: u32) -> u32 {
     stage * STAGE_SUM + SETTLING_SUM
 }

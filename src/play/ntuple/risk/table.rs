@@ -2,16 +2,18 @@
 //!
 //! Its blocks are not compressed, since a game reads a few for each move.
 
-use super::stages::{LEAST_CLOSED_EXPONENT, STAGE_SUM, first_sum_of, stage_of, upright};
+use super::stages::{LEAST_CLOSED_EXPONENT, STAGE_SUM, stage_of, upright};
 use crate::play::ntuple::pack;
 use crate::rules::game::Board;
 use crate::storage::container::Container;
 use crate::sys::error::Result;
-use std::ops::Range;
+#[cfg(feature = "cli")]
+use {super::stages::first_sum_of, std::ops::Range};
 
 /// The tile whose chance the table proves.
 pub const TABLE_GOAL: u32 = 32768;
 const LAST_STAGE: u32 = TABLE_GOAL / STAGE_SUM - 1;
+#[cfg(feature = "cli")]
 pub const TABLE_SUMS: Range<u32> = first_sum_of(LAST_STAGE - 2)..first_sum_of(LAST_STAGE + 1);
 
 /// A board, its bound and its safety.
