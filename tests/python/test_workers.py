@@ -51,6 +51,7 @@ def answers(database, network, shelf, games):
         "Environment.step": games.step(np.zeros(MANY, dtype=int)),
         "Environment.reset": games.reset(),
         "Network.info": network.info(),
+        "Network.evaluate": network.evaluate(wide[:20]),
         **{f"Network.{name}": getattr(network, name)(wide) for name in ["values", "move_values", "afterstate_values"]},
     }
 
