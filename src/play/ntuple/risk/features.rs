@@ -5,13 +5,14 @@
 use super::stages::{LargeSet, STAGE_SUM, StandIns};
 use crate::play::ntuple::{Blur, IndexRow, SummedIndices};
 use crate::rules::game::{Game, Size, tile_of};
+use crate::rules::kernel::machine::prefetch;
 use std::array;
 
 pub(super) const TUPLES: usize = 3;
 const IMAGES: usize = 8;
 const BLURS: [Blur; 7] =
     [Blur::UpTo(4), Blur::UpTo(5), Blur::From(4), Blur::From(5), Blur::From(6), Blur::From(7), Blur::From(9)];
-const FIRST_BLUR: usize = TUPLES * IMAGES;
+pub(super) const FIRST_BLUR: usize = TUPLES * IMAGES;
 /// The last feature is the clock: how many large tiles there are, how many will merge, and how soon.
 const CLOCK: usize = FIRST_BLUR + BLURS.len();
 pub const FEATURES: usize = CLOCK + 1;
@@ -23,6 +24,9 @@ const TICKS: u32 = STAGE_SUM / 2;
 /// The clock tells a run of large tiles from 512 up from a shorter one, up to this length.
 const LONGEST_RUN: u32 = 3;
 const CLOCK_ENTRIES: usize = (LargeSet::BITS * (LONGEST_RUN + 1) * TICKS) as usize;
+
+/// The boards whose entries are fetched together.
+pub(super) const BOARDS_AT_ONCE: usize = 16;
 
 pub type RiskIndices = IndexRow<FEATURES>;
 
@@ -71,9 +75,22 @@ impl RiskFeatures {
         }
     }
 
+    /// Finds each board's indices, and starts to load its entries of the features from `first_far` on.
     #[inline(always)]
-    pub fn indices(&self, board: u64) -> RiskIndices {
-        let (stand_in, large_set) = self.stand_ins.of(board);
+    pub fn find_indices<T>(&self, boards: &[u64], entries: &[T], first_far: usize, found: &mut [RiskIndices]) {
+        for (boards, found) in boards.chunks(BOARDS_AT_ONCE).zip(found.chunks_mut(BOARDS_AT_ONCE)) {
+            let (stand_ins, large_sets) = self.stand_ins.of::<BOARDS_AT_ONCE>(boards);
+            for (place, indices) in found[..boards.len()].iter_mut().enumerate() {
+                *indices = self.indices(stand_ins[place], large_sets[place]);
+                for &index in &indices.0[first_far..] {
+                    prefetch(entries, index as usize);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn indices(&self, stand_in: u64, large_set: LargeSet) -> RiskIndices {
         let sums = self.indices.sums(stand_in);
         let mut indices = array::from_fn(|feature| self.starts[feature] + (sums[feature] & self.masks[feature]));
         let run = large_set.trailing_ones().min(LONGEST_RUN);

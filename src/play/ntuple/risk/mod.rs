@@ -36,6 +36,7 @@ use crate::rules::game::{Game, Size};
 use crate::rules::kernel::machine::Isa;
 use crate::sys::error::{Result, ensure};
 use crate::sys::math::logistic;
+use features::{BOARDS_AT_ONCE, FIRST_BLUR};
 use ledger::Ledger;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -44,8 +45,6 @@ use std::sync::Arc;
 /// The units of the log odds of being safe that make 1.
 pub const LOG_ODDS_UNITS: f32 = (1 << 24) as f32;
 
-/// The boards whose entries are fetched together.
-const BOARDS_AT_ONCE: usize = 16;
 const MOST_BLUR_BITS: u32 = 24;
 
 /// What a whole-game player's description has beyond a network's.
@@ -113,9 +112,8 @@ impl RiskModel {
             || {
                 let mut all_indices = [features::RiskIndices::default(); BOARDS_AT_ONCE];
                 for (boards, log_odds) in afterstates.chunks(BOARDS_AT_ONCE).zip(safeties.chunks_mut(BOARDS_AT_ONCE)) {
-                    for (indices, &board) in all_indices.iter_mut().zip(boards) {
-                        *indices = self.features.indices(board);
-                    }
+                    // A search's boards share most of their tuples' entries, so those are in the cache.
+                    self.features.find_indices(boards, entries, FIRST_BLUR, &mut all_indices);
                     for (log_odds, indices) in log_odds.iter_mut().zip(&all_indices) {
                         *log_odds = base + step * total(&indices.0, |index| entries[index].into()) as f32;
                     }

@@ -146,12 +146,21 @@ impl StandIns {
         }
     }
 
-    /// A packed board's stand-in, and its own large tiles.
+    /// The stand-ins of up to `N` packed boards, and their own large tiles.
     #[inline(always)]
-    pub fn of(&self, board: u64) -> (u64, LargeSet) {
-        let bytes = board.to_le_bytes();
-        let large_set = bytes.iter().fold(0, |set, &byte| set | self.large_sets[usize::from(byte)]);
-        let closed_bytes = &self.closed_bytes[usize::from(large_set / 2)];
-        (upright(u64::from_le_bytes(bytes.map(|byte| closed_bytes[usize::from(byte)]))), large_set)
+    pub fn of<const N: usize>(&self, boards: &[u64]) -> ([u64; N], [LargeSet; N]) {
+        let mut stand_ins = [0; N];
+        let mut large_sets = [0; N];
+        for ((stand_in, large_set), board) in stand_ins.iter_mut().zip(&mut large_sets).zip(boards) {
+            let bytes = board.to_le_bytes();
+            *large_set = bytes.iter().fold(0, |set, &byte| set | self.large_sets[usize::from(byte)]);
+            let closed_bytes = &self.closed_bytes[usize::from(*large_set / 2)];
+            *stand_in = u64::from_le_bytes(bytes.map(|byte| closed_bytes[usize::from(byte)]));
+        }
+        // In a loop of its own, this turns several boards at once.
+        for stand_in in &mut stand_ins {
+            *stand_in = upright(*stand_in);
+        }
+        (stand_ins, large_sets)
     }
 }

@@ -83,6 +83,15 @@ pub struct School<'a> {
     pub lesson: Lesson,
 }
 
+impl School<'_> {
+    /// Finds some boards' indices, and starts to load all their weights.
+    #[inline(always)]
+    fn find_indices(&self, boards: &[u64], found: &mut Vec<RiskIndices>) {
+        found.resize(boards.len(), RiskIndices::default());
+        self.features.find_indices(boards, &self.entries.weights, 0, found);
+    }
+}
+
 #[derive(Default)]
 struct StageInPlay {
     stage: u32,
@@ -98,7 +107,8 @@ pub struct RiskLearner<'a> {
     timetable: Vec<(usize, f32)>,
     lanes: [StageInPlay; LANES],
     /// The afterstates to learn from at the end of this turn, and their targets.
-    due: Vec<(u64, f32)>,
+    due: Vec<u64>,
+    targets: Vec<f32>,
     indices: Vec<RiskIndices>,
 }
 
@@ -112,15 +122,19 @@ impl<'a> RiskLearner<'a> {
                 timetable.push((stage, so_far));
             }
         }
-        Self { school, timetable, lanes: Default::default(), due: Vec::new(), indices: Vec::new() }
+        Self { school, timetable, lanes: Default::default(), due: Vec::new(), targets: Vec::new(), indices: Vec::new() }
     }
 
-    fn entrance(&self, stage: usize, dice: &mut Dice) -> u64 {
-        let School { features, entries, entrances, lesson, .. } = self.school;
+    fn entrance(&mut self, stage: usize, dice: &mut Dice) -> u64 {
+        let School { entries, entrances, lesson, .. } = self.school;
         let tries = if dice.random_bool(lesson.choosy_share) { 2 } else { 1 };
         let drawn: Vec<u64> = (0..tries).filter_map(|_| lock(entrances)[stage].choose(dice).copied()).collect();
-        let safest = drawn.into_iter().max_by_key(|&board| entries.estimate(&features.indices(board)));
-        safest.filter(|_| !dice.random_bool(lesson.tidy_share)).unwrap_or_else(|| tidy_entrance(stage as u32))
+        self.school.find_indices(&drawn, &mut self.indices);
+        let safest = drawn.into_iter().zip(&self.indices).max_by_key(|(_, indices)| entries.estimate(indices));
+        match safest {
+            Some((board, _)) if !dice.random_bool(lesson.tidy_share) => board,
+            _ => tidy_entrance(stage as u32),
+        }
     }
 
     /// Keeps the latest, in the place of one that the board itself picks.
@@ -130,19 +144,6 @@ impl<'a> RiskLearner<'a> {
         match kept.get_mut(scramble(afterstate) as usize % ENTRANCES_PER_STAGE) {
             Some(place) => *place = afterstate,
             None => kept.push(afterstate),
-        }
-    }
-
-    /// Finds some boards' indices, and starts to load their weights.
-    #[inline(always)]
-    fn find_indices(school: &School, boards: impl Iterator<Item = u64>, all_indices: &mut Vec<RiskIndices>) {
-        all_indices.clear();
-        for board in boards {
-            let indices = school.features.indices(board);
-            for index in indices.0 {
-                prefetch(&school.entries.weights, index as usize);
-            }
-            all_indices.push(indices);
         }
     }
 }
@@ -164,7 +165,7 @@ impl Estimator for RiskLearner<'_> {
 
     #[inline(always)]
     fn estimate_all(&mut self, afterstates: &[u64], estimates: &mut Vec<i32>) {
-        Self::find_indices(self.school, afterstates.iter().copied(), &mut self.indices);
+        self.school.find_indices(afterstates, &mut self.indices);
         for indices in &self.indices {
             estimates.push(self.school.entries.estimate(indices));
         }
@@ -186,7 +187,8 @@ impl Estimator for RiskLearner<'_> {
         for (age, &(afterstate, guess)) in (1..).zip(recent.iter().rev()) {
             target *= 1.0 - self.school.lesson.discount;
             if *is_over || age == HORIZON {
-                self.due.push((afterstate, target));
+                self.due.push(afterstate);
+                self.targets.push(target);
             }
             target = (guess + target) / 2.0;
         }
@@ -208,14 +210,15 @@ impl Estimator for RiskLearner<'_> {
     #[inline(always)]
     fn turn_ended(&mut self) {
         let entries = self.school.entries;
-        Self::find_indices(self.school, self.due.iter().map(|&(afterstate, _)| afterstate), &mut self.indices);
+        self.school.find_indices(&self.due, &mut self.indices);
+        self.due.clear();
         for indices in &self.indices {
             for index in indices.0 {
                 prefetch(&entries.squares, index as usize);
             }
         }
         let rate = self.school.lesson.rate * LOG_ODDS_UNITS / FEATURES as f32;
-        for (indices, (_, target)) in self.indices.iter().zip(self.due.drain(..)) {
+        for (indices, target) in self.indices.iter().zip(self.targets.drain(..)) {
             let risk = risk_of(entries.estimate(indices));
             let deviation = (risk * (1.0 - risk) + LEAST_VARIANCE).sqrt();
             let error = ((risk - target) / deviation).clamp(-GREATEST_ERROR, GREATEST_ERROR);
