@@ -171,6 +171,9 @@ fn prepare_for(shelf: &Shelf, rows: usize) {
 
 pub fn run(arguments: Arguments, out: &mut Output) -> CommandResult {
     let is_network = crate::storage::container::starts_like_one(&arguments.folder);
+    if is_network && arguments.leaves.leaves.is_some() {
+        return Err(invalid!("{} is a network itself, so leave out --leaves", arguments.folder.display()).into());
+    }
     let (shelf, network) = match is_network {
         true => (Shelf::default(), Some(Network::open(&arguments.folder)?)),
         false => (Shelf::open(&arguments.folder)?, arguments.leaves.open()?),

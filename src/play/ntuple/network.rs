@@ -56,6 +56,11 @@ impl fmt::Debug for Network {
     }
 }
 
+/// Nothing repairs a network's file.
+pub(super) fn advise_on_damage(error: Error) -> Error {
+    if error.kind() == ErrorKind::Damaged { error.advise(Advice::MakeNetwork) } else { error }
+}
+
 impl Network {
     /// The small whole-game player for 4x4 that comes with the library.
     pub fn builtin() -> Self {
@@ -70,9 +75,7 @@ impl Network {
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         ensure!(!path.is_dir(), advice = Advice::MakeNetwork, "{} is a folder, and no network", path.display());
-        let is_damage = |error: &Error| error.kind() == ErrorKind::Damaged;
-        Self::read(container::open(path).at(path)?, path)
-            .map_err(|error| if is_damage(&error) { error.advise(Advice::MakeNetwork) } else { error })
+        Self::read(container::open(path).at(path)?, path).map_err(advise_on_damage)
     }
 
     /// `builtin`, or a file.

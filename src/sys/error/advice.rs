@@ -147,7 +147,12 @@ impl fmt::Display for Advice {
             Self::NameSolution(game) => write!(f, "solve {game}, or name its folder"),
             Self::Train { .. } => write!(f, "train it, and then pass its file"),
             Self::MakePlayer => write!(f, "training makes one"),
-            Self::MakeNetwork => write!(f, "`tb2048 train GAME --player ntuple` makes a network"),
+            Self::MakeNetwork => {
+                write!(
+                    f,
+                    "`tb2048 train GAME --player ntuple` makes a network, and `--player tables` a whole-game player"
+                )
+            }
             Self::RestoreNetwork => write!(f, "enumerating again with the same network restores it"),
             Self::DeleteCheckpoint => write!(f, "delete it to start over, or write another file"),
         }
