@@ -240,6 +240,38 @@ fn a_chance_is_exact_only_where_it_is_certain() {
 }
 
 #[test]
+fn a_move_is_worth_its_merges_and_a_doomed_game_takes_its_tile() {
+    let doomed = ["ee34567819531346", "4ee5678931535146"].map(grid);
+    let positions = [&doomed[..], &[grid("hgfeabcd98763345"), grid(TIGHT)]].concat();
+    let rows = Sandbox::new().rows("eval --leaves builtin", &lines(&positions));
+    for (position, row) in positions.iter().zip(&rows) {
+        assert_eq!(row["moves"][row["best"].as_str().unwrap()], row["value"], "{row}");
+        for (way, direction) in MOVES.into_iter().enumerate() {
+            if let Some((_, score)) = Rules::plain(4, 4).slide(position, way) {
+                assert!(
+                    (f64::from(score)..=number(&row["value"])).contains(&number(&row["moves"][direction])),
+                    "{row}"
+                );
+            }
+        }
+    }
+    for row in &rows[..doomed.len()] {
+        assert_eq!(row["next_tile"]["moves"][row["best"].as_str().unwrap()], 1.0, "{row}");
+    }
+}
+
+#[test]
+fn a_review_gives_the_chances_at_a_mistake() {
+    let sandbox = Sandbox::new();
+    sandbox.json("play 4x4 --player random --games 1 --replays games");
+    let review = sandbox.json("review games/game-0-000001.txt --leaves builtin");
+    let moment = &review["moments"][0];
+    let board = moment["board"].as_str().unwrap();
+    assert_eq!(moment["next_tile"]["tile"], 2048);
+    assert_eq!(moment["next_tile"], sandbox.json(&format!("eval {board} --leaves builtin"))["next_tile"]);
+}
+
+#[test]
 fn the_images_of_a_board_are_judged_alike() {
     let (sandbox, player) = with_fixture();
     for position in [grid(TIGHT), grid("0123001500070009"), player.positions_at(32_500..32_600).swap_remove(0)] {
@@ -278,6 +310,7 @@ fn a_query_falls_back_on_the_player() {
     assert_eq!(rows[1], sandbox.json("query player 0123001500070009"));
     assert_eq!(rows[1]["next_tile"], sandbox.json("eval 0123001500070009 --leaves player")["next_tile"]);
     sandbox.refuses("query player 0123001500070009 --after", 2, "need a database");
+    sandbox.refuses("query player 0123001500070009 --leaves builtin", 2, "leave out --leaves");
 }
 
 #[test]
@@ -332,9 +365,6 @@ fn what_cannot_be_a_whole_game_player_is_refused() {
     let table_start = 24 + 2 * player.entries.len();
     bytes[table_start..][..12 * player.table.len()].iter_mut().step_by(12).for_each(|byte| *byte ^= 1);
     sandbox.write("player", bytes);
-    sandbox.refuses(
-        &format!("eval {} --leaves player", digits(&player.positions_at(32_500..32_600)[0])),
-        1,
-        "fails its checksum",
-    );
+    let eval = format!("eval {} --leaves player", digits(&player.positions_at(32_500..32_600)[0]));
+    sandbox.refuses(&eval, 1, "fails its checksum; `tb2048 train");
 }

@@ -1,6 +1,6 @@
 //! A review as text: how the game went, the moments that decided it, and then its parts in order.
 
-use super::output::{estimate_text, field, interval_text, paragraphs, percent, table};
+use super::output::{estimate_text, field, interval_text, next_tile_lines, paragraphs, percent, table};
 use crate::query::analysis::review::{Endgame, EndgameOutcome, Review, Reviewed, UncoveredStretch};
 use crate::query::database::ValueKind;
 use crate::rules::notation::drawing;
@@ -166,7 +166,8 @@ fn mistake_lines(mistake: &Reviewed) -> Vec<String> {
         best_text(mistake)
     );
     let habit = mistake.habit.map(|habit| format!("it {}", habit.words()));
-    let drawn = drawing(&mistake.board, 0).into_iter().chain(habit);
+    let chances = mistake.next_tile.iter().flat_map(next_tile_lines);
+    let drawn = drawing(&mistake.board, 0).into_iter().chain(habit).chain(chances);
     [heading].into_iter().chain(drawn.map(|line| format!("  {line}"))).collect()
 }
 

@@ -1,7 +1,7 @@
 //! Solves a whole-game player's table: a focused solve to 32768 from where its games enter the last three stages.
 //!
 //! The player's network is the guide, and values every way out of the table. So a stage is not won by making its 512: each
-//! way of making it is worth the safety of the board that it leaves.
+//! way of making it is worth the safety of the board that it leaves. Only the 32768 itself, which leaves much room, counts as safe.
 
 use crate::engine::focus::model::{Appraiser, Chooser, Entries, Guesser, LayerIndex, RoundPlan};
 use crate::play::ntuple::Network;

@@ -26,7 +26,7 @@ struct Diarist<'a> {
 impl Player for Diarist<'_> {
     fn choose(&self, _: &Game, position: &Board, _: u64) -> Result<Move> {
         let judgement = self.model.choose(position, |_| true)?;
-        lock(&self.moves).extend(judgement.safety.greatest().map(|safety| (position.tile_sum(), safety)));
+        lock(&self.moves).extend(judgement.best_safety().map(|safety| (position.tile_sum(), safety)));
         Ok(judgement.best.expect("a player is asked only where there is a move"))
     }
 }

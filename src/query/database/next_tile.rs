@@ -62,6 +62,23 @@ impl NextTile {
     }
 }
 
+/// Each move's merges, and the score to come after them. The player's choice is worth the most, and no move is worth
+/// less than its merges.
+fn move_scores(game: &Game, position: &Board, model: &RiskModel, judgement: &Judgement) -> Moves {
+    let mut scores = Moves::default();
+    let mut greatest_merge: f64 = 0.0;
+    for (direction, slide) in game.slides(position) {
+        let score_to_come = |safety| model.ledger.score_to_come((&slide.afterstate).into(), safety);
+        scores[direction] = judgement.safety[direction].map(|safety| f64::from(slide.score) + score_to_come(safety));
+        greatest_merge = greatest_merge.max(slide.score.into());
+    }
+    let best_score = judgement.best.and_then(|best| scores[best]).unwrap_or(0.0).max(greatest_merge);
+    Moves::from_fn(|direction| {
+        let score = scores[direction]?;
+        Some(if judgement.is_best(direction) { best_score } else { score.min(best_score) })
+    })
+}
+
 impl Valuation {
     /// With no depth given, a whole-game player judges for itself and gives its chances too. Otherwise this is a search.
     pub(crate) fn estimate(
@@ -75,10 +92,8 @@ impl Valuation {
             return Ok((Self::search(game, position, depth.unwrap_or(USUAL_DEPTH), leaves, is_over), None));
         };
         let judgement = model.judge(position)?;
-        let safety = judgement.safety;
-        let moves = Moves::from_fn(|direction| Some(model.ledger.score_to_come(position.into(), safety[direction]?)));
-        let is_best = |direction: &Move| safety[*direction].is_some() && safety[*direction] == safety.greatest();
-        let best_moves: Vec<Move> = Move::ALL.into_iter().filter(is_best).collect();
+        let moves = move_scores(game, position, model, &judgement);
+        let best_moves: Vec<Move> = Move::ALL.into_iter().filter(|&direction| judgement.is_best(direction)).collect();
         let valuation = Self {
             value: moves.greatest().unwrap_or(0.0),
             value_kind: ValueKind::Estimate,

@@ -8,6 +8,7 @@ use super::{
 };
 use crate::play::ntuple::{
     SearchRoom, kernel_for,
+    network::advise_on_damage,
     search::{IdleLevels, Leaves, PackedSearch},
 };
 use crate::rules::game::{Board, Game, Move, Moves};
@@ -17,6 +18,8 @@ use std::cmp::Reverse;
 
 /// A search counts safety in so many steps.
 const CERTAINTY: i32 = 1 << 30;
+/// About what a game that goes on is still to score. The ledger's own figure is a poor guide in stages that it hardly saw.
+const POINTS_AT_STAKE: i64 = 1 << 18;
 
 /// For each depth from 2: the least risk at which it is searched, and how many variances of the best move's safety
 /// another move may lose and still be searched so deep.
@@ -35,10 +38,23 @@ pub struct Judgement {
     pub best: Option<Move>,
     /// The moves that its search looked at. It is 1 if the table chose.
     pub depth: u32,
-    /// That of the best move is the greatest.
     pub safety: Moves,
+    /// What the moves are ranked by: their safety, with credit for their merges.
+    merit: Moves,
     /// For a position of the table's own stages, each stored move's proven chance of its goal.
     pub proven: Moves,
+}
+
+impl Judgement {
+    /// Whether it is the player's choice, or that move's equal.
+    pub fn is_best(&self, direction: Move) -> bool {
+        self.best.is_some_and(|best| self.merit[direction] == self.merit[best])
+    }
+
+    /// That of the best move, if there is one.
+    pub fn best_safety(&self) -> Option<f64> {
+        self.safety[self.best?]
+    }
 }
 
 pub(super) struct JudgeTools {
@@ -56,8 +72,18 @@ struct Contender {
     direction: Move,
     afterstate: Board,
     packed: u64,
+    score: u32,
     safety: i32,
     proven: Option<f64>,
+}
+
+impl Contender {
+    /// No loss takes back what the move merges, so that share of the stake is safe.
+    fn merit(&self) -> i32 {
+        let score = i64::from(self.score);
+        let spared_risk = i64::from(CERTAINTY - self.safety) * score / (score + POINTS_AT_STAKE);
+        self.safety + spared_risk as i32
+    }
 }
 
 fn risk_of(safety: i32) -> f32 {
@@ -72,7 +98,7 @@ fn within(variances: f32, best: i32) -> i32 {
 
 /// The best comes first. Among equals, all images of a board are treated alike.
 fn rank(contenders: &mut [Contender]) {
-    contenders.sort_by_key(|contender| (Reverse(contender.safety), upright(contender.packed)));
+    contenders.sort_by_key(|contender| (Reverse(contender.merit()), upright(contender.packed)));
 }
 
 impl Leaves for RiskModel {
@@ -104,17 +130,19 @@ impl RiskModel {
             0 => self.deepen(&mut contenders, is_thorough),
             stored => (stored, 1),
         };
-        let ceiling = (contenders[0].safety - LEAST_LOSS).max(0);
-        for other in &mut contenders[settled..] {
-            if is_thorough {
+        if is_thorough {
+            for other in &mut contenders[settled..] {
                 other.safety = self.search(other.packed, DEPTH_OF_OTHERS);
             }
-            other.safety = other.safety.min(ceiling);
         }
+        let below_best = (contenders[0].merit() - LEAST_LOSS).max(0);
         let mut judgement = Judgement { best: Some(contenders[0].direction), depth, ..Judgement::default() };
-        for Contender { direction, safety, proven, .. } in contenders {
-            judgement.safety[direction] = Some(f64::from(safety) / f64::from(CERTAINTY));
-            judgement.proven[direction] = proven;
+        for (place, contender) in contenders.iter().enumerate() {
+            let ceiling = if place < settled { CERTAINTY } else { below_best };
+            let share = |steps: i32| Some(f64::from(steps.min(ceiling)) / f64::from(CERTAINTY));
+            judgement.safety[contender.direction] = share(contender.safety);
+            judgement.merit[contender.direction] = share(contender.merit());
+            judgement.proven[contender.direction] = contender.proven;
         }
         Ok(judgement)
     }
@@ -129,6 +157,7 @@ impl RiskModel {
                 direction,
                 afterstate,
                 packed: pack_any(&afterstate),
+                score: slide.score,
                 safety: 0,
                 proven: None,
             });
@@ -150,7 +179,7 @@ impl RiskModel {
             contenders.iter().map(|contender| table_board(&contender.afterstate)).collect();
         let mut stored = 0;
         for (place, board) in boards.iter().flatten().enumerate() {
-            let Some(tabled) = look_up(&self.file.container, board)? else {
+            let Some(tabled) = look_up(&self.file.container, board).map_err(advise_on_damage)? else {
                 if place == 0 {
                     break;
                 }
@@ -171,11 +200,11 @@ impl RiskModel {
         let mut open = contenders.len();
         let mut depth = 1;
         for (least_risk, variances) in DEEPENINGS {
-            let best = contenders[0].safety;
+            let best = contenders[0].merit();
             if risk_of(best) < least_risk {
                 break;
             }
-            open = contenders[..open].partition_point(|contender| contender.safety >= within(variances, best));
+            open = contenders[..open].partition_point(|contender| contender.merit() >= within(variances, best));
             if open == 1 && !is_thorough {
                 break;
             }

@@ -62,7 +62,7 @@ impl Learned {
         let mut search = self.search(game);
         let mut value = |position: &Board| -> Result<f64> {
             let Some(judge) = self.judge() else { return Ok(search.position_value(position, self.fixed_depth())) };
-            let safety = judge.judge(position)?.safety.greatest().unwrap_or(0.0);
+            let safety = judge.judge(position)?.best_safety().unwrap_or(0.0);
             Ok(judge.ledger.score_to_come(position.into(), safety))
         };
         game.first_positions().iter().map(|(position, chance)| Ok(chance * value(position)?)).sum()

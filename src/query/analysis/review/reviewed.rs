@@ -2,7 +2,7 @@
 
 use super::{Reviewer, habits::Habit};
 use crate::play::players::learned::Learned;
-use crate::query::database::{BoundedValuation, RealBoard, Reply, Valuation, ValueKind};
+use crate::query::database::{BoundedValuation, NextTile, RealBoard, Reply, Valuation, ValueKind};
 use crate::rules::game::{Board, Game, Move, Moves};
 use crate::rules::notation::replay::Turn;
 use crate::storage::Interval;
@@ -45,6 +45,9 @@ pub struct Reviewed {
     /// For a mistake, the board as its table stores it, whichever way up it lay and whatever its large tiles.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub position: Option<Board>,
+    /// For a mistake that a whole-game player finds, each move's chance of the next great tile.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_tile: Option<NextTile>,
     pub value_kind: ValueKind,
     /// The name of the database's folder, or of the network.
     pub database: String,
@@ -63,6 +66,7 @@ struct Assessment<'a> {
     name: String,
     game: &'a Game,
     valuation: BoundedValuation,
+    next_tile: Option<NextTile>,
     large_tiles: Vec<u32>,
     warnings: Vec<String>,
 }
@@ -74,6 +78,7 @@ impl<'a> Assessment<'a> {
             name: database.name(),
             game: database.game(),
             valuation: answer.valuation,
+            next_tile: None,
             large_tiles: answer.large_tiles,
             warnings: answer.warnings,
         });
@@ -89,12 +94,17 @@ impl<'a> Assessment<'a> {
         let game = network.game();
         game.check_board(position)?;
         let is_over = reviewer.question.is_over;
-        let (estimated, _) = Valuation::estimate(game, position, *depth, Some(network), is_over)?;
+        // A whole-game player's judgement is short, and is not cut off once it has begun.
+        if is_over() {
+            return Ok(None);
+        }
+        let (estimated, next_tile) = Valuation::estimate(game, position, *depth, Some(network), is_over)?;
         if estimated.best.is_none() || is_over() {
             return Ok(None);
         }
         let name = network.name().into();
-        Ok(Some(Self { name, game, valuation: estimated.into(), large_tiles: Vec::new(), warnings: Vec::new() }))
+        let valuation = estimated.into();
+        Ok(Some(Self { name, game, valuation, next_tile, large_tiles: Vec::new(), warnings: Vec::new() }))
     }
 }
 
@@ -102,7 +112,7 @@ impl Reviewed {
     /// `None` if nothing covers the turn.
     pub(super) fn of(number: usize, turn: &Turn, reply: Option<Reply>, reviewer: &Reviewer) -> Result<Option<Self>> {
         let board = turn.position;
-        let Some(Assessment { name, game, valuation, large_tiles, warnings }) =
+        let Some(Assessment { name, game, valuation, next_tile, large_tiles, warnings }) =
             Assessment::of(&board, reply, reviewer)?
         else {
             return Ok(None);
@@ -128,6 +138,7 @@ impl Reviewed {
             notable: loss.lower > reviewer.tolerance.0 * valuation.interval().lower,
             habit: better.map(|&better| Habit::of(game, &board, played, better)),
             position: better.map(|_| game.canonical(&real.read)),
+            next_tile: better.and(next_tile),
             value_kind: valuation.value_kind,
             database: name,
             large_tiles,
