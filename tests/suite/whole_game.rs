@@ -100,7 +100,9 @@ impl Specified {
         let record = |span: u32, field: &str| {
             let stage = settled(span) / 512;
             let kind = (2 * (stage / 2).count_ones() + stage % 2).min(15);
-            number(&self.description["whole_game"]["ledger"][(16 * kind + settled(span) / 32 % 16) as usize][field])
+            let whole_game = &self.description["whole_game"];
+            let of_kind = number(&whole_game["ledger"][(16 * kind + settled(span) / 32 % 16) as usize][field]);
+            whole_game["scales"][stage as usize][field].as_f64().map_or(of_kind, |scale| (scale * of_kind).min(0.99))
         };
         let if_lost = |span: u32| potential((1..20).map(|exponent| settled(span) & 1 << exponent));
         let in_the_end = |first: u32| {
@@ -322,6 +324,12 @@ fn a_build_keeps_to_its_disk_and_proves_its_bounds() {
     let player = Specified::read(&sandbox.path("player"));
     assert!(!player.table.is_empty());
     player.check_proof();
+
+    // Its ledger has scales, which the fixture's has not.
+    assert!(player.description["whole_game"]["scales"][0].is_object());
+    let row = sandbox.json("eval 0100000000000000 --depth 1 --leaves player");
+    let expected = player.estimate(&grid("1000000000000000"));
+    assert_close(row["moves"]["left"].as_f64(), Some(expected), 1e-3 * expected + 0.1, "a new game");
 }
 
 #[test]

@@ -67,8 +67,11 @@ pub fn build(
             description.network_of(game, training.entry_blocks(&description).chain(table.into_blocks()), output)?;
     }
 
-    let (played, ledger) = trial::play(&network, !plan.seed, &|| seconds_until(TRIAL_ENDS), job)?;
-    description.whole_game.iter_mut().for_each(|risk| risk.ledger = ledger.records());
+    let (played, tally) = trial::play(&network, !plan.seed, &|| seconds_until(TRIAL_ENDS), job)?;
+    if let Some(risk) = &mut description.whole_game {
+        risk.ledger = tally.records();
+        risk.scales = tally.scales();
+    }
     // A new game is far from the table, so the network alone says what is expected of it.
     let alone = description.network_of(game, training.entry_blocks(&description), output)?;
     let estimate = Learned { network: alone, depth: None }.estimate_of_start(game)?;

@@ -8,16 +8,18 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// The tile sums that share a record.
-const SPAN: u32 = 32;
-const SPANS_PER_STAGE: usize = (STAGE_SUM / SPAN) as usize;
+pub(super) const SPAN: u32 = 32;
+pub(super) const SPANS_PER_STAGE: usize = (STAGE_SUM / SPAN) as usize;
 /// Stages are of one kind if they have as many tiles from 1024 up, and both or neither have a 512.
 const KINDS: usize = 2 * 8;
-const RECORDS: usize = KINDS * SPANS_PER_STAGE;
+pub(super) const RECORDS: usize = KINDS * SPANS_PER_STAGE;
 /// No 4x4 board that can move has a greater tile sum from play.
-const SPANS: usize = (1 << 18) / SPAN as usize;
+pub(super) const SPANS: usize = (1 << 18) / SPAN as usize;
 
 /// Even where no game is expected to go on, a safer board is worth more.
 const LEAST_STAKE: f64 = 100.0;
+/// No scale makes a loss certain.
+const GREATEST_SCALED: f32 = 0.99;
 
 /// What the player's games did in one sixteenth of one kind of stage.
 #[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
@@ -28,7 +30,15 @@ pub struct StageRecord {
     pub risk: f32,
 }
 
-fn record_of(sum: u32) -> usize {
+/// What one stage multiplies the records of its kind by. Large tiles fall into disorder as a game goes on, so a late
+/// stage may be lost many times as often as an early one.
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
+pub struct StageScale {
+    pub lost: f32,
+    pub risk: f32,
+}
+
+pub(super) fn record_of(sum: u32) -> usize {
     let stage = stage_of(sum) as usize;
     let kind = (2 * (stage / 2).count_ones() as usize + stage % 2).min(KINDS - 1);
     kind * SPANS_PER_STAGE + (sum.saturating_sub(SETTLING_SUM) / SPAN) as usize % SPANS_PER_STAGE
@@ -48,14 +58,22 @@ struct Prospect {
 pub struct Ledger(Vec<Prospect>);
 
 impl Ledger {
-    pub(super) fn is_sound(records: &[StageRecord]) -> bool {
+    pub(super) fn is_sound(records: &[StageRecord], scales: &[StageScale]) -> bool {
         let is_sound =
             |record: &StageRecord| (0.0..1.0).contains(&record.lost) && record.risk > 0.0 && record.risk < 1.0;
-        records.len() == RECORDS && records.iter().all(is_sound)
+        let is_positive = |scale: &StageScale| scale.lost > 0.0 && scale.risk > 0.0;
+        records.len() == RECORDS && records.iter().all(is_sound) && scales.iter().all(is_positive)
     }
 
-    pub(super) fn new(records: &[StageRecord]) -> Self {
-        let record = |span: usize| records[record_of(span as u32 * SPAN)];
+    pub(super) fn new(records: &[StageRecord], scales: &[StageScale]) -> Self {
+        let record = |span: usize| {
+            let sum = span as u32 * SPAN;
+            let of_kind = records[record_of(sum)];
+            scales.get(stage_of(sum) as usize).map_or(of_kind, |scale| StageRecord {
+                lost: (scale.lost * of_kind.lost).min(GREATEST_SCALED),
+                risk: (scale.risk * of_kind.risk).clamp(f32::MIN_POSITIVE, GREATEST_SCALED),
+            })
+        };
         let mut prospects = Vec::with_capacity(SPANS + 1);
         let mut alive = 1.0;
         for span in 0..=SPANS {
@@ -104,57 +122,5 @@ impl Ledger {
         // A board that is safer than usual can only be spared its share of the usual losses.
         let by_risk = 1.0 - (1.0 - usual_chance) * ((1.0 - safety) / usual.risk).min(1.0);
         by_safety.min(by_risk)
-    }
-}
-
-/// Counts for a ledger, as games are played.
-#[cfg(feature = "cli")]
-#[derive(Clone)]
-pub struct LedgerTally(Vec<SpanCounts>);
-
-#[cfg(feature = "cli")]
-#[derive(Clone, Copy, Default)]
-struct SpanCounts {
-    games: f64,
-    lost: f64,
-    moves: f64,
-    risk: f64,
-}
-
-#[cfg(feature = "cli")]
-impl LedgerTally {
-    /// Each record starts as if from one game, whose losses and risk are those with one large tile fewer, times this.
-    const GROWTH_PER_TILE: f32 = 4.0;
-    const FIRST_GUESS: StageRecord = StageRecord { lost: 1e-7, risk: 1e-4 };
-    const WORST_GUESS: f32 = 0.5;
-
-    pub fn new() -> Self {
-        Self(vec![SpanCounts::default(); RECORDS])
-    }
-
-    /// Takes each position's tile sum and safety, and the tile sum at which the game was lost.
-    pub fn add_game(&mut self, moves: &[(u32, f64)], last_sum: u32) {
-        for &(sum, safety) in moves {
-            let counts = &mut self.0[record_of(sum)];
-            counts.moves += 1.0;
-            counts.risk += 1.0 - safety;
-        }
-        for sum in (0..=last_sum).step_by(SPAN as usize) {
-            self.0[record_of(sum)].games += 1.0;
-        }
-        self.0[record_of(last_sum)].lost += 1.0;
-    }
-
-    pub fn records(&self) -> Vec<StageRecord> {
-        let mut records: Vec<StageRecord> = Vec::with_capacity(RECORDS);
-        for (place, counts) in self.0.iter().enumerate() {
-            let easier = place.checked_sub(2 * SPANS_PER_STAGE).map_or(Self::FIRST_GUESS, |place| records[place]);
-            let guess = |easier: f32| f64::from((Self::GROWTH_PER_TILE * easier).min(Self::WORST_GUESS));
-            records.push(StageRecord {
-                lost: ((counts.lost + guess(easier.lost)) / (counts.games + 1.0)) as f32,
-                risk: ((counts.risk + guess(easier.risk)) / (counts.moves + 1.0)) as f32,
-            });
-        }
-        records
     }
 }

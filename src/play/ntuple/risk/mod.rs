@@ -20,15 +20,17 @@ mod ledger;
 pub mod stages;
 #[cfg(feature = "api")]
 pub mod table;
+#[cfg(feature = "cli")]
+mod tally;
 
 #[cfg(feature = "api")]
 pub use judge::Judgement;
-pub use ledger::StageRecord;
+pub use ledger::{StageRecord, StageScale};
 pub use stages::pack_any;
 #[cfg(feature = "cli")]
 pub use {
     features::{FEATURES, RiskFeatures, RiskIndices},
-    ledger::LedgerTally,
+    tally::LedgerTally,
 };
 
 use super::{NetworkShape, SearchRoom, file::NetworkFile, total, units};
@@ -58,6 +60,9 @@ pub struct RiskDescription {
     pub afterstates: u64,
     /// For each kind of stage, and each sixteenth of it.
     pub ledger: Vec<StageRecord>,
+    /// For each stage from the first. One that has none goes by the ledger alone.
+    #[serde(default)]
+    pub scales: Vec<StageScale>,
 }
 
 impl RiskDescription {
@@ -69,7 +74,7 @@ impl RiskDescription {
         check_whole_game(game)?;
         let has_its_shape = shape.tuples.len() == features::TUPLES && shape.stages.is_empty();
         ensure!(has_its_shape && self.blur_bits <= MOST_BLUR_BITS, "its features are impossible");
-        ensure!(Ledger::is_sound(&self.ledger), "its ledger is impossible");
+        ensure!(Ledger::is_sound(&self.ledger, &self.scales), "its ledger is impossible");
         Ok(())
     }
 }
@@ -96,7 +101,7 @@ impl RiskModel {
         Some(Self {
             file: file.clone(),
             features: features::RiskFeatures::new(&file.description.shape.tuples, description.blur_bits),
-            ledger: Ledger::new(&description.ledger),
+            ledger: Ledger::new(&description.ledger, &description.scales),
             #[cfg(feature = "api")]
             tools: judge::JudgeTools::new(&file.game),
         })

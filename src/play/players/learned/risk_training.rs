@@ -88,7 +88,13 @@ impl<'a> RiskTraining<'a> {
         for (tuples, blur_bits) in NETWORKS {
             let shape = NetworkShape { tuples: tuples.map(<[u8]>::to_vec).into(), stages: Vec::new() };
             let ledger = LedgerTally::new().records();
-            let risk = RiskDescription { blur_bits, discount: LAST_LESSON.discount, afterstates: 0, ledger };
+            let risk = RiskDescription {
+                blur_bits,
+                discount: LAST_LESSON.discount,
+                afterstates: 0,
+                ledger,
+                scales: Vec::new(),
+            };
             let count = risk.entries(&shape.tuples);
             least_bytes = (count * size_of::<i16>()) as u64 + BYTES_BESIDE_ENTRIES;
             if least_bytes > plan.disk {
