@@ -52,6 +52,7 @@ impl Judgement {
     }
 
     /// That of the best move, if there is one.
+    #[cfg(feature = "cli")]
     pub fn best_safety(&self) -> Option<f64> {
         self.safety[self.best?]
     }
